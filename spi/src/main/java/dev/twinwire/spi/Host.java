@@ -1,0 +1,51 @@
+package dev.twinwire.spi;
+
+/**
+ * Time, pages, threads and identity. The library takes these from nowhere else, so that a simulator
+ * can own them all. Thread-safe.
+ */
+public interface Host {
+  /** A time-out that never ends, or a limit that does not exist. */
+  long UNLIMITED = Long.MAX_VALUE;
+
+  /** Returns the host that this JVM runs on, with no pin limit. */
+  static Host system() {
+    return new SystemHost();
+  }
+
+  /** Returns monotonic time. Only differences mean anything, and the value may wrap. */
+  long nanoTime();
+
+  /** Returns the size of a page, a power of two. */
+  int pageBytes();
+
+  /** Returns how many bytes this process may pin, or {@link #UNLIMITED}. */
+  long pinLimitBytes();
+
+  /**
+   * Maps zeroed, page-aligned memory that every thread may use.
+   *
+   * @throws TransportException {@code NO_RESOURCES} if there is not enough
+   */
+  Mapping map(long bytes);
+
+  /** Starts a daemon thread. */
+  Thread startThread(String name, Runnable body);
+
+  /**
+   * Blocks the calling thread until it is unparked or interrupted, or the time is up. May return
+   * early, and leaves the interrupt flag as it is.
+   */
+  void park(long timeoutNanos, Waiter waiter);
+
+  /** Ends the thread's current {@link #park}, or else its next. */
+  void unpark(Thread thread);
+
+  /** Returns how long a thread should poll before it sleeps; 0 where that cannot help. */
+  long spinNanos();
+
+  /**
+   * Returns a number, never 0, that no earlier call in this or another process is likely to have.
+   */
+  long newIncarnation();
+}

@@ -1,0 +1,51 @@
+package dev.twinwire.spi;
+
+import java.net.InetSocketAddress;
+
+/**
+ * One end of a reliable connection. It connects at most once.
+ *
+ * <p>Work starts in the order posted, and a send is received only after earlier writes have landed.
+ * A successful completion means that the peer's device has placed the data. A failed one puts the
+ * queue pair in the error state, where all work, also what is posted later, completes as {@link
+ * WorkStatus#FLUSHED} and the peer can no longer reach memory through it.
+ */
+public interface QueuePair extends ReceiveQueue, AutoCloseable {
+  /** Returns the number in its completions, unique among the device's open queue pairs. */
+  int number();
+
+  /** Returns the most bytes that an inline request may carry; it may be less than was asked for. */
+  int maxInlineBytes();
+
+  /**
+   * Starts to connect. Ends with {@link Event.Established}, {@link Event.Rejected} or {@link
+   * Event.Unreachable}, unless the event is lost; so keep a deadline.
+   *
+   * @throws TransportException {@code INVALID} above {@link Limits#maxPrivateDataBytes}
+   */
+  void connect(InetSocketAddress remote, byte[] privateData);
+
+  /**
+   * Posts work, after {@link Event.Established} or {@link ConnectRequest#accept}. The request
+   * objects may be reused as soon as this returns. An unsignaled request may hold its place in the
+   * queue until a later signaled completion is polled.
+   *
+   * @return how many were accepted, from the start; fewer than {@code count} if the device has no
+   *     room now, or if the next is invalid
+   * @throws TransportException {@code INVALID} if the first request is invalid
+   */
+  int post(WorkRequest[] batch, int count);
+
+  /** Enters the error state without telling the peer. */
+  void fail();
+
+  /** Enters the error state, and sends the peer {@link Event.Disconnected} if it is connected. */
+  void disconnect();
+
+  /**
+   * Destroys the queue pair, and disconnects if need be. The device no longer touches memory for
+   * it. Outstanding work may vanish, and completions already queued may or may not be polled.
+   */
+  @Override
+  void close();
+}

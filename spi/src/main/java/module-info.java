@@ -1,0 +1,6 @@
+/** The interface between the library and its backends. */
+module dev.twinwire.spi {
+  requires static transitive org.jspecify;
+
+  exports dev.twinwire.spi;
+}

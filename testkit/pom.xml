@@ -1,0 +1,30 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.twinwire</groupId>
+    <artifactId>twinwire-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>twinwire-testkit</artifactId>
+  <description>JUnit 5 extension for testing applications on the simulator</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-scenarios</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.junit.jupiter</groupId>
+      <artifactId>junit-jupiter-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-backend-tcp</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
