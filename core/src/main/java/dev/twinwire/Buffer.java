@@ -1,0 +1,17 @@
+package dev.twinwire;
+
+import java.lang.foreign.MemorySegment;
+
+/** Registered memory from a worker's pool. Any slice or view of it moves without a copy. */
+public interface Buffer extends AutoCloseable {
+  /** Returns the memory, of exactly the size asked for. Any thread may use it until the close. */
+  MemorySegment segment();
+
+  /**
+   * Frees the buffer. If requests or exposures still use it, it is not reused until they end.
+   *
+   * @throws IllegalStateException if it was freed before
+   */
+  @Override
+  void close();
+}

@@ -1,0 +1,129 @@
+package dev.twinwire;
+
+import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * One connection to a peer. The rules of {@link Worker} on threads and requests apply.
+ *
+ * <p>Once it is closing or has failed, operations still return an id, and end with the reason.
+ * Messages that had arrived whole can be received after the peer has gone; they keep the endpoint's
+ * place in {@link Settings#maxEndpoints} until they are, or until it is closed here.
+ *
+ * <p>Writes land in the order started, and a message never overtakes an earlier write. Otherwise,
+ * one-sided operations that are pending together have no order.
+ */
+public interface Endpoint extends Inbox, AutoCloseable {
+  /** The stages of an endpoint's life, in order; stages may be skipped. */
+  enum State {
+    /** The handshake is under way. */
+    CONNECTING,
+    /** Operations flow. */
+    OPEN,
+    /** It is closing or has failed, and some requests have yet to end. */
+    CLOSING,
+    /** The connection is gone. */
+    CLOSED
+  }
+
+  /** Returns the current stage. */
+  State state();
+
+  /** Returns the peer's address. Any thread. */
+  InetSocketAddress remoteAddress();
+
+  /** Returns the id of the request that connects it, to cancel, time or await; 0 if accepted. */
+  long connectRequest();
+
+  /**
+   * Sets who is told, once, when the connection ends other than by a close here. That is after its
+   * requests have ended, or in the next progress if it has happened already.
+   */
+  void onFailure(FailureHandler handler);
+
+  /**
+   * Sends a message. The request is done when the memory may be reused, which can be before the
+   * peer has the message, or only after the peer has posted a receive. With nothing outstanding,
+   * the message is posted before this returns; otherwise by a later progress. Allocates nothing in
+   * the steady state. A send that ends with {@link Effect#NONE} is never received successfully.
+   */
+  long send(long tag, MemorySegment memory, long offset, long length, Completion completion);
+
+  /** Sends a whole segment. */
+  default long send(long tag, MemorySegment memory, Completion completion) {
+    return send(tag, memory, 0, memory.byteSize(), completion);
+  }
+
+  /** Sends several segments, in order, as one message. */
+  long send(long tag, List<MemorySegment> parts, Completion completion);
+
+  /**
+   * Calls the peer's {@link CallHandler} and ends with its reply in {@link Result#body}, or as
+   * {@link Status#REMOTE_ERROR} or {@link Status#REFUSED} with the text in {@link Result#detail}.
+   */
+  long call(int handlerId, MemorySegment body, Completion completion);
+
+  /**
+   * Writes into the peer's exposed memory. Done when the bytes have landed there.
+   *
+   * @throws IndexOutOfBoundsException if the range is outside either memory
+   * @throws IllegalArgumentException if the region lacks the right
+   */
+  long write(
+      MemorySegment memory,
+      long offset,
+      long length,
+      RemoteRegion region,
+      long regionOffset,
+      Completion completion);
+
+  /** Reads from the peer's exposed memory, with the checks of {@link #write}. */
+  long read(
+      MemorySegment memory,
+      long offset,
+      long length,
+      RemoteRegion region,
+      long regionOffset,
+      Completion completion);
+
+  /**
+   * Atomically replaces an aligned {@code long} at the peer if it has the expected value. The old
+   * value is the {@link Result#value}. Atomic against other peers' atomics, not the peer's CPU.
+   */
+  long compareAndSwap(
+      RemoteRegion region, long regionOffset, long expected, long update, Completion completion);
+
+  /** Atomically adds to an aligned {@code long} at the peer, like {@link #compareAndSwap}. */
+  long fetchAndAdd(RemoteRegion region, long regionOffset, long addend, Completion completion);
+
+  /**
+   * Ends when every earlier send and one-sided operation has ended and the peer's device holds all
+   * that they delivered. A send that waits for its receive holds the flush up.
+   */
+  long flush(Completion completion);
+
+  /**
+   * Like {@link Worker#expose}, but the key works from this connection alone. It works for a peer
+   * that gets the descriptor through this endpoint; to pass it another way, flush first.
+   *
+   * @throws UnsupportedOperationException if the device has no memory windows
+   */
+  Exposure expose(MemorySegment memory, Set<Right> rights);
+
+  /**
+   * Closes gracefully: takes no more operations, lets those under way finish, and is done if the
+   * peer's device holds everything sent. Receives still unmatched end as {@link Status#CLOSED}, and
+   * messages still unmatched are dropped. After {@link Settings#closeTimeout}, or if this request
+   * is cancelled, it turns into {@link #abort}. Never {@link Worker#BUSY}.
+   */
+  long close(Completion completion);
+
+  /** Closes by force: pending requests end as {@link Status#CLOSED}. Never {@link Worker#BUSY}. */
+  long abort(Completion completion);
+
+  /** Starts a graceful close, and does not wait. Harmless if it or its worker is closed. */
+  @Override
+  void close();
+}

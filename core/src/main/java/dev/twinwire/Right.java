@@ -1,0 +1,11 @@
+package dev.twinwire;
+
+/** What peers may do to exposed memory. */
+public enum Right {
+  /** {@link Endpoint#read}. */
+  READ,
+  /** {@link Endpoint#write}. */
+  WRITE,
+  /** {@link Endpoint#compareAndSwap} and {@link Endpoint#fetchAndAdd}. */
+  ATOMIC
+}

@@ -1,0 +1,483 @@
+package dev.twinwire;
+
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The settings of a context and its workers. Immutable. Peers need not agree on any of them. */
+public final class Settings {
+  private static final int KIB = 1024;
+  private static final int MIB = 1024 * KIB;
+  private static final long GIB = 1024L * MIB;
+
+  /** A private copy that is never changed. */
+  private final Builder values;
+
+  private Settings(Builder values) {
+    this.values = values;
+  }
+
+  /** Returns the defaults. */
+  public static Settings defaults() {
+    return builder().build();
+  }
+
+  /** Returns a builder that starts from the defaults. */
+  public static Builder builder() {
+    return new Builder();
+  }
+
+  /** Returns a builder that starts from these settings. */
+  public Builder toBuilder() {
+    return new Builder(values);
+  }
+
+  /**
+   * Returns the backend's name. The default, {@code auto}, takes {@code verbs} if it works here,
+   * else {@code tcp}.
+   */
+  public String backend() {
+    return values.backend;
+  }
+
+  /**
+   * Returns the local address. The default, null, is the first active RDMA device's, or for TCP
+   * loopback.
+   */
+  public @Nullable InetAddress address() {
+    return values.address;
+  }
+
+  /**
+   * Returns the most bytes that all workers of a context pin together; the host's limit applies
+   * too. Default: 8 GiB.
+   */
+  public long pinLimitBytes() {
+    return values.pinLimitBytes;
+  }
+
+  /**
+   * Returns the size at which memory is split into several regions; the device's limit applies too.
+   * Default: 256 MiB.
+   */
+  public long maxRegionBytes() {
+    return values.maxRegionBytes;
+  }
+
+  /**
+   * Returns the most bytes in a worker's registration cache, which also keeps to half of the pin
+   * limit. Default: 4 GiB.
+   */
+  public long cacheBytes() {
+    return values.cacheBytes;
+  }
+
+  /** Returns the most entries in a worker's registration cache. Default: 16,384. */
+  public int cacheEntries() {
+    return values.cacheEntries;
+  }
+
+  /**
+   * Returns whether receives and reads land directly in users' arenas. Closing such an arena under
+   * a transfer then lets the device overwrite its next owner. Default: false.
+   */
+  public boolean zeroCopyReceives() {
+    return values.zeroCopyReceives;
+  }
+
+  /**
+   * Returns whether registrations of raw addresses and direct byte buffers are cached. Their frees
+   * are invisible, so each needs {@link Worker#invalidate} first. Default: false.
+   */
+  public boolean cacheRawMemory() {
+    return values.cacheRawMemory;
+  }
+
+  /**
+   * Returns whether a sender gets a key to exactly the receive's range, revoked when it ends, in
+   * place of a key to a whole slab or cached region. Default: false.
+   */
+  public boolean isolation() {
+    return values.isolation;
+  }
+
+  /** Returns the size of a receive buffer, and so of the largest packet. Default: 8 KiB. */
+  public int packetBytes() {
+    return values.packetBytes;
+  }
+
+  /** Returns how many packets a peer may have in flight to an endpoint. Default: 32. */
+  public int packetWindow() {
+    return values.packetWindow;
+  }
+
+  /**
+   * Returns how many receive buffers a worker's endpoints share, where the device can. Default:
+   * 128.
+   */
+  public int sharedReceiveBuffers() {
+    return values.sharedReceiveBuffers;
+  }
+
+  /**
+   * Returns the length of the largest message that is sent without waiting for its receive.
+   * Default: 32 KiB.
+   */
+  public int eagerBytes() {
+    return values.eagerBytes;
+  }
+
+  /** Returns the most bytes that one work request moves without a copy. Default: 1 MiB. */
+  public int chunkBytes() {
+    return values.chunkBytes;
+  }
+
+  /** Returns whether messages that queue up behind others share a packet. Default: true. */
+  public boolean coalescing() {
+    return values.coalescing;
+  }
+
+  /**
+   * Returns how many messages and calls from one endpoint may wait for a receive before its sender
+   * waits. Default: 4,096.
+   */
+  public int maxUnexpectedMessages() {
+    return values.maxUnexpectedMessages;
+  }
+
+  /** Returns the payload bytes of such messages that every endpoint may hold. Default: 8 KiB. */
+  public int endpointUnexpectedBytes() {
+    return values.endpointUnexpectedBytes;
+  }
+
+  /**
+   * Returns the further payload bytes that a worker shares out among its busy endpoints. Default: 4
+   * MiB.
+   */
+  public int sharedUnexpectedBytes() {
+    return values.sharedUnexpectedBytes;
+  }
+
+  /** Returns the most endpoints of a worker; the device's limits apply too. Default: 2,048. */
+  public int maxEndpoints() {
+    return values.maxEndpoints;
+  }
+
+  /**
+   * Returns how many requests a worker takes before it answers {@link Worker#BUSY}. Default:
+   * 262,144.
+   */
+  public int maxRequests() {
+    return values.maxRequests;
+  }
+
+  /**
+   * Returns how many sends, calls, flushes and one-sided operations one endpoint takes before it
+   * does so. Default: 65,536.
+   */
+  public int maxQueuedSends() {
+    return values.maxQueuedSends;
+  }
+
+  /**
+   * Returns the length of the largest call or reply that a worker allocates memory for, and of all
+   * the calls that it has open. Default: 64 MiB.
+   */
+  public long maxCallBytes() {
+    return values.maxCallBytes;
+  }
+
+  /**
+   * Returns how many calls from one endpoint are being served at once; the others wait. Default:
+   * 64.
+   */
+  public int maxOpenCalls() {
+    return values.maxOpenCalls;
+  }
+
+  /** Returns how long a handshake may take, on either side. Default: 10 s. */
+  public Duration connectTimeout() {
+    return values.connectTimeout;
+  }
+
+  /** Returns how often a silent peer is probed. Default: 1 s. */
+  public Duration keepaliveInterval() {
+    return values.keepaliveInterval;
+  }
+
+  /**
+   * Returns how long a probe may go unanswered. A dead peer is noticed within this plus twice the
+   * keepalive interval. Default: 10 s.
+   */
+  public Duration peerTimeout() {
+    return values.peerTimeout;
+  }
+
+  /**
+   * Returns how long a cancel or deadline waits for the peer before it fails the endpoint. Default:
+   * 5 s.
+   */
+  public Duration cancelGrace() {
+    return values.cancelGrace;
+  }
+
+  /** Returns how long a graceful close may take before it is forced. Default: 10 s. */
+  public Duration closeTimeout() {
+    return values.closeTimeout;
+  }
+
+  /** Collects settings. A value out of range throws {@link IllegalArgumentException} at once. */
+  public static final class Builder {
+    private String backend = "auto";
+    private @Nullable InetAddress address;
+    private long pinLimitBytes = 8 * GIB;
+    private long maxRegionBytes = 256 * MIB;
+    private long cacheBytes = 4 * GIB;
+    private int cacheEntries = 16_384;
+    private boolean zeroCopyReceives;
+    private boolean cacheRawMemory;
+    private boolean isolation;
+    private int packetBytes = 8 * KIB;
+    private int packetWindow = 32;
+    private int sharedReceiveBuffers = 128;
+    private int eagerBytes = 32 * KIB;
+    private int chunkBytes = MIB;
+    private boolean coalescing = true;
+    private int maxUnexpectedMessages = 4096;
+    private int endpointUnexpectedBytes = 8 * KIB;
+    private int sharedUnexpectedBytes = 4 * MIB;
+    private int maxEndpoints = 2048;
+    private int maxRequests = 1 << 18;
+    private int maxQueuedSends = 1 << 16;
+    private long maxCallBytes = 64 * MIB;
+    private int maxOpenCalls = 64;
+    private Duration connectTimeout = Duration.ofSeconds(10);
+    private Duration keepaliveInterval = Duration.ofSeconds(1);
+    private Duration peerTimeout = Duration.ofSeconds(10);
+    private Duration cancelGrace = Duration.ofSeconds(5);
+    private Duration closeTimeout = Duration.ofSeconds(10);
+
+    private Builder() {}
+
+    private Builder(Builder from) {
+      backend = from.backend;
+      address = from.address;
+      pinLimitBytes = from.pinLimitBytes;
+      maxRegionBytes = from.maxRegionBytes;
+      cacheBytes = from.cacheBytes;
+      cacheEntries = from.cacheEntries;
+      zeroCopyReceives = from.zeroCopyReceives;
+      cacheRawMemory = from.cacheRawMemory;
+      isolation = from.isolation;
+      packetBytes = from.packetBytes;
+      packetWindow = from.packetWindow;
+      sharedReceiveBuffers = from.sharedReceiveBuffers;
+      eagerBytes = from.eagerBytes;
+      chunkBytes = from.chunkBytes;
+      coalescing = from.coalescing;
+      maxUnexpectedMessages = from.maxUnexpectedMessages;
+      endpointUnexpectedBytes = from.endpointUnexpectedBytes;
+      sharedUnexpectedBytes = from.sharedUnexpectedBytes;
+      maxEndpoints = from.maxEndpoints;
+      maxRequests = from.maxRequests;
+      maxQueuedSends = from.maxQueuedSends;
+      maxCallBytes = from.maxCallBytes;
+      maxOpenCalls = from.maxOpenCalls;
+      connectTimeout = from.connectTimeout;
+      keepaliveInterval = from.keepaliveInterval;
+      peerTimeout = from.peerTimeout;
+      cancelGrace = from.cancelGrace;
+      closeTimeout = from.closeTimeout;
+    }
+
+    /** Sets {@link Settings#backend}. */
+    public Builder backend(String value) {
+      backend = Objects.requireNonNull(value, "backend");
+      return this;
+    }
+
+    /** Sets {@link Settings#address}. */
+    public Builder address(@Nullable InetAddress value) {
+      address = value;
+      return this;
+    }
+
+    /** Sets {@link Settings#pinLimitBytes}. */
+    public Builder pinLimitBytes(long value) {
+      pinLimitBytes = within("pinLimitBytes", value, 64 * KIB, Long.MAX_VALUE);
+      return this;
+    }
+
+    /** Sets {@link Settings#maxRegionBytes}. */
+    public Builder maxRegionBytes(long value) {
+      maxRegionBytes = within("maxRegionBytes", value, 4 * KIB, GIB);
+      return this;
+    }
+
+    /** Sets {@link Settings#cacheBytes}. */
+    public Builder cacheBytes(long value) {
+      cacheBytes = within("cacheBytes", value, 0, Long.MAX_VALUE);
+      return this;
+    }
+
+    /** Sets {@link Settings#cacheEntries}. */
+    public Builder cacheEntries(int value) {
+      cacheEntries = (int) within("cacheEntries", value, 0, 1 << 20);
+      return this;
+    }
+
+    /** Sets {@link Settings#zeroCopyReceives}. */
+    public Builder zeroCopyReceives(boolean value) {
+      zeroCopyReceives = value;
+      return this;
+    }
+
+    /** Sets {@link Settings#cacheRawMemory}. */
+    public Builder cacheRawMemory(boolean value) {
+      cacheRawMemory = value;
+      return this;
+    }
+
+    /** Sets {@link Settings#isolation}. */
+    public Builder isolation(boolean value) {
+      isolation = value;
+      return this;
+    }
+
+    /** Sets {@link Settings#packetBytes}. */
+    public Builder packetBytes(int value) {
+      packetBytes = (int) within("packetBytes", value, 256, MIB);
+      return this;
+    }
+
+    /** Sets {@link Settings#packetWindow}. */
+    public Builder packetWindow(int value) {
+      packetWindow = (int) within("packetWindow", value, 2, 1024);
+      return this;
+    }
+
+    /** Sets {@link Settings#sharedReceiveBuffers}. */
+    public Builder sharedReceiveBuffers(int value) {
+      sharedReceiveBuffers = (int) within("sharedReceiveBuffers", value, 1, 1 << 16);
+      return this;
+    }
+
+    /** Sets {@link Settings#eagerBytes}. */
+    public Builder eagerBytes(int value) {
+      eagerBytes = (int) within("eagerBytes", value, 0, MIB);
+      return this;
+    }
+
+    /** Sets {@link Settings#chunkBytes}. */
+    public Builder chunkBytes(int value) {
+      chunkBytes = (int) within("chunkBytes", value, 64, GIB);
+      return this;
+    }
+
+    /** Sets {@link Settings#coalescing}. */
+    public Builder coalescing(boolean value) {
+      coalescing = value;
+      return this;
+    }
+
+    /** Sets {@link Settings#maxUnexpectedMessages}. */
+    public Builder maxUnexpectedMessages(int value) {
+      maxUnexpectedMessages = (int) within("maxUnexpectedMessages", value, 1, 1 << 24);
+      return this;
+    }
+
+    /** Sets {@link Settings#endpointUnexpectedBytes}. */
+    public Builder endpointUnexpectedBytes(int value) {
+      endpointUnexpectedBytes = (int) within("endpointUnexpectedBytes", value, 0, GIB);
+      return this;
+    }
+
+    /** Sets {@link Settings#sharedUnexpectedBytes}. */
+    public Builder sharedUnexpectedBytes(int value) {
+      sharedUnexpectedBytes = (int) within("sharedUnexpectedBytes", value, 0, GIB);
+      return this;
+    }
+
+    /** Sets {@link Settings#maxEndpoints}. */
+    public Builder maxEndpoints(int value) {
+      maxEndpoints = (int) within("maxEndpoints", value, 1, 1 << 16);
+      return this;
+    }
+
+    /** Sets {@link Settings#maxRequests}. */
+    public Builder maxRequests(int value) {
+      maxRequests = (int) within("maxRequests", value, 1, 1 << 24);
+      return this;
+    }
+
+    /** Sets {@link Settings#maxQueuedSends}. */
+    public Builder maxQueuedSends(int value) {
+      maxQueuedSends = (int) within("maxQueuedSends", value, 1, 1 << 24);
+      return this;
+    }
+
+    /** Sets {@link Settings#maxCallBytes}. */
+    public Builder maxCallBytes(long value) {
+      maxCallBytes = within("maxCallBytes", value, 0, Long.MAX_VALUE);
+      return this;
+    }
+
+    /** Sets {@link Settings#maxOpenCalls}. */
+    public Builder maxOpenCalls(int value) {
+      maxOpenCalls = (int) within("maxOpenCalls", value, 1, 1 << 16);
+      return this;
+    }
+
+    /** Sets {@link Settings#connectTimeout}. */
+    public Builder connectTimeout(Duration value) {
+      connectTimeout = positive("connectTimeout", value);
+      return this;
+    }
+
+    /** Sets {@link Settings#keepaliveInterval}. */
+    public Builder keepaliveInterval(Duration value) {
+      keepaliveInterval = positive("keepaliveInterval", value);
+      return this;
+    }
+
+    /** Sets {@link Settings#peerTimeout}. */
+    public Builder peerTimeout(Duration value) {
+      peerTimeout = positive("peerTimeout", value);
+      return this;
+    }
+
+    /** Sets {@link Settings#cancelGrace}. */
+    public Builder cancelGrace(Duration value) {
+      cancelGrace = positive("cancelGrace", value);
+      return this;
+    }
+
+    /** Sets {@link Settings#closeTimeout}. */
+    public Builder closeTimeout(Duration value) {
+      closeTimeout = positive("closeTimeout", value);
+      return this;
+    }
+
+    /** Returns the settings. */
+    public Settings build() {
+      return new Settings(new Builder(this));
+    }
+
+    private static long within(String name, long value, long least, long most) {
+      if (value < least || value > most) {
+        String range = most == Long.MAX_VALUE ? "at least " + least : least + " to " + most;
+        throw new IllegalArgumentException(name + " must be " + range + ", not " + value);
+      }
+      return value;
+    }
+
+    private static Duration positive(String name, Duration value) {
+      if (!value.isPositive() || value.compareTo(Duration.ofDays(365)) > 0) {
+        throw new IllegalArgumentException(
+            name + " must be above 0 and at most a year, not " + value);
+      }
+      return value;
+    }
+  }
+}

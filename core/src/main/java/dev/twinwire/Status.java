@@ -1,0 +1,62 @@
+package dev.twinwire;
+
+/** How a request ended. An open set: treat one that you do not know as a failure. */
+public final class Status {
+  /** It succeeded. */
+  public static final Status DONE = new Status("done");
+
+  /** The message was longer than the memory, which holds its beginning. */
+  public static final Status TRUNCATED = new Status("truncated");
+
+  /** It was cancelled here. */
+  public static final Status CANCELLED = new Status("cancelled");
+
+  /** Its deadline passed. */
+  public static final Status TIMED_OUT = new Status("timed-out");
+
+  /** The peer gave up its half of this transfer. The connection is usable. */
+  public static final Status WITHDRAWN = new Status("withdrawn");
+
+  /** Its endpoint or worker was closed here. */
+  public static final Status CLOSED = new Status("closed");
+
+  /** The peer closed the connection gracefully. */
+  public static final Status PEER_CLOSED = new Status("peer-closed");
+
+  /** The peer died, aborted, fell silent or broke the protocol, or the connection broke. */
+  public static final Status PEER_FAILED = new Status("peer-failed");
+
+  /** The peer turned down a connection or a call, or a descriptor is not this peer's. */
+  public static final Status REFUSED = new Status("refused");
+
+  /** Nobody listens at the address, or it cannot be reached. */
+  public static final Status UNREACHABLE = new Status("unreachable");
+
+  /** The peer's call handler failed. */
+  public static final Status REMOTE_ERROR = new Status("remote-error");
+
+  /** The request's memory was unmapped, or its arena closed, before it ended. */
+  public static final Status MEMORY_LOST = new Status("memory-lost");
+
+  /** It would have exceeded a limit here. */
+  public static final Status OVER_LIMIT = new Status("over-limit");
+
+  /** The local device was removed or broke. */
+  public static final Status DEVICE_FAILED = new Status("device-failed");
+
+  private final String name;
+
+  private Status(String name) {
+    this.name = name;
+  }
+
+  /** Returns a stable name in lower case, such as {@code timed-out}. */
+  public String name() {
+    return name;
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}

@@ -1,0 +1,145 @@
+package dev.twinwire;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A single-threaded messaging engine on one device. Nothing happens between calls: requests advance
+ * and callbacks run only inside {@link #progress}, {@link #await} and {@link #close}.
+ *
+ * <p><b>Threads.</b> A worker, and everything that it hands out, belongs to the thread that created
+ * it, and throws {@link WrongThreadException} on any other. The exceptions say so: {@link #wake},
+ * {@link #invalidate}, {@link #statistics} and plain getters.
+ *
+ * <p><b>Requests.</b> An operation returns an id that is never 0 and is not reused while anybody
+ * could plausibly still hold it, or else {@link #BUSY}. Each request ends exactly once, by a call
+ * of its {@link Completion}, never from inside the call that started it. Until then its memory
+ * belongs to the library; afterwards neither the library, the device nor a peer touches it.
+ *
+ * <p><b>Callbacks</b> may start operations and close anything, the worker too, but may not call
+ * {@code progress}, {@code await} or {@code awaitWork}. What they throw is logged.
+ */
+public interface Worker extends Inbox, AutoCloseable {
+  /**
+   * Returned in place of an id when too many requests are pending. Nothing was started and no
+   * callback will run: call {@link #progress} and try again.
+   */
+  long BUSY = 0;
+
+  /** Returns the local address that this worker listens and connects on. Any thread. */
+  InetAddress address();
+
+  /**
+   * Starts to take connections.
+   *
+   * @param port the port, or 0 for any that is free
+   * @throws dev.twinwire.spi.TransportException if the port is taken
+   */
+  Listener listen(int port, AcceptHandler handler);
+
+  /**
+   * Starts to connect, with no token. See {@link #connect(InetSocketAddress, byte[], Completion)}.
+   */
+  default Endpoint connect(InetSocketAddress peer) {
+    return connect(peer, new byte[0], Completion.IGNORE);
+  }
+
+  /**
+   * Starts to connect. The endpoint takes operations at once; they wait for the connection and
+   * share its fate. Every call makes a new connection, also to the same peer.
+   *
+   * @param token up to 4096 bytes for the peer's {@link AcceptHandler}
+   * @param completion ends the request {@link Endpoint#connectRequest}
+   * @throws LimitException if the worker has no room for another endpoint
+   */
+  Endpoint connect(InetSocketAddress peer, byte[] token, Completion completion);
+
+  /**
+   * Takes registered memory from the pool, for transfers without a copy. Its content is undefined.
+   *
+   * @throws LimitException if the memory cannot be pinned
+   */
+  Buffer allocate(long bytes);
+
+  /**
+   * Returns an arena of zeroed pool memory, confined to this thread. Unlike any other arena, it is
+   * safe to close under a transfer: the memory is kept until the request ends. Needs native access.
+   */
+  Arena newArena();
+
+  /**
+   * Lets every peer of this worker reach native memory, under a key for exactly this range. The
+   * caller keeps the memory's arena open until the exposure is revoked.
+   *
+   * @throws LimitException if the memory cannot be pinned
+   * @throws UnsupportedOperationException for {@link Right#ATOMIC} on a device without atomics
+   */
+  Exposure expose(MemorySegment memory, Set<Right> rights);
+
+  /** Sets the handler for calls with this id, or with null removes it. */
+  void handle(int handlerId, @Nullable CallHandler handler);
+
+  /**
+   * Asks a request to end as {@link Status#CANCELLED}. If it is too far along it ends as it would
+   * have. If that needs the peer, and the peer does not answer within {@link Settings#cancelGrace},
+   * the endpoint fails.
+   *
+   * @return false if the request has already ended, in which case nothing happens
+   */
+  boolean cancel(long request);
+
+  /**
+   * Sets or replaces a request's deadline: after this long it is cancelled, as {@link
+   * Status#TIMED_OUT}.
+   *
+   * @return false if the request has already ended, in which case nothing happens
+   */
+  boolean setTimeout(long request, long timeoutNanos);
+
+  /** Does what can be done without waiting, runs callbacks, and returns 0 if there was nothing. */
+  int progress();
+
+  /**
+   * Sleeps until {@link #progress} may have something to do, {@link #wake} is called, or the time
+   * is up ({@link Long#MAX_VALUE} for no limit). May return early. No wake-up is lost.
+   */
+  void awaitWork(long timeoutNanos);
+
+  /**
+   * Makes progress, and sleeps in between, until a request whose callback has not yet run ends. If
+   * the thread is interrupted, the request is cancelled and the flag stays set.
+   *
+   * @return a result that stays valid
+   */
+  Result await(long request);
+
+  /** Ends the current {@link #awaitWork}, or else the next. Any thread, at any time. */
+  void wake();
+
+  /**
+   * Forgets cached registrations that overlap this memory. With {@link Settings#cacheRawMemory},
+   * call it before freeing such memory. Any thread, under any lock: it only marks and queues, and
+   * no transfer that starts after it returns uses the old registration.
+   */
+  void invalidate(MemorySegment memory);
+
+  /** Returns the counters as they are now. Any thread, at any time. */
+  Statistics statistics();
+
+  /** Says what every pending request waits for, a line each. */
+  String describePending();
+
+  /**
+   * Closes every endpoint gracefully, within {@link Settings#closeTimeout}; ends all requests;
+   * revokes all exposures; frees everything; and audits that nothing is left. From a callback, this
+   * happens when the callback has returned. May be repeated.
+   *
+   * @throws LeakException after closing, if something was left, such as a buffer never freed
+   */
+  @Override
+  void close();
+}

@@ -1,0 +1,11 @@
+/** RDMA messaging for the JVM. */
+module dev.twinwire.core {
+  requires transitive dev.twinwire.spi;
+  requires static jdk.jfr;
+
+  exports dev.twinwire;
+  exports dev.twinwire.core.inspect to
+      dev.twinwire.scenarios;
+
+  uses dev.twinwire.spi.BackendProvider;
+}
