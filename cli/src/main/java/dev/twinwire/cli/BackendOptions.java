@@ -1,0 +1,75 @@
+package dev.twinwire.cli;
+
+import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.BackendProvider;
+import java.net.InetAddress;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The mixin for {@code --backend} and {@code --address}. It never switches backend silently. */
+final class BackendOptions {
+  static final String SIM = "sim";
+
+  @Option(
+      names = "--backend",
+      paramLabel = "NAME",
+      description = "sim, verbs or tcp (default: ${DEFAULT-VALUE}).")
+  private String name;
+
+  @Option(
+      names = "--address",
+      paramLabel = "IP",
+      description =
+          "The local address, which selects the device (default: for verbs that of the first"
+              + " active device, for tcp loopback).")
+  private @Nullable InetAddress address;
+
+  BackendOptions() {
+    this(SIM);
+  }
+
+  BackendOptions(String defaultName) {
+    name = defaultName;
+  }
+
+  String name() {
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  boolean isSim() {
+    return name().equals(SIM);
+  }
+
+  @Nullable InetAddress address() {
+    return address;
+  }
+
+  /** Creates the backend, or throws what ends the command with the right status. */
+  Backend create() {
+    return provider(name).create();
+  }
+
+  static BackendProvider provider(String name) {
+    List<BackendProvider> all = providers();
+    for (BackendProvider provider : all) {
+      if (provider.name().equalsIgnoreCase(name)) {
+        return provider;
+      }
+    }
+    throw CommandFailure.usage(
+        "there is no backend '%s'; choose one of %s"
+            .formatted(name, String.join(", ", all.stream().map(BackendProvider::name).toList())));
+  }
+
+  /** Returns the installed backends, best first. */
+  static List<BackendProvider> providers() {
+    return ServiceLoader.load(BackendProvider.class).stream()
+        .map(ServiceLoader.Provider::get)
+        .sorted(Comparator.comparingInt(BackendProvider::rank).reversed())
+        .toList();
+  }
+}

@@ -1,0 +1,21 @@
+package dev.twinwire.cli;
+
+/** Ends a command with one line on standard error and an {@link Exit} status. */
+final class CommandFailure extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  private final int status;
+
+  CommandFailure(int status, String message) {
+    super(message);
+    this.status = status;
+  }
+
+  static CommandFailure usage(String message) {
+    return new CommandFailure(Exit.USAGE, message);
+  }
+
+  int status() {
+    return status;
+  }
+}
