@@ -2,6 +2,7 @@
 module dev.twinwire.scenarios {
   requires static transitive org.jspecify;
   requires transitive dev.twinwire.spi;
+  requires transitive dev.twinwire.core;
   requires java.xml;
 
   exports dev.twinwire.scenarios.suite to

@@ -1,0 +1,82 @@
+package dev.twinwire.scenarios.script;
+
+import dev.twinwire.Effect;
+
+/** An argument or option of a step. */
+@SuppressWarnings("ImmutableEnumChecker") // Every Type is an immutable record.
+public enum Field {
+  NODE(new Type.Node(false)),
+  PEER(new Type.Node(false)),
+  SOURCE(new Type.Node(true)),
+  TO(new Type.Node(false)),
+  LINK(count(1, 8, 1)),
+  SIZE(size()),
+  TAG(anyNumber(0)),
+  MASK(anyNumber(-1)),
+  MEMORY(new Type.Choice(MemoryKind.class)),
+  IN(new Type.Name(Kind.MEMORY)),
+  AT(size()),
+  PARTS(count(1, 16, 1)),
+  TOKEN(new Type.Amount(Quantity.SIZE, 4, 4096, 4)),
+  REJECT(new Type.Flag()),
+  REPLY(size()),
+  HANDLER(new Type.Choice(Handler.class)),
+  NO_READ(new Type.Flag()),
+  NO_WRITE(new Type.Flag()),
+  ATOMIC(new Type.Flag()),
+  OFFSET(size()),
+  COMPARE(anyNumber(0)),
+  VALUE(anyNumber(1)),
+  REQUEST(new Type.Name(Kind.REQUEST)),
+  CLAIM(new Type.Name(Kind.CLAIM)),
+  CALL(new Type.Name(Kind.CALL)),
+  EXPOSURE(new Type.Name(Kind.EXPOSURE)),
+  BLOCK(new Type.Name(Kind.MEMORY)),
+  TIME(time()),
+  COUNT(count(1, 1_000_000, 1)),
+  AFTER(count(0, 1_000_000, 0)),
+  REPEAT(new Type.Flag()),
+  INDEX(count(0, 1_000_000, 0)),
+  OUTCOME(new Type.Choice(Outcome.class)),
+  EFFECT(new Type.Choice(Effect.class)),
+  LENGTH(size()),
+  CONTENT(new Type.Name(Kind.REQUEST)),
+  COUNTER(new Type.Word()),
+  IS(total()),
+  MIN(total()),
+  MAX(total()),
+  TIMEOUT(time()),
+  THROWS(new Type.Flag()),
+  WHEN(new Type.Name(Kind.REQUEST)),
+  AS(new Type.NewName());
+
+  private final Type type;
+
+  Field(Type type) {
+    this.type = type;
+  }
+
+  public Type type() {
+    return type;
+  }
+
+  private static Type size() {
+    return new Type.Amount(Quantity.SIZE, 0, Script.MAX_SIZE_BYTES, 0);
+  }
+
+  private static Type total() {
+    return new Type.Amount(Quantity.SIZE, 0, Long.MAX_VALUE, 0);
+  }
+
+  private static Type time() {
+    return new Type.Amount(Quantity.TIME, 0, Script.MAX_TIME_NANOS, 0);
+  }
+
+  private static Type count(long least, long most, long byDefault) {
+    return new Type.Amount(Quantity.NUMBER, least, most, byDefault);
+  }
+
+  private static Type anyNumber(long byDefault) {
+    return new Type.Amount(Quantity.NUMBER, Long.MIN_VALUE, Long.MAX_VALUE, byDefault);
+  }
+}

@@ -1,0 +1,78 @@
+package dev.twinwire.scenarios.script;
+
+import dev.twinwire.Settings;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a script says before its first step.
+ *
+ * @param seed decides the simulator's schedule
+ * @param device the simulated device's profile
+ * @param nodes the nodes' names
+ * @param settings in order, so that a later one wins
+ * @param modes the switches that are on
+ */
+public record Header(
+    long seed, Profile device, List<String> nodes, List<Assignment> settings, Set<Mode> modes) {
+  /** The simulator's device profiles. */
+  public enum Profile {
+    RXE,
+    STRICT,
+    TINY
+  }
+
+  /** A header line of one word. */
+  public enum Mode {
+    /** A step that does not apply is left out, where otherwise it is an error. */
+    LENIENT,
+    /** Counters start just before they wrap. */
+    WRAP_COUNTERS,
+    NO_ATOMICS,
+    NO_SHARED_RECEIVE_QUEUES,
+    NO_MEMORY_WINDOWS
+  }
+
+  /** One setting of one node, or with a null node of all. */
+  public record Assignment(@Nullable String node, Setting setting, long value) {}
+
+  public Header {
+    nodes = List.copyOf(nodes);
+    settings = List.copyOf(settings);
+    modes = Set.copyOf(modes);
+  }
+
+  public Settings.Builder settingsOf(String node) {
+    Settings.Builder builder = Settings.builder();
+    for (Assignment assignment : settings) {
+      if (assignment.node() == null || assignment.node().equals(node)) {
+        assignment.setting().apply(builder, assignment.value());
+      }
+    }
+    return builder;
+  }
+
+  public Header withSeed(long value) {
+    return new Header(value, device, nodes, settings, modes);
+  }
+
+  public Header withDevice(Profile value) {
+    return new Header(seed, value, nodes, settings, modes);
+  }
+
+  /** Returns a header with these nodes, and no setting of any other. */
+  public Header withNodes(List<String> value) {
+    List<Assignment> kept =
+        settings.stream().filter(a -> a.node() == null || value.contains(a.node())).toList();
+    return new Header(seed, device, value, kept, modes);
+  }
+
+  public Header withSettings(List<Assignment> value) {
+    return new Header(seed, device, nodes, value, modes);
+  }
+
+  public Header withModes(Set<Mode> value) {
+    return new Header(seed, device, nodes, settings, value);
+  }
+}

@@ -1,0 +1,109 @@
+package dev.twinwire.scenarios.script;
+
+import dev.twinwire.Settings;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/** Collects the lines that come before the first step. */
+final class HeaderParser {
+  private enum Keyword {
+    SEED,
+    PROFILE,
+    NODES,
+    SET
+  }
+
+  private final Set<Keyword> seen = EnumSet.noneOf(Keyword.class);
+  private final List<Header.Assignment> settings = new ArrayList<>();
+  private final Set<Header.Mode> modes = EnumSet.noneOf(Header.Mode.class);
+  private List<String> nodes = List.of("a", "b");
+  private long seed = 1;
+  private Header.Profile profile = Header.Profile.RXE;
+
+  /** Consumes the line if it belongs to the header, and returns whether it did. */
+  boolean accept(Line line) {
+    for (Header.Mode mode : Header.Mode.values()) {
+      if (line.accept(Words.of(mode))) {
+        modes.add(mode);
+        line.end();
+        return true;
+      }
+    }
+    for (Keyword keyword : Keyword.values()) {
+      if (line.accept(Words.of(keyword))) {
+        parse(keyword, line);
+        line.end();
+        return true;
+      }
+    }
+    return false;
+  }
+
+  Header header() {
+    return new Header(seed, profile, nodes, settings, modes);
+  }
+
+  static String node(Line line, List<String> nodes) {
+    String name = line.name("a node");
+    if (!nodes.contains(name)) {
+      throw line.error(
+          "there is no node " + Line.quote(name) + "; the nodes are " + String.join(", ", nodes));
+    }
+    return name;
+  }
+
+  private void parse(Keyword keyword, Line line) {
+    if (!seen.add(keyword) && keyword != Keyword.SET) {
+      throw line.error("'" + Words.of(keyword) + "' is given twice");
+    }
+    switch (keyword) {
+      case SEED -> seed = line.amount(Quantity.NUMBER);
+      case PROFILE -> profile = line.choice("a profile", List.of(Header.Profile.values()));
+      case NODES -> nodes = nodes(line);
+      case SET -> settings.add(assignment(line));
+    }
+  }
+
+  private List<String> nodes(Line line) {
+    if (settings.stream().anyMatch(assignment -> assignment.node() != null)) {
+      throw line.error("'nodes' must come before any setting for one node");
+    }
+    List<String> names = new ArrayList<>();
+    do {
+      String name = line.name("a node's name");
+      if (name.equals(Script.ANY) || names.contains(name)) {
+        throw line.error("the name " + Line.quote(name) + " is taken");
+      }
+      if (names.size() == Script.MAX_NODES) {
+        throw line.error("a script has at most " + Script.MAX_NODES + " nodes");
+      }
+      names.add(name);
+    } while (line.hasNext());
+    return names;
+  }
+
+  private Header.Assignment assignment(Line line) {
+    Setting setting = line.choice("a setting", List.of(Setting.values()));
+    Quantity quantity = setting.quantity();
+    int column = line.column();
+    long value = quantity == null ? onOrOff(line) : line.amount(quantity);
+    try {
+      setting.apply(Settings.builder(), value);
+    } catch (IllegalArgumentException e) {
+      throw line.errorAt(column, String.valueOf(e.getMessage()));
+    }
+    return new Header.Assignment(line.accept("for") ? node(line, nodes) : null, setting, value);
+  }
+
+  private static long onOrOff(Line line) {
+    String word = line.word("on or off");
+    return switch (word.toLowerCase(Locale.ROOT)) {
+      case "on", "true", "yes" -> 1;
+      case "off", "false", "no" -> 0;
+      default -> throw line.error(Line.quote(word) + " is neither on nor off");
+    };
+  }
+}

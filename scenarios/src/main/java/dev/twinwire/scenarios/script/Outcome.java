@@ -1,0 +1,25 @@
+package dev.twinwire.scenarios.script;
+
+/** What an {@code expect} step can ask of a request: a status, or that it has none. */
+public enum Outcome {
+  DONE,
+  TRUNCATED,
+  CANCELLED,
+  TIMED_OUT,
+  WITHDRAWN,
+  CLOSED,
+  PEER_CLOSED,
+  PEER_FAILED,
+  REFUSED,
+  UNREACHABLE,
+  REMOTE_ERROR,
+  MEMORY_LOST,
+  OVER_LIMIT,
+  DEVICE_FAILED,
+  /** It has not ended. */
+  PENDING,
+  /** It met back-pressure and was never started. */
+  BUSY,
+  /** A peek or a try to claim found no message. */
+  NOTHING
+}

@@ -1,0 +1,203 @@
+package dev.twinwire.scenarios.script;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reads scripts. Whatever is wrong with one is a {@link ScriptException}. */
+public final class ScriptParser {
+  private final Header header;
+  private final Map<String, Step> definitions = new HashMap<>();
+  private final List<Step> steps = new ArrayList<>();
+  private long totalBytes;
+
+  private ScriptParser(Header header) {
+    this.header = header;
+  }
+
+  /** Reads UTF-8, or UTF-16 with a byte order mark. */
+  public static Script read(Path file) throws IOException {
+    byte[] bytes;
+    try (InputStream in = Files.newInputStream(file)) {
+      bytes = in.readNBytes(Script.MAX_FILE_BYTES + 1);
+    }
+    if (bytes.length > Script.MAX_FILE_BYTES) {
+      throw new ScriptException(
+          1,
+          1,
+          "the file is larger than the limit of " + Quantity.SIZE.format(Script.MAX_FILE_BYTES));
+    }
+    return parse(new String(bytes, charsetOf(bytes)));
+  }
+
+  public static Script parse(String text) {
+    Deque<Line> lines = new ArrayDeque<>();
+    List<String> texts = text.lines().toList();
+    for (int i = 0; i < texts.size(); i++) {
+      Line line = new Line(i + 1, texts.get(i));
+      if (line.hasNext()) {
+        lines.add(line);
+      }
+    }
+    checkVersion(lines.poll());
+    HeaderParser header = new HeaderParser();
+    while (!lines.isEmpty() && header.accept(lines.getFirst())) {
+      lines.removeFirst();
+    }
+    ScriptParser parser = new ScriptParser(header.header());
+    lines.forEach(parser::addStep);
+    return new Script(parser.header, parser.steps);
+  }
+
+  private static Charset charsetOf(byte[] bytes) {
+    int mark = bytes.length < 2 ? 0 : ByteBuffer.wrap(bytes).getChar();
+    return mark == 0xFEFF || mark == 0xFFFE ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8;
+  }
+
+  private static void checkVersion(@Nullable Line line) {
+    String rule = "a script begins with the line '" + Script.MAGIC + " " + Script.FORMAT + "'";
+    if (line == null) {
+      throw new ScriptException(1, 1, "the file is empty; " + rule);
+    }
+    if (!line.accept(Script.MAGIC)) {
+      throw line.error(rule);
+    }
+    long format = line.amount(Quantity.NUMBER);
+    if (format != Script.FORMAT) {
+      throw line.error(
+          "this is format " + format + ", and this release reads only " + Script.FORMAT);
+    }
+    line.end();
+  }
+
+  private void addStep(Line line) {
+    if (steps.size() == Script.MAX_STEPS) {
+      throw line.error("a script has at most " + Script.MAX_STEPS + " steps");
+    }
+    int column = line.column();
+    if (line.accept("set") || line.accept("nodes") || new HeaderParser().accept(line)) {
+      throw line.errorAt(column, "this line belongs before the first step");
+    }
+    Verb verb = line.choice("a step", List.of(Verb.values()));
+    Step.Builder builder = Step.of(verb).atLine(line.number());
+    for (Field field : verb.arguments()) {
+      if (!line.hasNext()) {
+        throw line.errorAt(line.column(), field + " is missing; write " + verb.usage());
+      }
+      readValue(line, field, builder);
+    }
+    readOptions(line, builder);
+    Step step = builder.build();
+    checkWhole(step, line, column);
+    if (step.has(Field.AS)) {
+      definitions.put(step.word(Field.AS), step);
+    }
+    steps.add(step);
+  }
+
+  private void readOptions(Line line, Step.Builder step) {
+    Verb verb = step.verb();
+    if (verb.options().isEmpty()) {
+      line.end();
+    }
+    while (line.hasNext()) {
+      Field field = line.choice("an option of " + Words.of(verb), verb.options());
+      if (step.has(field)) {
+        throw line.error("'" + Words.of(field) + "' is given twice");
+      }
+      readValue(line, field, step);
+    }
+  }
+
+  private void readValue(Line line, Field field, Step.Builder step) {
+    switch (field.type()) {
+      case Type.Node node ->
+          step.with(
+              field,
+              node.orAny() && line.accept(Script.ANY)
+                  ? Script.ANY
+                  : HeaderParser.node(line, header.nodes()));
+      case Type.NewName _ -> step.with(field, newName(line));
+      case Type.Name name -> step.with(field, knownName(line, name.kind()));
+      case Type.Amount amount -> step.with(field, amount(line, field, amount));
+      case Type.Choice choice -> {
+        List<Enum<?>> choices = List.of(choice.choices().getEnumConstants());
+        step.with(field, line.choice("a kind of " + Words.of(field), choices));
+      }
+      case Type.Word _ -> step.with(field, line.name("a " + Words.of(field)));
+      case Type.Flag _ -> step.with(field);
+    }
+  }
+
+  private static long amount(Line line, Field field, Type.Amount type) {
+    int column = line.column();
+    Quantity quantity = type.quantity();
+    long value = line.amount(quantity);
+    if (value < type.least() || value > type.most()) {
+      String most = quantity == Quantity.NUMBER ? "" + type.most() : quantity.format(type.most());
+      throw line.errorAt(
+          column, Words.of(field) + " must be " + quantity.format(type.least()) + " to " + most);
+    }
+    return value;
+  }
+
+  private String newName(Line line) {
+    String name = line.name("a name");
+    Step earlier = definitions.get(name);
+    if (earlier != null) {
+      throw line.error(Line.quote(name) + " was already defined in line " + earlier.line());
+    }
+    return name;
+  }
+
+  private String knownName(Line line, Kind kind) {
+    String name = line.name("the name of " + kind.description);
+    Step definition = definitions.get(name);
+    if (definition == null && !header.modes().contains(Header.Mode.LENIENT)) {
+      throw line.error("no earlier step has 'as " + name + "'");
+    }
+    if (definition != null && !definition.verb().defines().contains(kind)) {
+      throw line.error(
+          "%s is not %s: it names the %s in line %d"
+              .formatted(
+                  Line.quote(name),
+                  kind.description,
+                  Words.of(definition.verb()),
+                  definition.line()));
+    }
+    return name;
+  }
+
+  /** Checks what no single field can tell. */
+  private void checkWhole(Step step, Line line, int column) {
+    totalBytes += step.amount(Field.SIZE) + step.amount(Field.REPLY);
+    if (totalBytes > Script.MAX_TOTAL_BYTES) {
+      throw line.errorAt(
+          column,
+          "the sizes add up to more than the limit of "
+              + Quantity.SIZE.format(Script.MAX_TOTAL_BYTES));
+    }
+    for (Field other : List.of(Field.PEER, Field.SOURCE, Field.TO)) {
+      if (step.has(other) && step.word(other).equals(step.word(Field.NODE))) {
+        throw line.errorAt(column, "this needs two different nodes");
+      }
+    }
+    if (step.has(Field.IN) ? step.has(Field.MEMORY) : step.has(Field.AT)) {
+      throw line.errorAt(column, "write either 'memory KIND' or 'in NAME [at OFFSET]'");
+    }
+    if (step.verb() == Verb.EXPECT_COUNTER && step.fields().size() == 2) {
+      throw line.errorAt(line.column(), "say what is expected, with is, min or max");
+    }
+  }
+}

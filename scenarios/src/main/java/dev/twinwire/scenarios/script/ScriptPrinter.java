@@ -1,0 +1,55 @@
+package dev.twinwire.scenarios.script;
+
+import java.util.StringJoiner;
+
+/** Writes scripts in their one canonical spelling. */
+final class ScriptPrinter {
+  private ScriptPrinter() {}
+
+  static String print(Script script) {
+    Header header = script.header();
+    StringJoiner lines = new StringJoiner("\n", "", "\n");
+    lines.add(Script.MAGIC + " " + Script.FORMAT);
+    lines.add("seed " + header.seed());
+    lines.add("profile " + Words.of(header.device()));
+    lines.add("nodes " + String.join(" ", header.nodes()));
+    header.modes().stream().sorted().forEach(mode -> lines.add(Words.of(mode)));
+    header.settings().forEach(assignment -> lines.add(print(assignment)));
+    lines.add("");
+    script.steps().forEach(step -> lines.add(print(step)));
+    return lines.toString();
+  }
+
+  static String print(Step step) {
+    StringJoiner words = new StringJoiner(" ");
+    words.add(Words.of(step.verb()));
+    step.verb().arguments().forEach(field -> words.add(value(step, field)));
+    for (Field field : step.verb().options()) {
+      if (step.has(field)) {
+        words.add(Words.of(field));
+        if (!(field.type() instanceof Type.Flag)) {
+          words.add(value(step, field));
+        }
+      }
+    }
+    return words.toString();
+  }
+
+  private static String print(Header.Assignment assignment) {
+    Quantity quantity = assignment.setting().quantity();
+    String onOrOff = assignment.value() == 0 ? "off" : "on";
+    return "set "
+        + Words.of(assignment.setting())
+        + " "
+        + (quantity == null ? onOrOff : quantity.format(assignment.value()))
+        + (assignment.node() == null ? "" : " for " + assignment.node());
+  }
+
+  private static String value(Step step, Field field) {
+    return switch (field.type()) {
+      case Type.Amount amount -> amount.quantity().format(step.amount(field));
+      case Type.Choice _ -> Words.of((Enum<?>) step.value(field));
+      default -> step.word(field);
+    };
+  }
+}

@@ -1,0 +1,128 @@
+package dev.twinwire.scenarios.script;
+
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Every kind of step, with its arguments in order and its options. */
+@SuppressWarnings("ImmutableEnumChecker") // The collections are unmodifiable.
+public enum Verb {
+  CONNECT(Group.REQUEST, "NODE PEER", "LINK TOKEN REJECT"),
+  FLUSH(Group.REQUEST, "NODE PEER", "LINK"),
+  CLOSE(Group.REQUEST, "NODE PEER", "LINK"),
+  ABORT(Group.REQUEST, "NODE PEER", "LINK"),
+  SEND(Group.REQUEST, "NODE PEER SIZE", "LINK TAG MEMORY IN AT PARTS", Kind.MEMORY),
+  RECEIVE(Group.REQUEST, "NODE SOURCE SIZE", "LINK TAG MASK MEMORY IN AT PARTS", Kind.MEMORY),
+  DISCARD(Group.REQUEST, "NODE SOURCE", "LINK TAG MASK"),
+  CLAIM(Group.REQUEST, "NODE SOURCE", "LINK TAG MASK", Kind.CLAIM),
+  TRY_CLAIM(Group.ACTION, "NODE SOURCE", "LINK TAG MASK AS", Kind.CLAIM, Kind.REQUEST),
+  PEEK(Group.ACTION, "NODE SOURCE", "LINK TAG MASK AS", Kind.REQUEST),
+  RECEIVE_CLAIM(Group.REQUEST, "CLAIM SIZE", "MEMORY IN AT PARTS", Kind.MEMORY),
+  DISCARD_CLAIM(Group.REQUEST, "CLAIM", ""),
+  CALL(Group.REQUEST, "NODE PEER SIZE", "LINK REPLY HANDLER MEMORY IN AT", Kind.CALL, Kind.MEMORY),
+  ANSWER(Group.REQUEST, "CALL", "MEMORY IN AT", Kind.MEMORY),
+  EXPOSE(
+      Group.ACTION, "NODE SIZE", "TO LINK NO_READ NO_WRITE ATOMIC MEMORY IN AT AS", Kind.EXPOSURE),
+  REVOKE(Group.REQUEST, "EXPOSURE", ""),
+  WRITE(Group.REQUEST, "NODE PEER EXPOSURE SIZE", "LINK OFFSET MEMORY IN AT", Kind.MEMORY),
+  READ(Group.REQUEST, "NODE PEER EXPOSURE SIZE", "LINK OFFSET MEMORY IN AT", Kind.MEMORY),
+  SWAP(Group.REQUEST, "NODE PEER EXPOSURE", "LINK OFFSET COMPARE VALUE"),
+  ADD(Group.REQUEST, "NODE PEER EXPOSURE", "LINK OFFSET VALUE"),
+  CANCEL(Group.ACTION, "REQUEST", ""),
+  DEADLINE(Group.ACTION, "REQUEST TIME", ""),
+  LISTEN(Group.ACTION, "NODE", ""),
+  UNLISTEN(Group.ACTION, "NODE", ""),
+  SHUTDOWN(Group.ACTION, "NODE", ""),
+  RESTART(Group.CONTROL, "NODE", ""),
+  ALLOCATE(Group.ACTION, "NODE SIZE", "MEMORY AS", Kind.MEMORY),
+  FREE(Group.ACTION, "BLOCK", ""),
+  REMAP(Group.ACTION, "BLOCK", ""),
+  INVALIDATE(Group.ACTION, "BLOCK", ""),
+  PAUSE(Group.FAULT, "NODE TIME", ""),
+  STALL(Group.FAULT, "NODE TIME", ""),
+  DELAY(Group.FAULT, "NODE PEER TIME", ""),
+  PARTITION(Group.FAULT, "NODE PEER", ""),
+  KILL(Group.FAULT, "NODE", ""),
+  CRASH(Group.FAULT, "NODE", ""),
+  BREAK(Group.FAULT, "NODE", "INDEX"),
+  REMOVE_DEVICE(Group.FAULT, "NODE", ""),
+  REFUSE_REGISTRATION(Group.FAULT, "NODE", "AFTER REPEAT"),
+  REFUSE_POST(Group.FAULT, "NODE", "AFTER REPEAT"),
+  REFUSE_RECEIVE(Group.FAULT, "NODE", "AFTER REPEAT"),
+  HOLD_EVENTS(Group.FAULT, "NODE TIME", ""),
+  LOSE_EVENT(Group.FAULT, "NODE", ""),
+  REJECT_CONNECT(Group.FAULT, "NODE", ""),
+  HEAL(Group.CONTROL, "", ""),
+  PROGRESS(Group.CONTROL, "NODE", ""),
+  DELIVER(Group.CONTROL, "COUNT", ""),
+  STEP(Group.CONTROL, "COUNT", ""),
+  SETTLE(Group.CONTROL, "", ""),
+  RUN(Group.CONTROL, "TIME", ""),
+  AWAIT(Group.CONTROL, "REQUEST", ""),
+  EXPECT(Group.CONTROL, "REQUEST OUTCOME", "EFFECT LENGTH TAG VALUE CONTENT"),
+  EXPECT_COUNTER(Group.CONTROL, "NODE COUNTER", "IS MIN MAX");
+
+  /** What kind of thing a step does, which decides the options that it shares with others. */
+  public enum Group {
+    /** Starts a request. */
+    REQUEST("TIMEOUT THROWS WHEN AS"),
+    /** Calls the library, and has its result at once. */
+    ACTION("WHEN"),
+    /** Makes something go wrong. */
+    FAULT(""),
+    /** Moves or examines the whole cluster. */
+    CONTROL("");
+
+    private final String options;
+
+    Group(String options) {
+      this.options = options;
+    }
+  }
+
+  private final Group group;
+  private final List<Field> arguments;
+  private final List<Field> options;
+  private final Set<Kind> defines;
+
+  Verb(Group group, String arguments, String options, Kind... defines) {
+    this.group = group;
+    this.arguments = fields(arguments).toList();
+    this.options = fields(options + " " + group.options).sorted().toList();
+    Set<Kind> kinds =
+        group == Group.REQUEST ? EnumSet.of(Kind.REQUEST) : EnumSet.noneOf(Kind.class);
+    Collections.addAll(kinds, defines);
+    this.defines = Collections.unmodifiableSet(kinds);
+  }
+
+  public Group group() {
+    return group;
+  }
+
+  /** Returns the fields that follow the verb without a keyword. All are required. */
+  public List<Field> arguments() {
+    return arguments;
+  }
+
+  public List<Field> options() {
+    return options;
+  }
+
+  /** Returns what the name given with {@code as} stands for. */
+  public Set<Kind> defines() {
+    return defines;
+  }
+
+  /** Returns the verb and its arguments, as in {@code send NODE PEER SIZE}. */
+  public String usage() {
+    return String.join(
+        " ",
+        Stream.concat(Stream.of(Words.of(this)), arguments.stream().map(Field::name)).toList());
+  }
+
+  private static Stream<Field> fields(String names) {
+    return Stream.of(names.split(" ")).filter(name -> !name.isEmpty()).map(Field::valueOf);
+  }
+}

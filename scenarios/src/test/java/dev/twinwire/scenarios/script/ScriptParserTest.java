@@ -1,0 +1,144 @@
+package dev.twinwire.scenarios.script;
+
+import static java.nio.charset.StandardCharsets.UTF_16;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.twinwire.Settings;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ScriptParserTest {
+  /** Saved scripts outlive releases: add lines to this file, and never change one. */
+  private static final Path GOLDEN = Path.of("src/test/resources/scripts/format-1.tw");
+
+  private static final String FIRST_LINE = "twinwire-script 1\n";
+
+  @TempDir Path folder;
+
+  @Test
+  void printsTheGoldenFileAsItWasRead() throws IOException {
+    assertThat(ScriptParser.read(GOLDEN)).hasToString(Files.readString(GOLDEN));
+  }
+
+  @Test
+  void goldenFileHoldsTheWholeVocabulary() throws IOException {
+    Script script = ScriptParser.read(GOLDEN);
+    assertThat(script.steps()).map(Step::verb).contains(Verb.values());
+    assertThat(script.steps()).flatMap(Step::fields).contains(Field.values());
+    assertThat(script.header().settings())
+        .map(Header.Assignment::setting)
+        .contains(Setting.values());
+    assertThat(script.header().modes()).contains(Header.Mode.values());
+  }
+
+  @Test
+  void everySettingOfTheLibraryCanBeSet() {
+    for (Method method : Settings.Builder.class.getMethods()) {
+      if (method.getReturnType() == Settings.Builder.class
+          && !List.of("backend", "address").contains(method.getName())) {
+        assertThat(Setting.values()).anyMatch(s -> Words.same(s.name(), method.getName()));
+      }
+    }
+  }
+
+  @Test
+  void settingsApplyToTheNodesTheyName() throws IOException {
+    Header header = ScriptParser.read(GOLDEN).header();
+    assertThat(header.settingsOf("a").build().cacheRawMemory()).isFalse();
+    assertThat(header.settingsOf("b").build().cacheRawMemory()).isTrue();
+    assertThat(header.settingsOf("c").build().closeTimeout()).isEqualTo(Duration.ofMinutes(1));
+  }
+
+  @Test
+  void readsWhatEditorsAndPeopleMakeOfAScript() throws IOException {
+    String golden = Files.readString(GOLDEN);
+    List<byte[]> variants =
+        List.of(
+            ("\uFEFF" + golden.replace("\n", "\r\n")).getBytes(UTF_8),
+            golden.replace('\n', '\r').getBytes(UTF_16),
+            golden.toUpperCase(Locale.ROOT).getBytes(UTF_8),
+            ("# why\n\n" + golden.replace("\n", "  # note\n\n\t")).getBytes(UTF_8),
+            golden.replace(" ", "\u00a0 ").strip().getBytes(UTF_8),
+            golden
+                .replace("tag ", "tag=")
+                .replace("packet-bytes", "packetBytes =")
+                .getBytes(UTF_8));
+    for (byte[] variant : variants) {
+      assertThat(ScriptParser.read(Files.write(folder.resolve("v.tw"), variant)))
+          .hasToString(golden);
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"4096,4096", "4k,4096", "4 K,4096", "4 MiB,4194304", "1.5kb,1536", "44_444 b,44444"})
+  void readsSizes(String text, long bytes) {
+    Step step = ScriptParser.parse(FIRST_LINE + "send a b " + text + " tag 3").steps().getFirst();
+    assertThat(step.amount(Field.SIZE)).isEqualTo(bytes);
+    assertThat(step.amount(Field.TAG)).isEqualTo(3);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          sned a b 1 | line 2, column 1: 'sned' is not a step; did you mean 'send'?
+          send a c 1 | line 2, column 8: there is no node 'c'; the nodes are a, b
+          send a a 1 | line 2, column 1: this needs two different nodes
+          send a b | line 2, column 9: SIZE is missing; write send NODE PEER SIZE
+          send a b 4,096 | line 2, column 10: '4,096' is not a size
+          send a b 4.000 | line 2, column 10: '4.000' is not a size
+          send a b 1 GiB | line 2, column 10: size must be 0 to 128MiB
+          send a b 1 tag | line 2, column 15: the line ends where it needs a whole number
+          send a b 1 tag 0x1ffffffffffffffff | line 2, column 16: '0x1ffffffffffffffff' is not
+          send a b 1 tag 1 tag 2 | line 2, column 18: 'tag' is given twice
+          send a b 1 at 8 | line 2, column 1: write either 'memory KIND' or 'in NAME
+          send a b 1 memory hep | line 2, column 19: 'hep' is not a kind of memory; did you mean 'heap'?
+          run 5 | line 2, column 5: '5' is not a time
+          cancel s1 | line 2, column 8: no earlier step has 'as s1'
+          send a b 1 as s;revoke s | line 3, column 8: 's' is not an exposure: it names the send in line 2
+          flush a b as f;flush a b as F | line 3, column 14: 'f' was already defined in line 2
+          settle;seed 4 | line 3, column 1: this line belongs before the first step
+          settle now | line 2, column 8: 'now' is one word too many
+          set packet-bytes 100 | line 2, column 18: packetBytes must be 256 to 1048576, not 100
+          set packet-bytes 4g | line 2, column 18: 4294967296 is too large
+          nodes a a | line 2, column 9: the name 'a' is taken
+          expect-counter a regions | line 2, column 25: say what is expected
+          """)
+  void namesLineColumnAndCause(String lines, String message) {
+    assertThatThrownBy(() -> ScriptParser.parse(FIRST_LINE + lines.replace(';', '\n')))
+        .isInstanceOf(ScriptException.class)
+        .hasMessageStartingWith(message);
+  }
+
+  @Test
+  void refusesOtherFormats() {
+    assertThatThrownBy(() -> ScriptParser.parse("")).hasMessageContaining("empty");
+    assertThatThrownBy(() -> ScriptParser.parse("settle")).hasMessageContaining("begins with");
+    assertThatThrownBy(() -> ScriptParser.parse("twinwire-script 2"))
+        .hasMessage("line 1, column 17: this is format 2, and this release reads only 1");
+  }
+
+  @Test
+  void refusesScriptsPastTheLimits() throws IOException {
+    Path large =
+        Files.writeString(folder.resolve("large.tw"), "#".repeat(Script.MAX_FILE_BYTES + 1));
+    assertThatThrownBy(() -> ScriptParser.read(large)).hasMessageContaining("limit of 1MiB");
+    assertThatThrownBy(() -> ScriptParser.parse(FIRST_LINE + "heal\n".repeat(Script.MAX_STEPS + 1)))
+        .hasMessage("line 10002, column 1: a script has at most 10000 steps");
+    assertThatThrownBy(() -> ScriptParser.parse(FIRST_LINE + "send a b 128m\n".repeat(9)))
+        .hasMessageContaining("line 10, column 1: the sizes add up");
+  }
+}
