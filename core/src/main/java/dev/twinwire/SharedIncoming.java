@@ -1,0 +1,18 @@
+package dev.twinwire;
+
+import java.net.InetSocketAddress;
+
+/** A peer that wants to connect to a {@link SharedWorker}. Answer it once, inside the callback. */
+public interface SharedIncoming {
+  /** Returns the peer's address. */
+  InetSocketAddress remoteAddress();
+
+  /** Returns a copy of the token that the peer gave. It travelled unencrypted. */
+  byte[] token();
+
+  /** Accepts the connection, which {@link SharedListener#accept} then returns as well. */
+  SharedEndpoint accept();
+
+  /** Refuses it. The peer sees {@link Status#REFUSED} and the first 200 bytes of the reason. */
+  void reject(String reason);
+}

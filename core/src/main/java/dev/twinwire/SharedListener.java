@@ -1,0 +1,20 @@
+package dev.twinwire;
+
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/** A port on which a {@link SharedWorker}, whose rules apply, takes connections. */
+public interface SharedListener extends Listener {
+  /** Returns a view whose accepts end as {@link Status#TIMED_OUT} this long after their call. */
+  SharedListener withTimeout(Duration timeout);
+
+  /**
+   * Waits for the next connection that was accepted. Calling this is optional: messages and calls
+   * flow without it. A connection that has ended is returned too, unless {@link
+   * Settings#maxEndpoints} others are waiting. Fails as {@link Status#CLOSED} after the close.
+   */
+  SharedEndpoint accept() throws InterruptedException;
+
+  /** Starts {@link #accept}. */
+  CompletableFuture<SharedEndpoint> acceptAsync();
+}

@@ -1,0 +1,131 @@
+package dev.twinwire;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A thread-safe messaging engine: a {@link Worker} on a progress thread of its own. Any thread may
+ * use it and all that it hands out. An operation means what its namesake on the bare worker means,
+ * and comes in two forms.
+ *
+ * <p><b>Blocking calls</b> return when the request is done, or throw {@link
+ * RequestFailedException}. They suit virtual threads, and take memory that is confined to the
+ * caller (which needs native access). An interrupt cancels the request, and {@link
+ * InterruptedException} is thrown once it has ended; if it was too far along, the call ends as it
+ * would have, with the flag set.
+ *
+ * <p><b>Asynchronous calls</b> return a future that completes only when the request has ended. Its
+ * {@code cancel} cancels the request and waits for that end (in a callback it only asks), and its
+ * {@code orTimeout} sets the request's deadline; it cannot be completed from outside. The call
+ * throws {@link WrongThreadException} for confined memory, and {@link LimitException} if too many
+ * requests are waiting to start.
+ *
+ * <p>Either way, once the outcome is known neither the library, the device nor a peer touches the
+ * memory. Receives start in the order of the calls, and so does all that one endpoint sends.
+ *
+ * <p><b>Callbacks</b> (handlers, and a future's dependent actions) run on the progress thread. They
+ * may make asynchronous calls, use this worker's methods that need no peer, and close anything; a
+ * call that would wait throws {@link IllegalStateException}. What a handler throws is logged.
+ *
+ * <p>After the close, requests end as {@link Status#CLOSED}, and other calls that need the worker
+ * throw {@link IllegalStateException}.
+ */
+public interface SharedWorker extends SharedInbox, AutoCloseable {
+  /**
+   * Returns a view of this worker whose requests end as {@link Status#TIMED_OUT} this long after
+   * their call. Endpoints, listeners and claims do not inherit the time-out.
+   */
+  @Override
+  SharedWorker withTimeout(Duration timeout);
+
+  /** Returns the local address that this worker listens and connects on. */
+  InetAddress address();
+
+  /** Starts to take every connection. See {@link #listen(int, Consumer)}. */
+  default SharedListener listen(int port) {
+    return listen(port, SharedIncoming::accept);
+  }
+
+  /**
+   * Starts to take connections.
+   *
+   * @param port the port, or 0 for any that is free
+   * @param handler a callback that accepts or rejects; doing neither, or throwing first, rejects
+   * @throws dev.twinwire.spi.TransportException if the port is taken
+   */
+  SharedListener listen(int port, Consumer<SharedIncoming> handler);
+
+  /** Makes a new connection, with no token. */
+  default SharedEndpoint connect(InetSocketAddress peer) throws InterruptedException {
+    return connect(peer, new byte[0]);
+  }
+
+  /**
+   * Makes a new connection.
+   *
+   * @param token up to 4096 bytes for the peer's accept handler
+   * @throws LimitException if the worker has no room for another endpoint
+   */
+  SharedEndpoint connect(InetSocketAddress peer, byte[] token) throws InterruptedException;
+
+  /** Starts {@link #connect(InetSocketAddress)}. */
+  default CompletableFuture<SharedEndpoint> connectAsync(InetSocketAddress peer) {
+    return connectAsync(peer, new byte[0]);
+  }
+
+  /** Starts {@link #connect(InetSocketAddress, byte[])}. */
+  CompletableFuture<SharedEndpoint> connectAsync(InetSocketAddress peer, byte[] token);
+
+  /**
+   * Takes registered memory from the pool, for transfers without a copy. Its content is undefined.
+   * Any thread may close it.
+   *
+   * @throws LimitException if the memory cannot be pinned
+   */
+  Buffer allocate(long bytes);
+
+  /**
+   * Returns a shared arena of zeroed pool memory. Unlike any other arena, it is safe to close under
+   * a transfer: the memory is kept until the request ends. Needs native access.
+   */
+  Arena newArena();
+
+  /**
+   * Lets every peer reach native memory, as {@link Worker#expose} does.
+   *
+   * @throws WrongThreadException if the memory is confined
+   */
+  SharedExposure expose(MemorySegment memory, Set<Right> rights);
+
+  /**
+   * Sets the callback for calls with this id, or with null removes it. It answers now, or hands the
+   * call to another thread. If it throws before an answer, the caller gets the exception's text.
+   */
+  void handle(int handlerId, @Nullable Consumer<SharedCall> handler);
+
+  /** Forgets cached registrations, as {@link Worker#invalidate} does. Never waits. */
+  void invalidate(MemorySegment memory);
+
+  /** Returns the counters as they are now. Never waits, and works after the close. */
+  Statistics statistics();
+
+  /** Says what every pending request waits for, a line each. */
+  String describePending();
+
+  /**
+   * Gives sends that have yet to start up to {@link Settings#closeTimeout} to do so, closes as
+   * {@link Worker#close} does, and waits for that even if interrupted. A callback does not wait,
+   * and leaves the audit's verdict to a later call. May be repeated.
+   *
+   * @throws LeakException once, after closing, if something was left, such as a buffer never freed
+   */
+  @Override
+  void close();
+}
