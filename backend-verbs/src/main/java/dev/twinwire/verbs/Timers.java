@@ -1,0 +1,62 @@
+package dev.twinwire.verbs;
+
+import dev.twinwire.spi.QueuePairSpec;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * A queue pair's retry settings, in the codes of the InfiniBand specification.
+ *
+ * @param ackTimeout one try lasts 4.096 microseconds times 2 to this power
+ * @param retries how many tries follow the first
+ * @param rnrTimer how long the peer waits after finding no receive
+ * @param rnrRetries how often a send that found no receive is tried again
+ */
+record Timers(int ackTimeout, int retries, int rnrTimer, int rnrRetries) {
+  private static final long TIMEOUT_UNIT_NANOS = 4096;
+  private static final int MAX_TRIES = 8;
+
+  /** 67 ms. A software device on a busy host often takes longer than the next step down. */
+  private static final int SHORTEST_TRY = 14;
+
+  /** 537 ms, which is what one lost packet can cost. */
+  private static final int LONGEST_TRY = 17;
+
+  /** Code 0 stands for 655 ms, longer than any other. */
+  private static final int LONGEST_RNR_TIMER = 0;
+
+  private static final int RNR_CODES = 32;
+
+  static Timers of(QueuePairSpec spec) {
+    Result.requireRange("rnrRetries", spec.rnrRetries(), 0, QueuePairSpec.RETRY_FOR_EVER);
+    if (spec.rnrDelay().isNegative() || !spec.answerTimeout().isPositive()) {
+      throw Result.invalid("answerTimeout must be positive, and rnrDelay must not be negative");
+    }
+    long units = TimeUnit.NANOSECONDS.convert(spec.answerTimeout()) / TIMEOUT_UNIT_NANOS;
+    int exponent = Math.clamp(log2(units / MAX_TRIES), SHORTEST_TRY, LONGEST_TRY);
+    // A try never outlasts the whole time-out; and 0 would mean "wait for ever".
+    exponent = Math.clamp(log2(units), 1, exponent);
+    int tries = Math.clamp(units >> exponent, 1, MAX_TRIES);
+    return new Timers(
+        exponent,
+        tries - 1,
+        rnrCode(TimeUnit.MICROSECONDS.convert(spec.rnrDelay())),
+        spec.rnrRetries());
+  }
+
+  /**
+   * Returns the first code that waits at least this long: 10, 20, 30, 40, 60, 80, 120 and so on.
+   */
+  private static int rnrCode(long micros) {
+    for (int code = 1; code < RNR_CODES; code++) {
+      long step = code == 1 ? 10 : (code % 2 == 0 ? 10L : 15L) << (code / 2);
+      if (step >= micros) {
+        return code;
+      }
+    }
+    return LONGEST_RNR_TIMER;
+  }
+
+  private static int log2(long value) {
+    return Long.SIZE - 1 - Long.numberOfLeadingZeros(value);
+  }
+}

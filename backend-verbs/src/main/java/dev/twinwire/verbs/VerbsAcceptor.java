@@ -1,0 +1,134 @@
+package dev.twinwire.verbs;
+
+import dev.twinwire.spi.Acceptor;
+import dev.twinwire.spi.ConnectRequest;
+import dev.twinwire.spi.Event;
+import dev.twinwire.spi.QueuePair;
+import dev.twinwire.spi.TransportException;
+import dev.twinwire.verbs.Structs.CmId;
+import java.lang.foreign.Arena;
+import java.lang.foreign.ValueLayout;
+import java.net.InetSocketAddress;
+import java.util.LinkedHashSet;
+import java.util.Set;
+
+/** A listening {@code rdma_cm_id}, which owns the ids of its requests until they are answered. */
+final class VerbsAcceptor extends Resource implements Acceptor {
+  private static final int MAX_PORT = 0xFFFF;
+
+  /** The kernel lowers this to {@code net.rdma_ucm.max_backlog}. */
+  private static final int BACKLOG = Integer.MAX_VALUE;
+
+  private final VerbsDevice device;
+  private final Set<Request> unanswered = new LinkedHashSet<>();
+  private final long id;
+  private final InetSocketAddress address;
+
+  VerbsAcceptor(VerbsDevice device, int port) {
+    super("acceptor");
+    Result.requireRange("a port", port, 0, MAX_PORT);
+    this.device = device;
+    id = device.connections.createId(this::onEvent);
+    try {
+      String action = "listen on " + device.address().getHostAddress() + " port " + port;
+      ConnectionManager.bind(id, device.address(), port).check(action);
+      CFunction.RDMA_LISTEN.call(id, BACKLOG).check(action);
+    } catch (TransportException e) {
+      device.connections.destroyId(id);
+      throw e;
+    }
+    address =
+        new InetSocketAddress(
+            device.address(), SocketAddresses.decode(id + CmId.SRC_STORAGE).getPort());
+    use(device);
+  }
+
+  @Override
+  public InetSocketAddress address() {
+    return address;
+  }
+
+  private void onEvent(CmEvent event) {
+    if (event.type() == Abi.RDMA_CM_EVENT_CONNECT_REQUEST) {
+      Request request = new Request(event);
+      unanswered.add(request);
+      device.events.add(this, new Event.ConnectRequested(this, request));
+    }
+  }
+
+  @Override
+  VerbsDevice device() {
+    return device;
+  }
+
+  @Override
+  void destroy() {
+    unanswered.forEach(request -> request.refuse(new byte[0]));
+    unanswered.clear();
+    device.connections.destroyId(id);
+  }
+
+  @Override
+  public String toString() {
+    return "acceptor on port " + address.getPort();
+  }
+
+  private final class Request implements ConnectRequest {
+    private final CmEvent event;
+    private final InetSocketAddress remoteAddress;
+
+    Request(CmEvent event) {
+      this.event = event;
+      remoteAddress = SocketAddresses.decode(event.id() + CmId.DST_STORAGE);
+    }
+
+    @Override
+    public InetSocketAddress remoteAddress() {
+      return remoteAddress;
+    }
+
+    @Override
+    public byte[] privateData() {
+      return event.privateData().clone();
+    }
+
+    @Override
+    public void accept(QueuePair queuePair, byte[] privateData) {
+      requireOpen();
+      requireUnanswered();
+      ConnectionManager.checkPrivateData(privateData);
+      VerbsQueuePair pair = sibling(queuePair, VerbsQueuePair.class);
+      pair.requireUnused();
+      unanswered.remove(this);
+      pair.connection().accept(event, privateData);
+    }
+
+    @Override
+    public void reject(byte[] privateData) {
+      ConnectionManager.checkPrivateData(privateData);
+      // Closing the acceptor has rejected it already.
+      if (isOpen()) {
+        requireUnanswered();
+        unanswered.remove(this);
+        refuse(privateData);
+      }
+    }
+
+    private void requireUnanswered() {
+      if (!unanswered.contains(this)) {
+        throw new IllegalStateException("the request from " + remoteAddress + " has been answered");
+      }
+    }
+
+    private void refuse(byte[] privateData) {
+      try (Arena arena = Arena.ofConfined()) {
+        // This fails only if the peer has gone.
+        CFunction.RDMA_REJECT.call(
+            event.id(),
+            arena.allocateFrom(ValueLayout.JAVA_BYTE, privateData).address(),
+            privateData.length);
+      }
+      device.connections.destroyId(event.id());
+    }
+  }
+}

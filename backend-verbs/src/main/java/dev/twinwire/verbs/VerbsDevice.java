@@ -1,0 +1,157 @@
+package dev.twinwire.verbs;
+
+import dev.twinwire.spi.Acceptor;
+import dev.twinwire.spi.Capability;
+import dev.twinwire.spi.CompletionQueue;
+import dev.twinwire.spi.Device;
+import dev.twinwire.spi.Domain;
+import dev.twinwire.spi.Event;
+import dev.twinwire.spi.Limits;
+import dev.twinwire.spi.PortInfo;
+import dev.twinwire.spi.Waiter;
+import java.lang.foreign.Arena;
+import java.net.InetAddress;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A verbs context of its own. The one that librdmacm opens is shared by the whole process, and its
+ * users would take each other's asynchronous events.
+ */
+final class VerbsDevice extends Resource implements Device {
+  private final PortInfo port;
+  private final InetAddress address;
+
+  /** Undoes the constructor, last step first. */
+  private final Deque<Runnable> teardown;
+
+  final long context;
+  final Attributes attributes;
+  final Operations operations;
+  final ConnectionManager connections;
+  final CompletionChannel completionChannel;
+  final EventQueue events = new EventQueue();
+  final QueuePairTable<VerbsQueuePair> queuePairs = new QueuePairTable<>();
+  final Map<Long, VerbsCompletionQueue> completionQueues = new HashMap<>();
+
+  // One thread uses the device at a time, so all its queues share these arrays.
+  final SendEncoder sends;
+  final ReceiveEncoder receives;
+  final CompletionDecoder completions;
+
+  private final Wakeup wakeup;
+  private final EventLoop loop;
+
+  static VerbsDevice open(PortInfo port, InetAddress address) {
+    Deque<Runnable> teardown = new ArrayDeque<>();
+    try {
+      return new VerbsDevice(port, address, teardown);
+    } catch (RuntimeException | Error e) {
+      teardown.forEach(Runnable::run);
+      throw e;
+    }
+  }
+
+  @SuppressWarnings("MustBeClosedChecker") // The teardown closes the arena.
+  private VerbsDevice(PortInfo port, InetAddress address, Deque<Runnable> teardown) {
+    super("device " + port.device());
+    this.port = port;
+    this.address = address;
+    this.teardown = teardown;
+    Arena arena = Arena.ofShared();
+    teardown.push(arena::close);
+    long opened;
+    try (DeviceList devices = new DeviceList()) {
+      opened = devices.open(port.device());
+    }
+    teardown.push(() -> CFunction.IBV_CLOSE_DEVICE.call(opened));
+    context = opened;
+    attributes = Attributes.query(context, port.port());
+    operations = Operations.of(context);
+    completionChannel = new CompletionChannel(arena, context);
+    teardown.push(completionChannel::close);
+    connections = new ConnectionManager();
+    teardown.push(connections::close);
+    wakeup = new Wakeup(arena);
+    teardown.push(wakeup::close);
+    sends = new SendEncoder(arena);
+    receives = new ReceiveEncoder(arena);
+    completions = new CompletionDecoder(arena);
+    AsyncEvents async =
+        new AsyncEvents(arena, context, port.port(), events, queuePairs, completionQueues);
+    loop = new EventLoop(arena, events, connections, async, completionChannel, wakeup);
+  }
+
+  @Override
+  public String name() {
+    return port.device();
+  }
+
+  @Override
+  public InetAddress address() {
+    return address;
+  }
+
+  @Override
+  public Limits limits() {
+    return attributes.limits();
+  }
+
+  int portNumber() {
+    return port.port();
+  }
+
+  @Override
+  public Domain createDomain() {
+    requireOpen();
+    return new VerbsDomain(this);
+  }
+
+  @Override
+  public CompletionQueue createCompletionQueue(int entries) {
+    requireOpen();
+    return new VerbsCompletionQueue(this, entries);
+  }
+
+  @Override
+  public Acceptor listen(int port) {
+    requireOpen();
+    return new VerbsAcceptor(this, port);
+  }
+
+  @Override
+  public @Nullable Event pollEvent(long nowNanos) {
+    requireOpen();
+    return loop.poll(nowNanos);
+  }
+
+  @Override
+  public void await(long timeoutNanos, Waiter waiter) {
+    requireOpen();
+    loop.await(timeoutNanos);
+  }
+
+  @Override
+  public void wake() {
+    wakeup.signal();
+  }
+
+  void require(Capability capability) {
+    if (!limits().has(capability)) {
+      throw new UnsupportedOperationException(name() + " lacks " + capability);
+    }
+  }
+
+  @Override
+  VerbsDevice device() {
+    return this;
+  }
+
+  @Override
+  void destroy() {
+    teardown.forEach(Runnable::run);
+  }
+}
