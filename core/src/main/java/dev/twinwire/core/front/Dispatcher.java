@@ -1,0 +1,279 @@
+package dev.twinwire.core.front;
+
+import dev.twinwire.Effect;
+import dev.twinwire.RequestFailedException;
+import dev.twinwire.Result;
+import dev.twinwire.Status;
+import dev.twinwire.Worker;
+import dev.twinwire.spi.Host;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Queue;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Starts operations in order, holds them while the worker is busy, and ends those it holds. */
+final class Dispatcher {
+  private final Worker worker;
+  private final Host host;
+  private final Buffers buffers;
+  private final Chain started = new Chain();
+  private final List<Lane> waitingLanes = new ArrayList<>();
+
+  /** Waiting operations that have a deadline. The worker keeps those of the started ones. */
+  private final TreeSet<Operation<?>> deadlines =
+      new TreeSet<>((a, b) ->
+          a.deadline == b.deadline
+              ? Long.compare(a.serial, b.serial)
+              : Long.signum(a.deadline - b.deadline));
+
+  /** Users' code to run, which waits here so that it never runs in the middle of this class. */
+  private final Queue<Runnable> deliveries = new ArrayDeque<>();
+
+  private long serials;
+  private @Nullable Supplier<RequestFailedException> refusal;
+
+  Dispatcher(Worker worker, Host host, Buffers buffers) {
+    this.worker = worker;
+    this.host = host;
+    this.buffers = buffers;
+  }
+
+  void admit(Operation<?> operation) {
+    if (refusal != null && operation.afterClose == null) {
+      fail(operation, refusal.get());
+      return;
+    }
+    operation.memory = buffers.resolve(operation.memory);
+    Lane lane = operation.lane;
+    if ((lane == null || lane.isEmpty()) && tryStart(operation)) {
+      return;
+    }
+    if (lane == null) {
+      fail(operation, Ending.unstarted(Status.OVER_LIMIT, "Settings.maxRequests was reached"));
+    } else {
+      hold(operation, lane);
+    }
+  }
+
+  private void hold(Operation<?> operation, Lane lane) {
+    operation.state = Operation.State.WAITING;
+    operation.serial = serials++;
+    operation.heldBuffers = buffers.hold(operation.memory);
+    lane.add(operation);
+    if (operation.hasDeadline) {
+      deadlines.add(operation);
+    }
+    if (!lane.listed) {
+      lane.listed = true;
+      waitingLanes.add(lane);
+    }
+  }
+
+  /** Returns false if the worker is busy; otherwise the operation has started or ended. */
+  private <T extends @Nullable Object> boolean tryStart(Operation<T> operation) {
+    long request;
+    try {
+      request = operation.starter.start(operation);
+    } catch (RuntimeException | Error thrown) {
+      boolean lost = operation.memory.stream().anyMatch(part -> !part.scope().isAlive());
+      fail(operation, lost ? Ending.unstarted(Status.MEMORY_LOST, "its arena was closed") : thrown);
+      return true;
+    }
+    if (request == Worker.BUSY) {
+      return false;
+    }
+    if (operation.state != Operation.State.ENDED) {
+      markStarted(operation);
+      operation.request = request;
+      applyDeadline(operation);
+    }
+    return true;
+  }
+
+  private void markStarted(Operation<?> operation) {
+    detach(operation);
+    operation.state = Operation.State.STARTED;
+    started.add(operation);
+  }
+
+  private void applyDeadline(Operation<?> operation) {
+    if (operation.hasDeadline) {
+      worker.setTimeout(operation.request, Math.max(1, operation.deadline - host.nanoTime()));
+    }
+  }
+
+  private void detach(Operation<?> operation) {
+    if (operation.chain != null) {
+      operation.chain.remove(operation);
+    }
+    if (operation.state == Operation.State.WAITING) {
+      if (operation.hasDeadline) {
+        deadlines.remove(operation);
+      }
+      operation.heldBuffers.forEach(buffers::release);
+      operation.heldBuffers = List.of();
+    }
+    operation.leaveLane();
+  }
+
+  /** The one place where an operation ends. The caller completes its future. */
+  void retire(Operation<?> operation) {
+    detach(operation);
+    operation.state = Operation.State.ENDED;
+  }
+
+  void endLater(Operation<?> operation, Runnable completion) {
+    retire(operation);
+    deliver(completion);
+  }
+
+  private void fail(Operation<?> operation, Throwable failure) {
+    endLater(operation, () -> operation.future.fail(failure));
+  }
+
+  void deliver(Runnable callback) {
+    deliveries.add(callback);
+  }
+
+  /** For the worker's callbacks: runs one at once, unless that would overtake a delivery. */
+  void deliverSoonest(Runnable callback) {
+    if (deliveries.isEmpty()) {
+      callback.run();
+    } else {
+      deliver(callback);
+    }
+  }
+
+  void cancel(Operation<?> operation) {
+    if (operation.state == Operation.State.WAITING) {
+      withdraw(operation, Status.CANCELLED, "");
+    } else if (operation.state == Operation.State.STARTED && operation.request != 0) {
+      worker.cancel(operation.request);
+    }
+  }
+
+  /** Brings the deadline forward, and returns false if it is no later than this already. */
+  boolean shorten(Operation<?> operation, long deadline) {
+    if (operation.state == Operation.State.ENDED
+        || (operation.hasDeadline && operation.deadline - deadline <= 0)) {
+      return false;
+    }
+    boolean waiting = operation.state == Operation.State.WAITING;
+    if (waiting && operation.hasDeadline) {
+      deadlines.remove(operation);
+    }
+    operation.hasDeadline = true;
+    operation.deadline = deadline;
+    if (waiting) {
+      deadlines.add(operation);
+    } else if (operation.request != 0) {
+      applyDeadline(operation);
+    }
+    return true;
+  }
+
+  private void withdraw(Operation<?> operation, Status status, String detail) {
+    Consumer<Runnable> withdrawal = operation.withdrawal;
+    if (withdrawal == null) {
+      fail(operation, Ending.unstarted(status, detail));
+      return;
+    }
+    markStarted(operation);
+    Result ending = new Ending(status, Effect.UNKNOWN, detail);
+    withdrawal.accept(() -> operation.onComplete(ending));
+  }
+
+  /** Ends the waiting operations of a lane that pass a test. */
+  void endWaiting(Lane lane, Predicate<Operation<?>> test, Status status, String detail) {
+    for (Operation<?> operation : lane.toList()) {
+      if (operation.state == Operation.State.WAITING && test.test(operation)) {
+        withdraw(operation, status, detail);
+      }
+    }
+  }
+
+  /** Starts what fits now, ends what is overdue, and returns whether there was anything. */
+  boolean advance() {
+    boolean worked = false;
+    if (!waitingLanes.isEmpty()) {
+      worked = retry();
+      while (nanosToDeadline() <= 0) {
+        withdraw(deadlines.first(), Status.TIMED_OUT, "");
+        worked = true;
+      }
+    }
+    return runDeliveries() || worked;
+  }
+
+  /** The lanes take turns, so that a long one does not starve the others. */
+  private boolean retry() {
+    boolean worked = false;
+    int count = waitingLanes.size();
+    for (int i = 0; i < count; i++) {
+      Lane lane = waitingLanes.get(i);
+      for (Operation<?> head = lane.first(); head != null && tryStart(head); head = lane.first()) {
+        worked = true;
+      }
+    }
+    if (worked) {
+      Collections.rotate(waitingLanes, -1);
+    }
+    waitingLanes.removeIf(lane -> {
+      lane.listed = !lane.isEmpty();
+      return !lane.listed;
+    });
+    return worked;
+  }
+
+  /** Runs the deliveries that are due now; those that they cause wait for the next round. */
+  boolean runDeliveries() {
+    int due = deliveries.size();
+    for (int i = 0; i < due; i++) {
+      Callbacks.runLogged("a callback", deliveries.remove());
+    }
+    return due > 0;
+  }
+
+  long nanosToDeadline() {
+    return deadlines.isEmpty() ? Host.UNLIMITED : deadlines.first().deadline - host.nanoTime();
+  }
+
+  boolean hasWaitingSends() {
+    return waitingLanes.stream().anyMatch(l -> l.kind == Lane.Kind.OUTBOUND && !l.isEmpty());
+  }
+
+  /** Refuses new operations, except those that close something, and ends the waiting receives. */
+  void refuse(Supplier<RequestFailedException> reason) {
+    refusal = reason;
+    failWaiting(lane -> lane.kind != Lane.Kind.OUTBOUND, reason);
+  }
+
+  void failWaiting(Predicate<Lane> test, Supplier<RequestFailedException> reason) {
+    for (Lane lane : waitingLanes) {
+      if (test.test(lane)) {
+        lane.toList().forEach(operation -> fail(operation, reason.get()));
+      }
+    }
+  }
+
+  /** Ends what a broken worker never ended. */
+  void failStarted(String detail) {
+    Result ending = new Ending(Status.DEVICE_FAILED, Effect.UNKNOWN, detail);
+    started.toList().forEach(operation -> fail(operation, new RequestFailedException(ending)));
+  }
+
+  /** Says what waits here, a line each. */
+  List<String> describeWaiting() {
+    return waitingLanes.stream()
+        .filter(lane -> lane.kind != Lane.Kind.ALARMS)
+        .flatMap(lane -> lane.toList().stream())
+        .map(operation -> operation.future.subject.get() + ": waits to start")
+        .toList();
+  }
+}

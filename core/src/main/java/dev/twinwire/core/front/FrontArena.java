@@ -1,0 +1,82 @@
+package dev.twinwire.core.front;
+
+import dev.twinwire.Buffer;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+
+/** A shared arena of pool buffers. */
+final class FrontArena implements Arena {
+  private final ProgressLoop loop;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  /** Allocates nothing; it lends its scope to the views that are handed out. */
+  @SuppressWarnings("MustBeClosedChecker") // Closed with this arena.
+  private final Arena lifetime = Arena.ofShared();
+
+  /** Progress thread only. */
+  private final List<FrontBuffer> buffers = new ArrayList<>();
+
+  FrontArena(ProgressLoop loop) {
+    this.loop = loop;
+  }
+
+  @Override
+  public MemorySegment allocate(long bytes, long alignment) {
+    if (bytes < 0 || alignment <= 0 || Long.bitCount(alignment) != 1) {
+      throw new IllegalArgumentException(
+          "cannot allocate " + bytes + " bytes with an alignment of " + alignment);
+    }
+    return loop.query("allocate", () -> take(bytes, alignment)).fill((byte) 0);
+  }
+
+  @SuppressWarnings("restricted")
+  private MemorySegment take(long bytes, long alignment) {
+    if (closed.get()) {
+      throw new IllegalStateException("the arena is closed");
+    }
+    // The pool's blocks are aligned to a word at least. Padding by the request alone, and not by
+    // the address that comes back, keeps a simulated run independent of real addresses.
+    long padding = alignment <= Long.BYTES ? 0 : alignment - 1;
+    Buffer bare = loop.worker.allocate(Math.max(1, Math.addExact(bytes, padding)));
+    buffers.add(loop.buffers.add(new FrontBuffer(loop, bare, lifetime.scope())));
+    MemorySegment whole = bare.segment();
+    return whole.asSlice(-whole.address() & (alignment - 1), bytes).reinterpret(lifetime, null);
+  }
+
+  @Override
+  public MemorySegment.Scope scope() {
+    return lifetime.scope();
+  }
+
+  @Override
+  public void close() {
+    if (closed.getAndSet(true)) {
+      throw new IllegalStateException("the arena was closed before");
+    }
+    try {
+      endScope();
+    } catch (IllegalStateException inUse) {
+      closed.set(false);
+      throw inUse;
+    }
+    loop.release(() -> {
+      loop.buffers.forget(this);
+      buffers.forEach(loop.buffers::release);
+      buffers.clear();
+    });
+  }
+
+  void endScope() {
+    try {
+      lifetime.close();
+    } catch (IllegalStateException refused) {
+      // The worker's close and the owner's may both get here; only a scope in use is an error.
+      if (lifetime.scope().isAlive()) {
+        throw refused;
+      }
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.twinwire.core.front;
+
+import dev.twinwire.SharedEndpoint;
+import dev.twinwire.SharedListener;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+
+/** A view of a shared listener. */
+final class FrontListener implements SharedListener {
+  private final Doorway doorway;
+  private final long timeoutNanos;
+
+  FrontListener(Doorway doorway, long timeoutNanos) {
+    this.doorway = doorway;
+    this.timeoutNanos = timeoutNanos;
+  }
+
+  @Override
+  public SharedListener withTimeout(Duration timeout) {
+    return new FrontListener(doorway, Operation.toNanos(timeout));
+  }
+
+  @Override
+  public InetSocketAddress address() {
+    return doorway.address;
+  }
+
+  @Override
+  public SharedEndpoint accept() throws InterruptedException {
+    return accepting().block();
+  }
+
+  @Override
+  public CompletableFuture<SharedEndpoint> acceptAsync() {
+    return accepting().async();
+  }
+
+  private Operation<SharedEndpoint> accepting() {
+    return new Operation<SharedEndpoint>(
+            doorway.loop,
+            () -> "accept on " + address(),
+            doorway::accept,
+            _ -> {
+              throw new AssertionError("an accept is no request of the worker");
+            })
+        .in(doorway.accepts)
+        .within(timeoutNanos);
+  }
+
+  @Override
+  public void close() {
+    RequestFuture<Boolean> closing =
+        new Operation<Boolean>(
+                doorway.loop, () -> "close of " + address(), doorway::close, _ -> true)
+            .doneByClose()
+            .submit();
+    if (Callbacks.mayWait()) {
+      closing.awaitUninterruptibly();
+    }
+  }
+}

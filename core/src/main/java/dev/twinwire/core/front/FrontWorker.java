@@ -1,0 +1,157 @@
+package dev.twinwire.core.front;
+
+import dev.twinwire.Buffer;
+import dev.twinwire.CallHandler;
+import dev.twinwire.Right;
+import dev.twinwire.Settings;
+import dev.twinwire.SharedCall;
+import dev.twinwire.SharedEndpoint;
+import dev.twinwire.SharedExposure;
+import dev.twinwire.SharedIncoming;
+import dev.twinwire.SharedListener;
+import dev.twinwire.SharedWorker;
+import dev.twinwire.Statistics;
+import dev.twinwire.Worker;
+import dev.twinwire.spi.Host;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A view of a shared worker. */
+public final class FrontWorker extends FrontInbox implements SharedWorker {
+  private FrontWorker(Links links, long timeoutNanos) {
+    super(links, null, timeoutNanos);
+  }
+
+  /**
+   * Starts a progress thread and waits until it has its worker.
+   *
+   * @param factory makes the bare worker, on that thread; what it throws is thrown here
+   */
+  public static FrontWorker start(Host host, Settings settings, Supplier<Worker> factory) {
+    Callbacks.requireMayWait();
+    HostFuture<ProgressLoop> ready = new HostFuture<>(host, 0, () -> "a shared worker to start");
+    Runnable body =
+        () -> {
+          ProgressLoop loop;
+          try {
+            loop = new ProgressLoop(factory.get(), host, settings);
+          } catch (RuntimeException | Error thrown) {
+            ready.completeExceptionally(thrown);
+            return;
+          }
+          ready.complete(loop);
+          loop.run();
+        };
+    host.startThread("twinwire-progress", () -> Callbacks.runAsProgressThread(body));
+    return new FrontWorker(new Links(ready.joinUnwrapped()), Host.UNLIMITED);
+  }
+
+  /** Returns whether it has closed, and a further close would have nothing to report. */
+  public boolean isFinished() {
+    return loop.isFinished();
+  }
+
+  @Override
+  public SharedWorker withTimeout(Duration timeout) {
+    return new FrontWorker(links, Operation.toNanos(timeout));
+  }
+
+  @Override
+  public InetAddress address() {
+    return loop.worker.address();
+  }
+
+  @Override
+  public SharedListener listen(int port, Consumer<SharedIncoming> handler) {
+    Objects.requireNonNull(handler, "handler");
+    return loop.query(
+        "listen", () -> new FrontListener(new Doorway(links, port, handler), Host.UNLIMITED));
+  }
+
+  @Override
+  public SharedEndpoint connect(InetSocketAddress peer, byte[] token) throws InterruptedException {
+    return connecting(peer, token).block();
+  }
+
+  @Override
+  public CompletableFuture<SharedEndpoint> connectAsync(InetSocketAddress peer, byte[] token) {
+    return connecting(peer, token).async();
+  }
+
+  private Operation<SharedEndpoint> connecting(InetSocketAddress peer, byte[] token) {
+    Objects.requireNonNull(peer, "peer");
+    byte[] copy = token.clone();
+    return new Operation<SharedEndpoint>(
+            loop,
+            () -> "connect to " + peer,
+            op -> loop.worker.connect(peer, copy, op).connectRequest(),
+            done -> links.endpoint(done.endpoint()))
+        .in(loop.connects)
+        .within(timeoutNanos);
+  }
+
+  @Override
+  public Buffer allocate(long bytes) {
+    return loop.query(
+        "allocate",
+        () -> loop.buffers.add(new FrontBuffer(loop, loop.worker.allocate(bytes), null)));
+  }
+
+  @Override
+  public Arena newArena() {
+    return loop.query("open an arena", () -> loop.buffers.open(new FrontArena(loop)));
+  }
+
+  @Override
+  public SharedExposure expose(MemorySegment memory, Set<Right> rights) {
+    return FrontExposure.open(loop, memory, view -> loop.worker.expose(view, rights));
+  }
+
+  @Override
+  public void handle(int handlerId, @Nullable Consumer<SharedCall> handler) {
+    CallHandler bare = handler == null ? null : call -> new FrontCall(links, call).serve(handler);
+    loop.query(
+        "set a handler",
+        () -> {
+          loop.worker.handle(handlerId, bare);
+          return true;
+        });
+  }
+
+  @Override
+  public void invalidate(MemorySegment memory) {
+    loop.worker.invalidate(memory);
+  }
+
+  @Override
+  public Statistics statistics() {
+    return loop.worker.statistics();
+  }
+
+  @Override
+  public String describePending() {
+    return loop.query(
+        "describe its requests",
+        () -> {
+          List<String> lines = new ArrayList<>(loop.worker.describePending().lines().toList());
+          lines.addAll(loop.dispatcher.describeWaiting());
+          return String.join("\n", lines);
+        });
+  }
+
+  @Override
+  public void close() {
+    loop.close();
+  }
+}

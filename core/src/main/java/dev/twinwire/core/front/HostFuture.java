@@ -1,0 +1,172 @@
+package dev.twinwire.core.front;
+
+import dev.twinwire.RequestFailedException;
+import dev.twinwire.spi.Host;
+import dev.twinwire.spi.Waiter;
+import java.util.Queue;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A future that waits through the host, and refuses to wait on a progress thread. */
+class HostFuture<T extends @Nullable Object> extends CompletableFuture<T> {
+  private record Sleep(Supplier<String> subject, boolean hasDeadline) implements Waiter {
+    @Override
+    public String describe() {
+      return subject.get();
+    }
+  }
+
+  final Host host;
+
+  /** Says what is waited for. It outlives the request, so it holds on to no memory. */
+  final Supplier<String> subject;
+
+  private final long spinNanos;
+  private final AtomicReference<@Nullable Queue<Thread>> sleepers = new AtomicReference<>();
+
+  HostFuture(Host host, long spinNanos, Supplier<String> subject) {
+    this.host = host;
+    this.spinNanos = spinNanos;
+    this.subject = subject;
+  }
+
+  @Override
+  public T get() throws InterruptedException, ExecutionException {
+    await(Host.UNLIMITED);
+    return super.get();
+  }
+
+  @Override
+  public T get(long timeout, TimeUnit unit)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    if (!await(unit.toNanos(timeout))) {
+      throw new TimeoutException("still pending: " + subject.get());
+    }
+    return super.get();
+  }
+
+  @Override
+  public T join() {
+    awaitUninterruptibly();
+    return super.join();
+  }
+
+  /** Waits like {@link #join}, but throws a failure as the call that caused it would have. */
+  final T joinUnwrapped() {
+    try {
+      return join();
+    } catch (CompletionException | CancellationException wrapper) {
+      Throwable cause = wrapper;
+      while (cause instanceof CompletionException || cause instanceof CancellationException) {
+        cause = cause.getCause();
+      }
+      if (cause instanceof RequestFailedException failed) {
+        throw new RequestFailedException(failed.result());
+      }
+      if (cause instanceof RuntimeException thrown) {
+        thrown.addSuppressed(new Throwable("the progress thread acted for this caller"));
+        throw thrown;
+      }
+      if (cause instanceof Error error) {
+        throw error;
+      }
+      throw wrapper;
+    }
+  }
+
+  /** Returns false, with the flag set, if the thread was interrupted first. */
+  final boolean awaitUnlessInterrupted() {
+    try {
+      return await(Host.UNLIMITED);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+
+  final void awaitUninterruptibly() {
+    boolean interrupted = false;
+    while (!isDone()) {
+      try {
+        await(Host.UNLIMITED);
+      } catch (InterruptedException e) {
+        interrupted = true;
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Returns whether the future completed in time. */
+  private boolean await(long timeoutNanos) throws InterruptedException {
+    if (isDone() || timeoutNanos <= 0) {
+      return isDone();
+    }
+    Callbacks.requireMayWait();
+    long start = host.nanoTime();
+    Thread self = Thread.currentThread();
+    // A virtual thread that spins keeps others off its carrier, and parks cheaply anyway.
+    if (!self.isVirtual() && spin(start, Math.min(spinNanos, timeoutNanos))) {
+      return true;
+    }
+    Queue<Thread> queue = sleepers();
+    queue.add(self);
+    try {
+      return sleep(start, timeoutNanos);
+    } finally {
+      queue.remove(self);
+    }
+  }
+
+  @SuppressWarnings("ThreadPriorityCheck") // With few cores, the progress thread needs this one.
+  private boolean spin(long start, long nanos) {
+    while (nanos > 0 && !isDone() && host.nanoTime() - start < nanos) {
+      Thread.yield();
+    }
+    return isDone();
+  }
+
+  private boolean sleep(long start, long timeoutNanos) throws InterruptedException {
+    boolean timed = timeoutNanos != Host.UNLIMITED;
+    Waiter waiter = new Sleep(subject, timed);
+    while (!isDone()) {
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+      long left = timed ? timeoutNanos - (host.nanoTime() - start) : Host.UNLIMITED;
+      if (left <= 0) {
+        return false;
+      }
+      host.park(left, waiter);
+    }
+    return true;
+  }
+
+  /** One dependent wakes all sleepers, so that polling with timed waits piles nothing up. */
+  private Queue<Thread> sleepers() {
+    Queue<Thread> created = new ConcurrentLinkedQueue<>();
+    Queue<Thread> existing = sleepers.compareAndExchange(null, created);
+    if (existing != null) {
+      return existing;
+    }
+    onEnd(() -> created.forEach(host::unpark));
+    return created;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // The dependent only repeats this outcome.
+  final void onEnd(Runnable action) {
+    handle((_, _) -> {
+      action.run();
+      return true;
+    });
+  }
+}

@@ -1,0 +1,56 @@
+package dev.twinwire.core.front;
+
+import dev.twinwire.Claim;
+import dev.twinwire.Endpoint;
+import dev.twinwire.Message;
+import dev.twinwire.Result;
+import dev.twinwire.SharedClaim;
+import dev.twinwire.SharedEndpoint;
+import dev.twinwire.SharedMessage;
+import dev.twinwire.spi.Host;
+import java.util.IdentityHashMap;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the front's side of a bare endpoint. Progress thread only, apart from its fields. */
+final class Links {
+  final ProgressLoop loop;
+
+  /** Holds live connections only. A message from one that has ended gets a new, equal link. */
+  private final IdentityHashMap<Endpoint, Link> live = new IdentityHashMap<>();
+
+  Links(ProgressLoop loop) {
+    this.loop = loop;
+  }
+
+  SharedEndpoint endpoint(@Nullable Endpoint bare) {
+    Link link = live.get(Objects.requireNonNull(bare));
+    if (link == null) {
+      link = new Link(this, bare);
+      bare.onFailure(link);
+      if (bare.state() == Endpoint.State.CONNECTING || bare.state() == Endpoint.State.OPEN) {
+        live.put(bare, link);
+      }
+    }
+    return link.endpoint;
+  }
+
+  void forget(Endpoint bare) {
+    live.remove(bare);
+  }
+
+  SharedMessage message(Result result) {
+    return new Received(endpoint(result.endpoint()), result.tag(), result.length());
+  }
+
+  SharedMessage message(Message bare) {
+    return new Received(endpoint(bare.endpoint()), bare.tag(), bare.length());
+  }
+
+  SharedClaim claim(Claim bare) {
+    return new FrontClaim(loop, bare, message(bare), Host.UNLIMITED);
+  }
+
+  private record Received(SharedEndpoint endpoint, long tag, long length)
+      implements SharedMessage {}
+}

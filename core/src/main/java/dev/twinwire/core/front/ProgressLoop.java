@@ -1,0 +1,238 @@
+package dev.twinwire.core.front;
+
+import dev.twinwire.RequestFailedException;
+import dev.twinwire.Settings;
+import dev.twinwire.Status;
+import dev.twinwire.Worker;
+import dev.twinwire.spi.Host;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The progress thread's duty cycle and its end. Other threads may use {@link #execute}, {@link
+ * #query}, {@link #close} and what is final, but reach the state behind it only through tasks.
+ */
+final class ProgressLoop {
+  private enum Phase {
+    RUNNING,
+    /** New requests are refused, while sends that were waiting start. */
+    DRAINING,
+    /** The mailbox is closed, and the worker is closing. */
+    STOPPING,
+    STOPPED
+  }
+
+  final Worker worker;
+  final Host host;
+  final Settings settings;
+  final long spinNanos;
+  final Thread thread = Thread.currentThread();
+  final Buffers buffers = new Buffers();
+  final Dispatcher dispatcher;
+  final Lane receives;
+  final Lane connects;
+  final Lane alarms;
+
+  /** Completes when the worker has closed and every request has ended. */
+  final HostFuture<Boolean> stopped;
+
+  private final Mailbox<Runnable> mailbox = new Mailbox<>();
+  private final Queue<Runnable> tasks = new ArrayDeque<>();
+
+  /** What the worker's close threw, until a caller has been told. */
+  private final AtomicReference<@Nullable RuntimeException> verdict = new AtomicReference<>();
+
+  private volatile @Nullable Throwable crash;
+  private Phase phase = Phase.RUNNING;
+  private long drainDeadline;
+
+  ProgressLoop(Worker worker, Host host, Settings settings) {
+    this.worker = worker;
+    this.host = host;
+    this.settings = settings;
+    spinNanos = host.spinNanos();
+    dispatcher = new Dispatcher(worker, host, buffers);
+    receives = new Lane(Lane.Kind.INBOUND, settings);
+    connects = new Lane(Lane.Kind.INBOUND, settings);
+    alarms = new Lane(Lane.Kind.ALARMS, settings);
+    stopped = new HostFuture<>(host, 0, () -> "the close of a shared worker");
+  }
+
+  /** Queues a task that runs no user's code. Returns false if the worker no longer takes any. */
+  boolean execute(Runnable task) {
+    Mailbox.Offer offer = mailbox.offer(task);
+    if (offer == Mailbox.Offer.QUEUED_FOR_SLEEPER) {
+      worker.wake();
+    }
+    return offer != Mailbox.Offer.REFUSED;
+  }
+
+  /** Queues a task that frees memory. A callback's counts even during the close, for the audit. */
+  void release(Runnable task) {
+    if (!execute(task) && isProgressThread() && phase == Phase.STOPPING) {
+      task.run();
+    }
+  }
+
+  /** Runs a call that needs no peer, after all that was submitted before, and waits for it. */
+  <T extends @Nullable Object> T query(String subject, Supplier<T> call) {
+    return query(
+        subject,
+        call,
+        () -> {
+          throw new IllegalStateException("cannot " + subject + ": " + whyClosed(), crash);
+        });
+  }
+
+  <T extends @Nullable Object> T query(String subject, Supplier<T> call, Supplier<T> ifClosed) {
+    if (isProgressThread()) {
+      runTasks();
+      return phase == Phase.RUNNING ? call.get() : ifClosed.get();
+    }
+    Callbacks.requireMayWait();
+    HostFuture<T> answer = new HostFuture<>(host, spinNanos, () -> "its worker to " + subject);
+    Runnable task =
+        () -> {
+          try {
+            answer.complete(phase == Phase.RUNNING ? call.get() : ifClosed.get());
+          } catch (RuntimeException | Error thrown) {
+            answer.completeExceptionally(thrown);
+          }
+        };
+    return execute(task) ? answer.joinUnwrapped() : ifClosed.get();
+  }
+
+  RequestFailedException refusal() {
+    return Ending.unstarted(crash == null ? Status.CLOSED : Status.DEVICE_FAILED, whyClosed());
+  }
+
+  private String whyClosed() {
+    Throwable cause = crash;
+    return cause == null ? "the worker is closed" : "the progress thread died of " + cause;
+  }
+
+  private boolean isProgressThread() {
+    return Thread.currentThread().equals(thread);
+  }
+
+  void close() {
+    execute(this::beginClose);
+    if (Callbacks.mayWait()) {
+      stopped.awaitUninterruptibly();
+      RuntimeException thrown = verdict.getAndSet(null);
+      if (thrown != null) {
+        thrown.addSuppressed(new Throwable("the progress thread acted for this caller"));
+        throw thrown;
+      }
+    }
+  }
+
+  boolean isFinished() {
+    return stopped.isDone() && verdict.get() == null;
+  }
+
+  private void beginClose() {
+    if (phase == Phase.RUNNING) {
+      phase = Phase.DRAINING;
+      drainDeadline = host.nanoTime() + settings.closeTimeout().toNanos();
+      dispatcher.refuse(this::refusal);
+    }
+  }
+
+  void run() {
+    try {
+      while (!isDrained()) {
+        if (!step() && !spin()) {
+          sleep();
+        }
+      }
+    } catch (Throwable thrown) {
+      crash = thrown;
+      throw thrown;
+    } finally {
+      stop();
+    }
+  }
+
+  private boolean isDrained() {
+    return phase != Phase.RUNNING && (!dispatcher.hasWaitingSends() || nanosToDrain() <= 0);
+  }
+
+  private long nanosToDrain() {
+    return phase == Phase.RUNNING ? Host.UNLIMITED : drainDeadline - host.nanoTime();
+  }
+
+  private boolean step() {
+    boolean worked = runTasks();
+    worked |= worker.progress() > 0;
+    return dispatcher.advance() || worked;
+  }
+
+  private boolean runTasks() {
+    mailbox.drainTo(tasks);
+    boolean worked = !tasks.isEmpty();
+    for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
+      task.run();
+    }
+    return worked;
+  }
+
+  /** Polls for a while, and returns whether work came. */
+  @SuppressWarnings("ThreadPriorityCheck") // With few cores, whoever brings work needs this one.
+  private boolean spin() {
+    if (spinNanos > 0) {
+      for (long start = host.nanoTime(); host.nanoTime() - start < spinNanos; ) {
+        Thread.yield();
+        if (step()) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  private void sleep() {
+    long timeoutNanos = Math.min(dispatcher.nanosToDeadline(), nanosToDrain());
+    if (timeoutNanos > 0 && mailbox.trySleep()) {
+      // A callback may have left the flag set, which would end every sleep at once.
+      Thread.interrupted();
+      worker.awaitWork(timeoutNanos);
+      mailbox.awake();
+    }
+  }
+
+  /** Takes every step whatever the earlier ones throw, because callers wait for the last. */
+  private void stop() {
+    phase = Phase.STOPPING;
+    mailbox.close(tasks);
+    attempt(() -> dispatcher.refuse(this::refusal));
+    while (!tasks.isEmpty()) {
+      attempt(tasks.remove());
+    }
+    attempt(() -> dispatcher.failWaiting(_ -> true, this::refusal));
+    dispatcher.runDeliveries();
+    attempt(buffers::closeArenas);
+    attempt(worker::close);
+    phase = Phase.STOPPED;
+    dispatcher.runDeliveries();
+    attempt(() -> dispatcher.failStarted(whyClosed()));
+    dispatcher.runDeliveries();
+    stopped.complete(true);
+  }
+
+  private void attempt(Runnable step) {
+    try {
+      step.run();
+    } catch (RuntimeException thrown) {
+      verdict.compareAndSet(null, thrown);
+    } catch (Error thrown) {
+      if (crash == null) {
+        crash = thrown;
+        verdict.compareAndSet(null, new IllegalStateException("the worker's close broke", thrown));
+      }
+    }
+  }
+}
