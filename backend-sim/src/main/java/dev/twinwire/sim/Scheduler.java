@@ -1,0 +1,478 @@
+package dev.twinwire.sim;
+
+import dev.twinwire.sim.SimThread.Sleep;
+import dev.twinwire.sim.SimThread.State;
+import dev.twinwire.sim.SimulationException.Kind;
+import dev.twinwire.spi.Waiter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.WeakHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the simulated threads one at a time. The thread that gives up the turn runs events until
+ * some thread is ready, and hands the turn to one that the dice pick.
+ *
+ * <p>The <i>owner</i> created the simulation and gets its failures. A <i>guest</i> is any thread
+ * that the simulation did not start: it is safe, but takes no turns. Methods that can give up the
+ * turn are called without the world's monitor, and the others with it.
+ */
+final class Scheduler {
+  /** A ready thread may be overtaken by events that are due within this time. */
+  private static final long OVERTAKE_NANOS = 5_000;
+
+  /** How long, in real time, a guest gets to end what looks like a hang. */
+  private static final long GRACE_NANOS = 250_000_000;
+
+  private static final long NAP_NANOS = 200_000;
+  private static final int MAX_KILLS_THROWN = 10_000;
+
+  private final World world;
+  private final Watchdog watchdog;
+  private final SimThread owner;
+  private final List<SimThread> threads = new ArrayList<>();
+  private final List<SimThread> ready = new ArrayList<>();
+  private final IdentityHashMap<Thread, SimThread> byThread = new IdentityHashMap<>(4);
+  private final Map<Thread, Signal> guestPermits = new WeakHashMap<>();
+  private final Queue<Runnable> fromGuests = new ConcurrentLinkedQueue<>();
+  private volatile @Nullable SimThread holder;
+  private @Nullable Thread lastEnded;
+  private @Nullable SimulationException failure;
+  private int started;
+
+  Scheduler(World world) {
+    this.world = world;
+    watchdog = new Watchdog(world.settings.patienceNanos());
+    owner = new SimThread(world, 0, "main", null);
+    threads.add(owner);
+    byThread.put(owner.thread, owner);
+    holder = owner;
+  }
+
+  /** Begins any call, and stops the caller if its process has gone. Returns null to a guest. */
+  @Nullable SimThread enter() {
+    SimThread me = holder;
+    if (me != null && isCurrent(me)) {
+      watchdog.feed();
+    } else {
+      me = byThread.get(Thread.currentThread());
+    }
+    if (me != null && me.doomed && !world.isStepping()) {
+      me.killsThrown++;
+      throw new SimThread.Killed();
+    }
+    admitGuests();
+    return me;
+  }
+
+  /** Runs a wake-up now if the caller has the turn, or else soon. Needs no monitor. */
+  void fromAnyThread(Runnable wakeUp) {
+    SimThread me = holder;
+    if (me != null && isCurrent(me)) {
+      synchronized (world) {
+        wakeUp.run();
+      }
+    } else if (!world.isClosed()) {
+      fromGuests.add(wakeUp);
+    }
+  }
+
+  private void admitGuests() {
+    for (Runnable wakeUp = fromGuests.poll(); wakeUp != null; wakeUp = fromGuests.poll()) {
+      wakeUp.run();
+    }
+  }
+
+  Signal permitOf(Thread thread) {
+    SimThread known = byThread.get(thread);
+    return known != null ? known.permit : guestPermits.computeIfAbsent(thread, _ -> new Signal());
+  }
+
+  void raise(Signal signal) {
+    signal.raised = true;
+    nudge(signal);
+  }
+
+  /** Ends the current sleep on the signal, but not the next. */
+  void nudge(Signal signal) {
+    if (signal.sleeper != null) {
+      wake(signal.sleeper);
+    }
+  }
+
+  void wake(SimThread thread) {
+    if (thread.state == State.ASLEEP) {
+      world.cancel(thread);
+      thread.state = State.READY;
+      ready.add(thread);
+    }
+  }
+
+  boolean hasReadyThreads() {
+    wakeInterrupted();
+    return !ready.isEmpty();
+  }
+
+  /** Gives up the turn until the signal is raised or the time is up. */
+  void sleep(Sleep why, long timeoutNanos, Waiter waiter, @Nullable Signal signal) {
+    SimThread me;
+    boolean drives;
+    synchronized (world) {
+      world.enter();
+      if (world.isStepping()) {
+        throw new IllegalStateException("an action or observer must not wait or step");
+      }
+      me = enter();
+      throwFailure(me);
+      drives = me != null && lieDown(me, why, timeoutNanos, waiter, signal);
+    }
+    if (me == null) {
+      sleepAsGuest(why, timeoutNanos, signal);
+      return;
+    }
+    if (drives) {
+      passTurn(me);
+    }
+    awaitTurn(me);
+    synchronized (world) {
+      if (signal != null) {
+        signal.sleeper = null;
+        signal.raised = false;
+      }
+      if (why != Sleep.SPIN) {
+        world.stir();
+      }
+      world.enter();
+      throwFailure(me);
+    }
+  }
+
+  /** Returns whether the thread has to pass the turn on. */
+  private boolean lieDown(
+      SimThread me, Sleep why, long timeoutNanos, Waiter waiter, @Nullable Signal signal) {
+    me.state = State.ASLEEP;
+    me.sleep = why;
+    me.waiter = waiter;
+    if (signal != null) {
+      signal.sleeper = me;
+    }
+    if (signal != null && signal.raised) {
+      wake(me);
+    } else if (timeoutNanos < World.FOR_EVER) {
+      world.schedule(me, timeoutNanos);
+    }
+    if (holder == null) {
+      holder = me;
+    }
+    return hasTurn(me);
+  }
+
+  /** A guest cannot know what the other threads are about to do, so it keeps to real time. */
+  private void sleepAsGuest(Sleep why, long timeoutNanos, @Nullable Signal signal) {
+    long left = Math.max(timeoutNanos, 0);
+    while (true) {
+      long span = why == Sleep.ADVANCE ? left : Math.min(left, NAP_NANOS);
+      synchronized (world) {
+        world.enter();
+        long eventsBefore = world.events();
+        world.runFor(span);
+        left -= span;
+        boolean signalled = signal != null && signal.consume();
+        if (signalled || left == 0 || (why == Sleep.AWAIT && world.events() != eventsBefore)) {
+          return;
+        }
+      }
+      if (Thread.currentThread().isInterrupted()) {
+        return;
+      }
+      LockSupport.parkNanos(this, span);
+    }
+  }
+
+  private void passTurn(SimThread me) {
+    long stuckNanos = 0;
+    while (true) {
+      synchronized (world) {
+        watchdog.feed();
+        if (world.isClosed()) {
+          return;
+        }
+        if (!wantsTurn(me) && threads.stream().noneMatch(Scheduler::wantsTurn)) {
+          holder = null;
+          return;
+        }
+        SimThread next = runUntilReady();
+        if (next != null) {
+          handTo(next, me);
+          return;
+        }
+        if (stuckNanos >= GRACE_NANOS) {
+          reportHang();
+          continue;
+        }
+      }
+      long before = System.nanoTime();
+      LockSupport.parkNanos(this, NAP_NANOS);
+      stuckNanos += System.nanoTime() - before;
+    }
+  }
+
+  private static boolean wantsTurn(SimThread thread) {
+    return thread.state == State.ASLEEP || thread.state == State.READY;
+  }
+
+  private void handTo(SimThread next, SimThread me) {
+    next.state = State.RUNNING;
+    holder = next;
+    if (next.number != me.number) {
+      next.trace("runs");
+      LockSupport.unpark(next.thread);
+    }
+  }
+
+  /** Returns the thread to run next, or null if none will ever be ready. */
+  private @Nullable SimThread runUntilReady() {
+    wakeInterrupted();
+    while (true) {
+      admitGuests();
+      if (ready.isEmpty()) {
+        if (isStuck()) {
+          return null;
+        }
+      } else {
+        int pick = ready.size() == 1 ? 0 : world.dice.below(ready.size());
+        if (ready.get(pick).sleep == Sleep.ADVANCE
+            || world.nanosToNext() > OVERTAKE_NANOS
+            || world.dice.below(2) == 0) {
+          return ready.remove(pick);
+        }
+      }
+      boolean alarm = world.agenda.first() instanceof SimThread;
+      world.runNext();
+      if (alarm) {
+        wakeInterrupted();
+      }
+    }
+  }
+
+  private void wakeInterrupted() {
+    for (int i = 0; i < threads.size(); i++) {
+      if (threads.get(i).isInterruptedInPark()) {
+        wake(threads.get(i));
+      }
+    }
+  }
+
+  private boolean isStuck() {
+    if (world.agenda.isEmpty()) {
+      return true;
+    }
+    return world.agenda.first() instanceof SimThread
+        && world.now() - world.lastProgress() >= world.settings.quietNanos()
+        && threads.stream().noneMatch(SimThread::hasDeadline)
+        && !world.agenda.promisesChange();
+  }
+
+  private void reportHang() {
+    StringBuilder text = new StringBuilder("every thread sleeps and nothing will wake one:");
+    for (SimThread thread : threads) {
+      if (thread.state == State.ASLEEP) {
+        text.append("\n  ").append(thread).append(" waits for: ").append(thread.waiter.describe());
+      }
+    }
+    if (owner.state != State.ASLEEP) {
+      threads.forEach(this::doom);
+    }
+    report(Kind.HANG, text.toString(), null);
+    world.progress();
+  }
+
+  private void awaitTurn(SimThread me) {
+    while (!hasTurn(me) && !me.dismissed) {
+      LockSupport.parkNanos(this, Watchdog.SAMPLE_NANOS);
+      if (!hasTurn(me) && seizeTurn(me)) {
+        passTurn(me);
+      }
+    }
+    Thread ended;
+    boolean interrupted;
+    synchronized (world) {
+      ended = lastEnded;
+      lastEnded = null;
+      interrupted = me.interrupted;
+      me.interrupted = false;
+    }
+    if (ended != null) {
+      join(ended); // So that Thread.isAlive does not depend on real time.
+    }
+    if (interrupted) {
+      me.thread.interrupt();
+    }
+  }
+
+  /** Takes the turn from a holder that has ended or is stuck outside the simulator. */
+  private boolean seizeTurn(SimThread me) {
+    synchronized (world) {
+      // Under the monitor, so that the holder always sees the flag in one place or the other.
+      me.interrupted |= Thread.interrupted();
+      SimThread suspect = holder;
+      if (suspect == null || suspect.number == me.number || world.isClosed()) {
+        return false;
+      }
+      if (!suspect.thread.isAlive()) {
+        suspect.state = State.ENDED;
+      } else if (suspect.killsThrown > MAX_KILLS_THROWN || watchdog.hasGivenUpOn(suspect.thread)) {
+        evict(suspect);
+      } else {
+        return false;
+      }
+      holder = me;
+      return true;
+    }
+  }
+
+  private void evict(SimThread suspect) {
+    String message = Watchdog.describe(suspect);
+    suspect.state = State.AWAY;
+    doom(suspect);
+    report(Kind.FOREIGN_WAIT, message, null);
+    if (suspect.process == null) {
+      // The owner may never come back to be told.
+      System.getLogger(Simulation.class.getName()).log(System.Logger.Level.ERROR, message);
+    }
+    suspect.thread.interrupt();
+  }
+
+  SimThread start(SimProcess process, String name, Runnable body, Runnable onEnd) {
+    if (world.settings.singleThreaded()) {
+      throw new IllegalStateException("a single-threaded simulation cannot start thread " + name);
+    }
+    SimThread thread = new SimThread(world, ++started, name, process);
+    thread.thread = Thread.ofPlatform().name(name).daemon().start(() -> live(thread, body, onEnd));
+    thread.doomed = !process.isAlive();
+    thread.trace("started");
+    threads.add(thread);
+    byThread.put(thread.thread, thread);
+    world.progress();
+    if (holder == null) {
+      handTo(thread, owner);
+    } else {
+      thread.state = State.READY;
+      ready.add(thread);
+    }
+    return thread;
+  }
+
+  private void live(SimThread me, Runnable body, Runnable onEnd) {
+    Throwable thrown = null;
+    try {
+      awaitTurn(me);
+      synchronized (world) {
+        world.enter();
+      }
+      body.run();
+    } catch (Throwable e) {
+      thrown = e;
+    }
+    synchronized (world) {
+      me.state = State.ENDED;
+      threads.remove(me);
+      byThread.remove(me.thread);
+      if (thrown != null && !me.doomed) {
+        report(Kind.THREAD_FAILED, me + " threw " + thrown, thrown);
+      }
+      onEnd.run();
+      if (!hasTurn(me) || world.isClosed()) {
+        return;
+      }
+      me.doomed = false;
+      me.trace("ended");
+      world.progress();
+      lastEnded = me.thread;
+    }
+    passTurn(me);
+  }
+
+  void kill(SimProcess process) {
+    threads.stream().filter(thread -> process.equals(thread.process)).forEach(this::doom);
+  }
+
+  private void doom(SimThread thread) {
+    if (thread.process != null) {
+      thread.doomed = true;
+      wake(thread);
+    }
+  }
+
+  /** Keeps a failure for the owner, and wakes it. */
+  void report(Kind kind, String message, @Nullable Throwable cause) {
+    String where = "seed " + world.settings.seed() + ", at " + Duration.ofNanos(world.now()) + ": ";
+    SimulationException report = new SimulationException(kind, where + message, cause);
+    if (failure == null) {
+      failure = report;
+    } else if (failure.getSuppressed().length < 16) {
+      failure.addSuppressed(report);
+    }
+    wake(owner);
+  }
+
+  /** Throws what was reported, unless the caller is a thread of some node. */
+  void throwFailure(@Nullable SimThread me) {
+    SimulationException pending = failure;
+    if (pending != null && (me == null ? owner.state == State.ENDED : me.process == null)) {
+      failure = null;
+      pending.fillInStackTrace();
+      throw pending;
+    }
+  }
+
+  /** Ends the threads one by one, once the world is closed. Returns any failure not yet thrown. */
+  @Nullable SimulationException dismissAll() {
+    List<SimThread> left;
+    synchronized (world) {
+      left = List.copyOf(threads);
+      left.forEach(this::doom);
+    }
+    for (SimThread thread : left) {
+      thread.dismissed = true;
+      if (!isCurrent(thread)) {
+        LockSupport.unpark(thread.thread);
+        if (thread.process != null && !join(thread.thread)) {
+          thread.thread.interrupt();
+          join(thread.thread);
+        }
+      }
+    }
+    synchronized (world) {
+      return failure;
+    }
+  }
+
+  private boolean join(Thread thread) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      return thread.join(Duration.ofNanos(world.settings.patienceNanos()));
+    } catch (InterruptedException e) {
+      interrupted = true;
+      return false;
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  private boolean hasTurn(SimThread thread) {
+    return thread.equals(holder);
+  }
+
+  private static boolean isCurrent(SimThread thread) {
+    return thread.thread.equals(Thread.currentThread());
+  }
+}

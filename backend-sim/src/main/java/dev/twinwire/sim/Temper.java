@@ -1,0 +1,74 @@
+package dev.twinwire.sim;
+
+import dev.twinwire.spi.Limits;
+import dev.twinwire.spi.WorkStatus;
+
+/** Every point on which the profiles read the verbs rules differently, apart from their limits. */
+enum Temper {
+  RXE,
+  STRICT,
+  TINY;
+
+  private static final int QUEUE_ENTRY_BYTES = 64;
+
+  /** The driver's rings are a power of two long, with one entry unused. */
+  int capacity(int asked) {
+    return this == RXE ? (Integer.highestOneBit(asked) << 1) - 1 : asked;
+  }
+
+  long pinnedByQueue(long entries) {
+    return this == STRICT ? Pages.roundUp(entries * QUEUE_ENTRY_BYTES) : 0;
+  }
+
+  /** The driver refuses large regions although it advertises no limit. */
+  long largestRegion(Limits limits) {
+    return this == RXE ? Math.min(1L << 30, limits.maxRegionBytes()) : limits.maxRegionBytes();
+  }
+
+  boolean pinsWritableFiles() {
+    return this == TINY;
+  }
+
+  /** Whether work keeps its place until its own or a later completion is polled. */
+  boolean holdsSlotsUntilPolled() {
+    return this != RXE;
+  }
+
+  /** Whether unfenced work may change memory before an earlier read has fetched it. */
+  boolean overtakesReads() {
+    return this != RXE;
+  }
+
+  boolean reusesQueuePairNumbers() {
+    return this != RXE;
+  }
+
+  boolean hasDistinctRemoteKeys() {
+    return this != RXE;
+  }
+
+  boolean survivesOverrun() {
+    return this == RXE;
+  }
+
+  boolean checksAtomicAlignmentAtPost() {
+    return this == RXE;
+  }
+
+  /** Whether a queue pair that refuses a peer's request tells its own host. */
+  boolean reportsResponderErrors() {
+    return this != RXE;
+  }
+
+  WorkStatus badLocalKey() {
+    return this == RXE ? WorkStatus.FLUSHED : WorkStatus.LOCAL_PROTECTION_ERROR;
+  }
+
+  WorkStatus tooLongAtReceiver() {
+    return this == RXE ? WorkStatus.LOCAL_OPERATION_ERROR : WorkStatus.LOCAL_LENGTH_ERROR;
+  }
+
+  WorkStatus tooLongAtSender() {
+    return this == RXE ? WorkStatus.REMOTE_OPERATION_ERROR : WorkStatus.REMOTE_INVALID_REQUEST;
+  }
+}

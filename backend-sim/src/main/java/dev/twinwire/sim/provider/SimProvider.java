@@ -1,0 +1,26 @@
+package dev.twinwire.sim.provider;
+
+import dev.twinwire.sim.Simulation;
+import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.BackendProvider;
+
+/** Gives one node of a fresh simulation, which can connect to itself. */
+public final class SimProvider implements BackendProvider {
+  /** Creates the provider. */
+  public SimProvider() {}
+
+  @Override
+  public String name() {
+    return "sim";
+  }
+
+  @Override
+  public int rank() {
+    return 0;
+  }
+
+  @Override
+  public Backend create() {
+    return Simulation.create(0).addNode().backend();
+  }
+}
