@@ -40,7 +40,9 @@ final class VerbsRegion extends Resource implements Region {
     long length = memory.byteSize();
     long largest = domain.device().limits().maxRegionBytes();
     if (length > largest) {
-      throw new TransportException(Reason.NO_RESOURCES, "cannot register " + length + " bytes: the device's largest region has " + largest);
+      throw new TransportException(
+          Reason.NO_RESOURCES,
+          "cannot register " + length + " bytes: the device's largest region has " + largest);
     }
     try {
       Result registered = CFunction.IBV_REG_MR.call(domain.handle, memory.address(), length, flags);
