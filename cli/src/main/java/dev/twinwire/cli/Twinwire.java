@@ -16,6 +16,7 @@ import picocli.CommandLine.ScopeType;
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       DoctorCommand.class,
+      RpingCommand.class,
     },
     scope = ScopeType.INHERIT,
     mixinStandardHelpOptions = true,
