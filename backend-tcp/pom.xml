@@ -17,5 +17,10 @@
       <groupId>dev.twinwire</groupId>
       <artifactId>twinwire-spi</artifactId>
     </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,70 @@
+package dev.twinwire.tcp;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+
+/**
+ * A device's socket buffers. A link borrows an output block for one write, and keeps it only while
+ * its socket is full. When full sockets hold all the large blocks, the others get small ones, so
+ * the total stays near a mebibyte however many peers stall.
+ */
+final class Buffers implements AutoCloseable {
+  static final int LARGE_BYTES = 64 * 1024;
+  static final int SMALL_BYTES = 512;
+  static final int LARGE_BLOCKS = 16;
+
+  /** The same memory as a segment, for copies, and as a buffer, for the socket. */
+  record Block(MemorySegment memory, ByteBuffer buffer) {
+    int capacity() {
+      return buffer.capacity();
+    }
+  }
+
+  @SuppressWarnings("MustBeClosedChecker") // Closed with this object.
+  private final Arena arena = Arena.ofShared();
+
+  private final Block input = allocate(LARGE_BYTES);
+  private final ArrayDeque<Block> large = new ArrayDeque<>();
+  private final ArrayDeque<Block> small = new ArrayDeque<>();
+  private final MemorySegment word = arena.allocate(ValueLayout.JAVA_LONG);
+  private int largeMade;
+
+  /** Returns the block that all links read into. */
+  Block input() {
+    return input;
+  }
+
+  /** Returns 8 bytes that hold a value in the local byte order, until the next call. */
+  MemorySegment word(long value) {
+    word.set(ValueLayout.JAVA_LONG, 0, value);
+    return word;
+  }
+
+  Block borrow() {
+    if (!large.isEmpty()) {
+      return large.pop();
+    }
+    if (largeMade < LARGE_BLOCKS) {
+      largeMade++;
+      return allocate(LARGE_BYTES);
+    }
+    return small.isEmpty() ? allocate(SMALL_BYTES) : small.pop();
+  }
+
+  void giveBack(Block block) {
+    (block.capacity() == LARGE_BYTES ? large : small).push(block);
+  }
+
+  private Block allocate(int bytes) {
+    MemorySegment memory = arena.allocate(bytes, 64);
+    return new Block(memory, memory.asByteBuffer());
+  }
+
+  @Override
+  public void close() {
+    arena.close();
+  }
+}

@@ -1,0 +1,121 @@
+package dev.twinwire.tcp;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+
+/**
+ * Cuts a stream, which may stop at any byte, into frames. It keeps at most one header, and hands
+ * payloads on in pieces as they come, so no length from the wire sizes anything here.
+ */
+final class FrameParser {
+  /** Takes each frame as a header, any number of pieces of payload, and an end. */
+  interface Sink {
+    /** The frame stays valid until {@link #frameEnded} returns. */
+    void frameBegan(Frame frame) throws WireException;
+
+    void payload(MemorySegment from, long at, int bytes);
+
+    void frameEnded(Frame frame);
+  }
+
+  private enum State {
+    PREAMBLE,
+    HEADER,
+    PAYLOAD,
+    STOPPED
+  }
+
+  private final Frame frame = new Frame();
+  private Sink sink;
+  private State state = State.PREAMBLE;
+  private int filled;
+  private int payloadLeft;
+
+  FrameParser(Sink sink) {
+    this.sink = sink;
+  }
+
+  void redirect(Sink sink) {
+    this.sink = sink;
+  }
+
+  /** Ignores the rest of the stream. A sink may call it. */
+  void stop() {
+    state = State.STOPPED;
+    payloadLeft = 0;
+  }
+
+  boolean isMidFrame() {
+    return state == State.PAYLOAD || (state == State.HEADER && filled > 0);
+  }
+
+  int payloadLeft() {
+    return payloadLeft;
+  }
+
+  /** Consumes all of the first bytes of a segment. After an exception it must not be fed again. */
+  void feed(MemorySegment input, int length) throws WireException {
+    for (int at = 0; at < length; ) {
+      at +=
+          switch (state) {
+            case PREAMBLE -> preamble(input.get(ValueLayout.JAVA_BYTE, at));
+            case HEADER -> header(input, at, length - at);
+            case PAYLOAD -> payload(input, at, length - at);
+            case STOPPED -> length - at;
+          };
+    }
+  }
+
+  /** Counts payload that has been delivered, here or straight from the socket. */
+  void delivered(int bytes) {
+    if (state == State.PAYLOAD) {
+      payloadLeft -= bytes;
+      if (payloadLeft == 0) {
+        state = State.HEADER;
+        sink.frameEnded(frame);
+      }
+    }
+  }
+
+  private int preamble(byte next) throws WireException {
+    if (filled < Handshake.MAGIC.length()) {
+      if (next != Handshake.MAGIC.charAt(filled)) {
+        throw new WireException("the peer does not speak Twinwire's TCP protocol");
+      }
+      filled++;
+    } else if (next == Handshake.VERSION) {
+      filled = 0;
+      state = State.HEADER;
+    } else {
+      throw WireException.otherVersion(Byte.toUnsignedInt(next));
+    }
+    return 1;
+  }
+
+  private int header(MemorySegment input, int at, int available) throws WireException {
+    byte code = filled == 0 ? input.get(ValueLayout.JAVA_BYTE, at) : frame.bytes[0];
+    FrameType type = FrameType.of(code);
+    if (type == null) {
+      throw new WireException("unknown frame type " + Byte.toUnsignedInt(code));
+    }
+    int step = Math.min(available, type.headerBytes - filled);
+    MemorySegment.copy(input, ValueLayout.JAVA_BYTE, at, frame.bytes, filled, step);
+    filled += step;
+    if (filled == type.headerBytes) {
+      frame.validate();
+      filled = 0;
+      payloadLeft = frame.payloadBytes();
+      state = State.PAYLOAD;
+      sink.frameBegan(frame);
+      delivered(0);
+    }
+    return step;
+  }
+
+  private int payload(MemorySegment input, int at, int available) {
+    int step = Math.min(available, payloadLeft);
+    sink.payload(input, at, step);
+    delivered(step);
+    return step;
+  }
+}

@@ -1,0 +1,301 @@
+package dev.twinwire.tcp;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.SocketChannel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One socket, from its opening to its close. It outlives its owner: closing a socket that has
+ * unread input resets the connection and loses what is still unsent, so after {@link #hangUp} it
+ * ends its own stream and drops input until the peer has done the same.
+ */
+final class Link extends Source {
+  /** Payloads from this size on go straight between the socket and registered memory. */
+  static final int DIRECT_BYTES = 16 * 1024;
+
+  static final long LINGER_NANOS = 5_000_000_000L;
+
+  private static final int READS_PER_TURN = 16;
+
+  /** Behind a large payload there is likely another, of which little should be copied. */
+  private static final int GLANCE_BYTES = 1024;
+
+  /** The protocol above a link. */
+  interface Owner extends FrameParser.Sink {
+    /** The socket is connected, or takes bytes again. */
+    default void writable() {}
+
+    /** Bytes have arrived and were parsed. */
+    default void heard(boolean midFrame) {}
+
+    /** Returns the list that the current payload goes to, if it has one. */
+    default @Nullable Scatter destination() {
+      return null;
+    }
+
+    /** The destination's memory cannot be used any more. */
+    default void destinationLost() {}
+
+    /** Returns whether more input would probably find no receive. */
+    default boolean isShortOfReceives() {
+      return false;
+    }
+
+    /** Sends the acknowledgement that it owes, if nothing has carried it meanwhile. */
+    default void acknowledge() {}
+
+    /** Looks at its deadlines, and returns whether it still has one. */
+    boolean tick(long nowNanos);
+
+    /** The peer broke the protocol. The owner must hang up or abort. */
+    void violated(WireException violation);
+
+    /** The socket is closed: by the peer if there is no failure. */
+    void ended(@Nullable IOException failure);
+  }
+
+  private enum State {
+    CONNECTING,
+    OPEN,
+    LINGERING,
+    CLOSED
+  }
+
+  /** The reactor's notes. */
+  boolean owing;
+
+  int streak;
+  long lastInputNanos;
+
+  private final Reactor reactor;
+  private final SocketChannel channel;
+  private final SelectionKey key;
+  private final FrameParser parser;
+  private final Output output;
+  private Owner owner;
+  private State state;
+  private boolean hot;
+  private int interest;
+  private int readLimit = Buffers.LARGE_BYTES;
+  private long lingerUntilNanos;
+
+  /** A read that left room in its buffer has emptied the socket, and needs no second. */
+  private boolean readFilledBuffer;
+
+  /** Takes over a non-blocking channel that is connected or connecting. */
+  Link(Reactor reactor, SocketChannel channel, Owner owner) throws IOException {
+    this.reactor = reactor;
+    this.channel = channel;
+    this.owner = owner;
+    this.parser = new FrameParser(owner);
+    this.output = new Output(channel, reactor.buffers());
+    this.state = channel.isConnected() ? State.OPEN : State.CONNECTING;
+    this.key = reactor.register(channel, this);
+    updateInterest();
+  }
+
+  void handOver(Owner next) {
+    owner = next;
+    parser.redirect(next);
+  }
+
+  Output output() {
+    return output;
+  }
+
+  FrameParser parser() {
+    return parser;
+  }
+
+  boolean isOpen() {
+    return state == State.OPEN;
+  }
+
+  /** Sends a handshake, as soon as the socket is connected. */
+  void greet(byte[] bytes) {
+    output.conclude(0, bytes);
+    if (state == State.CONNECTING) {
+      finishConnect();
+    } else {
+      resumeOutput();
+    }
+  }
+
+  @Override
+  boolean serve() {
+    if (state == State.CONNECTING) {
+      finishConnect();
+      return true;
+    }
+    if (state != State.CLOSED && output.isBlocked()) {
+      resumeOutput();
+    }
+    try {
+      return read();
+    } catch (WireException e) {
+      parser.stop();
+      owner.violated(e);
+    } catch (IOException e) {
+      end(e);
+    }
+    return true;
+  }
+
+  private void finishConnect() {
+    try {
+      if (channel.finishConnect()) {
+        state = State.OPEN;
+        resumeOutput();
+      }
+    } catch (IOException e) {
+      end(e);
+    }
+  }
+
+  /** Writes what the output holds, and then lets the owner go on. */
+  void resumeOutput() {
+    if (output.resume()) {
+      if (state == State.OPEN) {
+        owner.writable();
+      } else {
+        output.shutDown();
+      }
+    }
+    updateInterest();
+  }
+
+  private boolean read() throws IOException, WireException {
+    boolean more = true;
+    for (int turn = 0; more && turn < READS_PER_TURN && state != State.CLOSED; turn++) {
+      Scatter destination = parser.payloadLeft() >= DIRECT_BYTES ? owner.destination() : null;
+      ByteBuffer buffer = destination == null ? null : destination.view(parser.payloadLeft());
+      int count;
+      if (destination != null && buffer != null) {
+        count = readDirect(buffer, destination);
+      } else {
+        buffer = reactor.buffers().input().buffer().clear().limit(readLimit);
+        count = readAndParse(buffer);
+      }
+      if (count < 0) {
+        end(null);
+      }
+      if (count <= 0) {
+        return true;
+      }
+      more = readFilledBuffer;
+      if (state == State.OPEN) {
+        reactor.sawInput(this);
+        owner.heard(parser.isMidFrame());
+        if (owner.isShortOfReceives()) {
+          return false;
+        }
+      }
+    }
+    return true;
+  }
+
+  private int readDirect(ByteBuffer view, Scatter destination) throws IOException {
+    int count;
+    try {
+      count = channel.read(view);
+    } catch (IllegalStateException e) {
+      // Another thread closed the arena just now. The payload will be read and dropped.
+      owner.destinationLost();
+      return 0;
+    }
+    if (count > 0) {
+      readFilledBuffer = !view.hasRemaining();
+      readLimit = GLANCE_BYTES;
+      destination.advance(count);
+      parser.delivered(count);
+    }
+    return count;
+  }
+
+  private int readAndParse(ByteBuffer buffer) throws IOException, WireException {
+    int count = channel.read(buffer);
+    if (count > 0) {
+      readFilledBuffer = !buffer.hasRemaining();
+      parser.feed(reactor.buffers().input().memory(), count);
+      if (readFilledBuffer) {
+        readLimit = Buffers.LARGE_BYTES;
+      }
+    }
+    return count;
+  }
+
+  /** Takes the socket out of the selector while every pass reads it anyway, or puts it back. */
+  void setHot(boolean hot) {
+    this.hot = hot;
+    updateInterest();
+  }
+
+  /** Must follow any write from outside this class. */
+  void updateInterest() {
+    int wanted = SelectionKey.OP_READ | (output.isBlocked() ? SelectionKey.OP_WRITE : 0);
+    if (state == State.CONNECTING) {
+      wanted = SelectionKey.OP_CONNECT;
+    } else if (hot) {
+      wanted = 0;
+    }
+    if (wanted != interest && key.isValid()) {
+      interest = wanted;
+      key.interestOps(wanted);
+    }
+  }
+
+  void acknowledge() {
+    if (state == State.OPEN) {
+      owner.acknowledge();
+    }
+  }
+
+  @Override
+  boolean tick(long nowNanos) {
+    if (state == State.LINGERING && nowNanos >= lingerUntilNanos) {
+      abort();
+    }
+    return switch (state) {
+      case CONNECTING, OPEN -> owner.tick(nowNanos) || state == State.LINGERING;
+      case LINGERING -> true;
+      case CLOSED -> false;
+    };
+  }
+
+  /** Sends what the output holds and ends the stream. The owner hears nothing more. */
+  void hangUp() {
+    if (state == State.CONNECTING) {
+      abort();
+    } else if (state == State.OPEN) {
+      state = State.LINGERING;
+      parser.stop();
+      lingerUntilNanos = reactor.nowNanos() + LINGER_NANOS;
+      reactor.watch(this);
+      resumeOutput();
+    }
+  }
+
+  private void end(@Nullable IOException failure) {
+    boolean owned = state == State.CONNECTING || state == State.OPEN;
+    abort();
+    if (owned) {
+      owner.ended(failure);
+    }
+  }
+
+  @Override
+  void abort() {
+    if (state != State.CLOSED) {
+      if (channel.isConnected()) {
+        // The descriptor of a registered channel stays open until the next selection.
+        output.shutDown();
+      }
+      state = State.CLOSED;
+      parser.stop();
+      output.release();
+      Sockets.close(channel);
+    }
+  }
+}

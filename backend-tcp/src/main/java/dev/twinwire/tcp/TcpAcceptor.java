@@ -1,0 +1,157 @@
+package dev.twinwire.tcp;
+
+import dev.twinwire.spi.Acceptor;
+import dev.twinwire.spi.Event;
+import dev.twinwire.spi.TransportException;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetSocketAddress;
+import java.net.StandardSocketOptions;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** A listening socket, and the connections from it that have not been answered yet. */
+final class TcpAcceptor extends Source implements Acceptor {
+  /** The most connections that have not yet said what they want. The oldest makes way. */
+  static final int MAX_STRANGERS = 1024;
+
+  /** The most requests that wait for their answer, and the kernel's backlog. */
+  private static final int MAX_REQUESTS = 4096;
+
+  private static final int ACCEPTS_PER_TURN = 64;
+
+  private final TcpDevice device;
+  private final ServerSocketChannel channel;
+  private final InetSocketAddress address;
+  private final SelectionKey key;
+  private final LinkedHashSet<Applicant> strangers = new LinkedHashSet<>();
+  private final Set<Applicant> requests = new LinkedHashSet<>();
+
+  private TcpAcceptor(TcpDevice device, ServerSocketChannel channel) throws IOException {
+    this.device = device;
+    this.channel = channel;
+    this.address = new InetSocketAddress(device.address(), channel.socket().getLocalPort());
+    this.key = device.reactor().register(channel, this).interestOps(SelectionKey.OP_ACCEPT);
+  }
+
+  static TcpAcceptor open(TcpDevice device, InetSocketAddress address) {
+    ServerSocketChannel channel = null;
+    try {
+      channel = ServerSocketChannel.open(Sockets.family(address.getAddress()));
+      channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
+      channel.bind(address, MAX_REQUESTS).configureBlocking(false);
+      return new TcpAcceptor(device, channel);
+    } catch (IOException | UnsupportedOperationException e) {
+      Sockets.close(channel);
+      // Java tells a taken port from a forbidden one only in the message.
+      boolean taken =
+          e instanceof BindException && !String.valueOf(e.getMessage()).contains("denied");
+      throw new TransportException(
+          taken ? TransportException.Reason.ADDRESS_IN_USE : TransportException.Reason.OTHER,
+          "cannot listen on " + address + ": " + e.getMessage(),
+          e);
+    }
+  }
+
+  @Override
+  public InetSocketAddress address() {
+    return address;
+  }
+
+  @Override
+  boolean serve() {
+    acceptUpTo(ACCEPTS_PER_TURN);
+    return true;
+  }
+
+  private void acceptUpTo(int count) {
+    try {
+      for (int i = 0; i < count && channel.isOpen(); i++) {
+        SocketChannel accepted = channel.accept();
+        if (accepted == null) {
+          return;
+        }
+        admit(accepted);
+      }
+    } catch (IOException e) {
+      // Out of descriptors, most likely. The listener stays ready, so rest until the next tick.
+      dropOldestStranger();
+      key.interestOps(0);
+      device.reactor().watch(this);
+    }
+  }
+
+  private void admit(SocketChannel accepted) {
+    if (strangers.size() == MAX_STRANGERS) {
+      dropOldestStranger();
+    }
+    try {
+      Sockets.configure(accepted);
+      strangers.add(new Applicant(this, accepted));
+    } catch (IOException e) {
+      Sockets.close(accepted);
+    }
+  }
+
+  private void dropOldestStranger() {
+    if (!strangers.isEmpty()) {
+      strangers.getFirst().drop();
+    }
+  }
+
+  @Override
+  boolean tick(long nowNanos) {
+    if (key.isValid()) {
+      key.interestOps(SelectionKey.OP_ACCEPT);
+    }
+    return false;
+  }
+
+  /** Reports a complete request, or rejects it if too many wait. */
+  void introduce(Applicant applicant) {
+    strangers.remove(applicant);
+    if (requests.size() == MAX_REQUESTS) {
+      applicant.turnAway();
+    } else {
+      requests.add(applicant);
+      device.events().add(this, new Event.ConnectRequested(this, applicant));
+    }
+  }
+
+  void forget(Applicant applicant) {
+    strangers.remove(applicant);
+    requests.remove(applicant);
+  }
+
+  TcpDevice device() {
+    return device;
+  }
+
+  @Override
+  public void close() {
+    if (channel.isOpen()) {
+      // Those in the kernel's backlog get a proper answer too, and not a reset.
+      acceptUpTo(MAX_REQUESTS);
+      List.copyOf(strangers).forEach(Applicant::turnAway);
+      List.copyOf(requests).forEach(Applicant::turnAway);
+      abort();
+      device.reactor().releaseClosed();
+      device.events().forget(this);
+      device.dependents().remove(this);
+    }
+  }
+
+  @Override
+  void abort() {
+    Sockets.close(channel);
+  }
+
+  @Override
+  public String toString() {
+    return "the acceptor on port " + address.getPort();
+  }
+}

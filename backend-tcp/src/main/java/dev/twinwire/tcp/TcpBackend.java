@@ -1,0 +1,87 @@
+package dev.twinwire.tcp;
+
+import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.Device;
+import dev.twinwire.spi.Host;
+import dev.twinwire.spi.PortInfo;
+import dev.twinwire.spi.TransportException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The host's network interfaces, each as a port. */
+final class TcpBackend implements Backend {
+  static final String NAME = "tcp";
+
+  private final Host host;
+
+  TcpBackend(Host host) {
+    this.host = host;
+  }
+
+  @Override
+  public String name() {
+    return NAME;
+  }
+
+  @Override
+  public Host host() {
+    return host;
+  }
+
+  @Override
+  public List<PortInfo> ports() {
+    try {
+      List<PortInfo> ports = new ArrayList<>();
+      for (NetworkInterface each : NetworkInterface.networkInterfaces().toList()) {
+        List<InetAddress> addresses =
+            each.inetAddresses()
+                .sorted(Comparator.comparing(InetAddress::isLinkLocalAddress))
+                .toList();
+        ports.add(new PortInfo(each.getName(), 1, "TCP", each.isUp(), each.getMTU(), addresses));
+      }
+      return List.copyOf(ports);
+    } catch (SocketException e) {
+      throw new TransportException(
+          TransportException.Reason.UNAVAILABLE,
+          "cannot list the network interfaces: " + e.getMessage(),
+          e);
+    }
+  }
+
+  @Override
+  public Device open(@Nullable InetAddress address) {
+    InetAddress local = address == null ? InetAddress.getLoopbackAddress() : address;
+    try {
+      return new TcpDevice(host, interfaceName(local), local);
+    } catch (IOException e) {
+      throw new TransportException(
+          TransportException.Reason.UNAVAILABLE,
+          "cannot open " + local.getHostAddress() + ": " + e.getMessage() + "; check ulimit -n",
+          e);
+    }
+  }
+
+  private static String interfaceName(InetAddress address) throws SocketException {
+    if (address.isAnyLocalAddress()) {
+      return "any";
+    }
+    NetworkInterface owner = NetworkInterface.getByInetAddress(address);
+    if (owner != null && owner.isUp()) {
+      return owner.getName();
+    }
+    if (address.isLoopbackAddress()) {
+      return "loopback";
+    }
+    throw new TransportException(
+        TransportException.Reason.UNAVAILABLE,
+        "no active network interface has the address "
+            + address.getHostAddress()
+            + "; give one of this host's own, the wildcard address, or none for loopback");
+  }
+}
