@@ -12,6 +12,11 @@
   <artifactId>twinwire-core</artifactId>
   <description>The messaging library</description>
 
+  <properties>
+    <!-- Lincheck attaches its agent while the tests run. -->
+    <test.jvm.flags>-XX:+EnableDynamicAgentLoading</test.jvm.flags>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.twinwire</groupId>
@@ -25,6 +30,11 @@
     <dependency>
       <groupId>dev.twinwire</groupId>
       <artifactId>twinwire-backend-tcp</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.jetbrains.lincheck</groupId>
+      <artifactId>lincheck</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

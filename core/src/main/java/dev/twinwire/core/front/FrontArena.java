@@ -9,6 +9,8 @@ import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A shared arena of pool buffers. */
 final class FrontArena implements Arena {
+  private static final long LARGEST_ALIGNMENT = 4096;
+
   private final ProgressLoop loop;
   private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -25,9 +27,12 @@ final class FrontArena implements Arena {
 
   @Override
   public MemorySegment allocate(long bytes, long alignment) {
-    if (bytes < 0 || alignment <= 0 || Long.bitCount(alignment) != 1) {
+    if (bytes < 0) {
+      throw new IllegalArgumentException("size must not be negative: " + bytes);
+    }
+    if (Long.bitCount(alignment) != 1 || alignment < 0 || alignment > LARGEST_ALIGNMENT) {
       throw new IllegalArgumentException(
-          "cannot allocate " + bytes + " bytes with an alignment of " + alignment);
+          "alignment must be a power of two up to 4096, not " + alignment);
     }
     return loop.query("allocate", () -> take(bytes, alignment)).fill((byte) 0);
   }
@@ -37,13 +42,10 @@ final class FrontArena implements Arena {
     if (closed.get()) {
       throw new IllegalStateException("the arena is closed");
     }
-    // The pool's blocks are aligned to a word at least. Padding by the request alone, and not by
-    // the address that comes back, keeps a simulated run independent of real addresses.
-    long padding = alignment <= Long.BYTES ? 0 : alignment - 1;
-    Buffer bare = loop.worker.allocate(Math.max(1, Math.addExact(bytes, padding)));
+    // The pool aligns a block to its size, up to a page.
+    Buffer bare = loop.worker.allocate(Math.max(bytes, alignment));
     buffers.add(loop.buffers.add(new FrontBuffer(loop, bare, lifetime.scope())));
-    MemorySegment whole = bare.segment();
-    return whole.asSlice(-whole.address() & (alignment - 1), bytes).reinterpret(lifetime, null);
+    return bare.segment().reinterpret(bytes, lifetime, null);
   }
 
   @Override
