@@ -70,6 +70,10 @@ final class Connection {
       activate(request);
       send(CFunction.RDMA_ACCEPT, "accept the connection");
     });
+    if (state == State.ENDED) {
+      // The caller may post as soon as it has accepted, and that work must end.
+      pair.fail();
+    }
   }
 
   void disconnect() {
@@ -213,6 +217,5 @@ final class Connection {
   private void abort(Event outcome) {
     release();
     device.events.add(pair, outcome);
-    pair.fail();
   }
 }

@@ -62,26 +62,24 @@ record NativeQueuePair(long handle, int number, int maxInlineBytes) {
     }
   }
 
-  /** Takes it to RTS, on the path that the connection manager has found for an id. */
-  void activate(long id, Timers timers, int initiatorDepth, int responderResources) {
+  /** Takes it one step towards RTS, on the path that the connection manager has found for an id. */
+  void advance(int state, long id, Timers timers, int initiatorDepth, int responderResources) {
     try (Arena arena = Arena.ofConfined()) {
       long mask = Memory.allocate(arena, Integer.BYTES);
-      for (int state : new int[] {Abi.IBV_QPS_INIT, Abi.IBV_QPS_RTR, Abi.IBV_QPS_RTS}) {
-        long attributes = attributes(arena, state);
-        CFunction.RDMA_INIT_QP_ATTR
-            .call(id, attributes, mask)
-            .check("go on with the handshake, which the peer may have given up");
-        // The mask picks those of these members that belong to the step.
-        Memory.putByte(attributes + QpAttr.MAX_DEST_RD_ATOMIC, responderResources);
-        Memory.putByte(attributes + QpAttr.MIN_RNR_TIMER, timers.rnrTimer());
-        Memory.putByte(attributes + QpAttr.MAX_RD_ATOMIC, initiatorDepth);
-        Memory.putByte(attributes + QpAttr.TIMEOUT, timers.ackTimeout());
-        Memory.putByte(attributes + QpAttr.RETRY_CNT, timers.retries());
-        Memory.putByte(attributes + QpAttr.RNR_RETRY, timers.rnrRetries());
-        CFunction.IBV_MODIFY_QP
-            .call(handle, attributes, Memory.getInt(mask))
-            .check("connect the queue pair");
-      }
+      long attributes = attributes(arena, state);
+      CFunction.RDMA_INIT_QP_ATTR
+          .call(id, attributes, mask)
+          .check("go on with the handshake, which the peer may have given up");
+      // The mask picks those of these members that belong to the step.
+      Memory.putByte(attributes + QpAttr.MAX_DEST_RD_ATOMIC, responderResources);
+      Memory.putByte(attributes + QpAttr.MIN_RNR_TIMER, timers.rnrTimer());
+      Memory.putByte(attributes + QpAttr.MAX_RD_ATOMIC, initiatorDepth);
+      Memory.putByte(attributes + QpAttr.TIMEOUT, timers.ackTimeout());
+      Memory.putByte(attributes + QpAttr.RETRY_CNT, timers.retries());
+      Memory.putByte(attributes + QpAttr.RNR_RETRY, timers.rnrRetries());
+      CFunction.IBV_MODIFY_QP
+          .call(handle, attributes, Memory.getInt(mask))
+          .check("connect the queue pair");
     }
   }
 

@@ -13,8 +13,10 @@ import org.jspecify.annotations.Nullable;
 /** A reliable-connected queue pair. Its handshake is the business of {@link Connection}. */
 final class VerbsQueuePair extends Resource implements QueuePair {
   private enum State {
-    /** Takes receives only. */
+    /** Receives can be posted, but nothing arrives. */
     INITIAL,
+    /** Halfway to active. It stays here only if the second half fails. */
+    RECEIVING,
     ACTIVE,
     /** Known to be in the error state. The device may get there first. */
     FAILED
@@ -103,7 +105,7 @@ final class VerbsQueuePair extends Resource implements QueuePair {
   @Override
   public int post(WorkRequest[] batch, int count) {
     requireOpen();
-    if (state == State.INITIAL) {
+    if (state != State.ACTIVE && state != State.FAILED) {
       // A hardware driver would ring the doorbell all the same.
       throw Result.invalid("the " + this + " is not connected yet");
     }
@@ -159,9 +161,11 @@ final class VerbsQueuePair extends Resource implements QueuePair {
     if (state == State.FAILED) {
       throw Result.invalid("the " + this + " failed while it was connecting");
     }
-    // From RTR on it can take receives, even if the step after that fails.
+    pair.advance(Abi.IBV_QPS_INIT, id, timers, initiatorDepth, responderResources);
+    pair.advance(Abi.IBV_QPS_RTR, id, timers, initiatorDepth, responderResources);
+    state = State.RECEIVING;
+    pair.advance(Abi.IBV_QPS_RTS, id, timers, initiatorDepth, responderResources);
     state = State.ACTIVE;
-    pair.activate(id, timers, initiatorDepth, responderResources);
   }
 
   Connection connection() {
