@@ -8,10 +8,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Queue;
-import java.util.WeakHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +23,6 @@ final class Scheduler {
   /** A ready thread may be overtaken by events that are due within this time. */
   private static final long OVERTAKE_NANOS = 5_000;
 
-  /** How long, in real time, a guest gets to end what looks like a hang. */
-  private static final long GRACE_NANOS = 250_000_000;
-
-  private static final long NAP_NANOS = 200_000;
   private static final int MAX_KILLS_THROWN = 10_000;
 
   private final World world;
@@ -39,8 +31,8 @@ final class Scheduler {
   private final List<SimThread> threads = new ArrayList<>();
   private final List<SimThread> ready = new ArrayList<>();
   private final IdentityHashMap<Thread, SimThread> byThread = new IdentityHashMap<>(4);
-  private final Map<Thread, Signal> guestPermits = new WeakHashMap<>();
-  private final Queue<Runnable> fromGuests = new ConcurrentLinkedQueue<>();
+  private final Guests guests;
+  private final HangDetector hangs;
   private volatile @Nullable SimThread holder;
   private @Nullable Thread lastEnded;
   private @Nullable SimulationException failure;
@@ -49,6 +41,8 @@ final class Scheduler {
   Scheduler(World world) {
     this.world = world;
     watchdog = new Watchdog(world.settings.patienceNanos());
+    guests = new Guests(world);
+    hangs = new HangDetector(world, threads);
     owner = new SimThread(world, 0, "main", null);
     threads.add(owner);
     byThread.put(owner.thread, owner);
@@ -67,7 +61,7 @@ final class Scheduler {
       me.killsThrown++;
       throw new SimThread.Killed();
     }
-    admitGuests();
+    guests.admit();
     return me;
   }
 
@@ -79,19 +73,13 @@ final class Scheduler {
         wakeUp.run();
       }
     } else if (!world.isClosed()) {
-      fromGuests.add(wakeUp);
-    }
-  }
-
-  private void admitGuests() {
-    for (Runnable wakeUp = fromGuests.poll(); wakeUp != null; wakeUp = fromGuests.poll()) {
-      wakeUp.run();
+      guests.submit(wakeUp);
     }
   }
 
   Signal permitOf(Thread thread) {
     SimThread known = byThread.get(thread);
-    return known != null ? known.permit : guestPermits.computeIfAbsent(thread, _ -> new Signal());
+    return known != null ? known.permit : guests.permitOf(thread);
   }
 
   void raise(Signal signal) {
@@ -133,7 +121,7 @@ final class Scheduler {
       drives = me != null && lieDown(me, why, timeoutNanos, waiter, signal);
     }
     if (me == null) {
-      sleepAsGuest(why, timeoutNanos, signal);
+      guests.sleep(why, timeoutNanos, signal);
       return;
     }
     if (drives) {
@@ -145,7 +133,7 @@ final class Scheduler {
         signal.sleeper = null;
         signal.raised = false;
       }
-      if (why != Sleep.SPIN) {
+      if (me.sleep != Sleep.SPIN) {
         world.stir();
       }
       world.enter();
@@ -162,8 +150,10 @@ final class Scheduler {
     if (signal != null) {
       signal.sleeper = me;
     }
-    if (signal != null && signal.raised) {
-      wake(me);
+    if ((signal != null && signal.raised) || me.isInterruptedInPark()) {
+      // Even a wait that is over takes time, or a loop around it would stop the world.
+      me.sleep = Sleep.SPIN;
+      world.schedule(me, Math.min(timeoutNanos, world.pollNanos()));
     } else if (timeoutNanos < World.FOR_EVER) {
       world.schedule(me, timeoutNanos);
     }
@@ -171,28 +161,6 @@ final class Scheduler {
       holder = me;
     }
     return hasTurn(me);
-  }
-
-  /** A guest cannot know what the other threads are about to do, so it keeps to real time. */
-  private void sleepAsGuest(Sleep why, long timeoutNanos, @Nullable Signal signal) {
-    long left = Math.max(timeoutNanos, 0);
-    while (true) {
-      long span = why == Sleep.ADVANCE ? left : Math.min(left, NAP_NANOS);
-      synchronized (world) {
-        world.enter();
-        long eventsBefore = world.events();
-        world.runFor(span);
-        left -= span;
-        boolean signalled = signal != null && signal.consume();
-        if (signalled || left == 0 || (why == Sleep.AWAIT && world.events() != eventsBefore)) {
-          return;
-        }
-      }
-      if (Thread.currentThread().isInterrupted()) {
-        return;
-      }
-      LockSupport.parkNanos(this, span);
-    }
   }
 
   private void passTurn(SimThread me) {
@@ -212,13 +180,13 @@ final class Scheduler {
           handTo(next, me);
           return;
         }
-        if (stuckNanos >= GRACE_NANOS) {
+        if (stuckNanos >= hangs.graceNanos()) {
           reportHang();
           continue;
         }
       }
       long before = System.nanoTime();
-      LockSupport.parkNanos(this, NAP_NANOS);
+      LockSupport.parkNanos(this, Guests.NAP_NANOS);
       stuckNanos += System.nanoTime() - before;
     }
   }
@@ -240,9 +208,9 @@ final class Scheduler {
   private @Nullable SimThread runUntilReady() {
     wakeInterrupted();
     while (true) {
-      admitGuests();
+      guests.admit();
       if (ready.isEmpty()) {
-        if (isStuck()) {
+        if (hangs.isStuck()) {
           return null;
         }
       } else {
@@ -269,27 +237,12 @@ final class Scheduler {
     }
   }
 
-  private boolean isStuck() {
-    if (world.agenda.isEmpty()) {
-      return true;
-    }
-    return world.agenda.first() instanceof SimThread
-        && world.now() - world.lastProgress() >= world.settings.quietNanos()
-        && threads.stream().noneMatch(SimThread::hasDeadline)
-        && !world.agenda.promisesChange();
-  }
-
   private void reportHang() {
-    StringBuilder text = new StringBuilder("every thread sleeps and nothing will wake one:");
-    for (SimThread thread : threads) {
-      if (thread.state == State.ASLEEP) {
-        text.append("\n  ").append(thread).append(" waits for: ").append(thread.waiter.describe());
-      }
-    }
+    String description = hangs.describe();
     if (owner.state != State.ASLEEP) {
       threads.forEach(this::doom);
     }
-    report(Kind.HANG, text.toString(), null);
+    report(Kind.HANG, description, null);
     world.progress();
   }
 
@@ -309,7 +262,7 @@ final class Scheduler {
       me.interrupted = false;
     }
     if (ended != null) {
-      join(ended); // So that Thread.isAlive does not depend on real time.
+      watchdog.join(ended); // So that Thread.isAlive does not depend on real time.
     }
     if (interrupted) {
       me.thread.interrupt();
@@ -443,28 +396,14 @@ final class Scheduler {
       thread.dismissed = true;
       if (!isCurrent(thread)) {
         LockSupport.unpark(thread.thread);
-        if (thread.process != null && !join(thread.thread)) {
+        if (thread.process != null && !watchdog.join(thread.thread)) {
           thread.thread.interrupt();
-          join(thread.thread);
+          watchdog.join(thread.thread);
         }
       }
     }
     synchronized (world) {
       return failure;
-    }
-  }
-
-  private boolean join(Thread thread) {
-    boolean interrupted = Thread.interrupted();
-    try {
-      return thread.join(Duration.ofNanos(world.settings.patienceNanos()));
-    } catch (InterruptedException e) {
-      interrupted = true;
-      return false;
-    } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
-      }
     }
   }
 

@@ -35,7 +35,7 @@ final class SimCompletionQueue extends Resource implements CompletionQueue {
       if (!entries.isEmpty() || !device.advancesOnPoll()) {
         return drain(into);
       }
-      pause = device.pollNanos();
+      pause = world.pollNanos();
     }
     device.spin(pause);
     synchronized (world) {

@@ -21,9 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** An open context: its events, and the sleeping and polling that drive an automatic simulation. */
 final class SimDevice extends Resource implements Device {
-  private static final int POLL_NANOS = 2_000;
-  private static final long MAX_POLL_NANOS = 1_000_000;
-  private static final int POLL_GROWTH = 128;
 
   private record Pending(Event event, Resource about) {}
 
@@ -102,7 +99,7 @@ final class SimDevice extends Resource implements Device {
       if (hasEvent() || !advancesOnPoll()) {
         return takeEvent();
       }
-      pause = pollNanos();
+      pause = world.pollNanos();
     }
     spin(pause);
     synchronized (world) {
@@ -127,16 +124,6 @@ final class SimDevice extends Resource implements Device {
 
   boolean advancesOnPoll() {
     return !world.settings.manual() && !world.isStepping();
-  }
-
-  /**
-   * Returns how long an empty poll takes: a small share of the time for which nothing has happened.
-   * So a thread that serves many devices gets round to each before much time passes, and yet a
-   * time-out is reached in a few thousand polls.
-   */
-  long pollNanos() {
-    long share = Math.min(world.stillNanos() / POLL_GROWTH, MAX_POLL_NANOS);
-    return 1 + share + world.dice.below(POLL_NANOS);
   }
 
   void spin(long nanos) {

@@ -23,7 +23,7 @@ final class SimThread extends Task {
     AWAIT,
     /** Lets an exact span pass. */
     ADVANCE,
-    /** An empty poll. */
+    /** An empty poll, or a wait that was over before it began. */
     SPIN
   }
 
@@ -67,14 +67,31 @@ final class SimThread extends Task {
 
   @Override
   void run() {
-    if (hasDeadline()) {
+    if (sleep != Sleep.SPIN && hasDeadline()) {
       world.deadlinePassed();
     }
     world.scheduler.wake(this);
   }
 
   boolean hasDeadline() {
-    return state == State.ASLEEP && waiter.hasDeadline();
+    if (state != State.ASLEEP) {
+      return false;
+    }
+    try {
+      return sleep == Sleep.SPIN || waiter.hasDeadline();
+    } catch (RuntimeException e) {
+      world.scheduler.report(
+          SimulationException.Kind.CALLBACK_FAILED, "the waiter of " + this + " threw " + e, e);
+      return true;
+    }
+  }
+
+  String waitsFor() {
+    try {
+      return waiter.describe();
+    } catch (RuntimeException e) {
+      return "something that it cannot describe (" + e + ")";
+    }
   }
 
   boolean isInterruptedInPark() {

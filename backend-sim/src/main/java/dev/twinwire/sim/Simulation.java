@@ -151,7 +151,7 @@ public final class Simulation implements AutoCloseable {
     }
   }
 
-  /** Returns whether nothing is scheduled. Work that waits for a receive or a heal is not. */
+  /** Returns whether nothing is scheduled. Work that waits for a receive counts as nothing. */
   public boolean isIdle() {
     return nanosToNextEvent() == Host.UNLIMITED;
   }

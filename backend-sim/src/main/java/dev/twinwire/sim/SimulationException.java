@@ -17,7 +17,7 @@ public final class SimulationException extends RuntimeException {
     FOREIGN_WAIT,
     /** A simulated thread ended with an exception, which is the cause. */
     THREAD_FAILED,
-    /** A scheduled action or a {@link DmaObserver} threw the cause. */
+    /** A scheduled action, a {@link DmaObserver} or a waiter threw the cause. */
     CALLBACK_FAILED
   }
 

@@ -1,5 +1,7 @@
 package dev.twinwire.sim;
 
+import java.time.Duration;
+
 /**
  * Notices a thread that keeps the turn and no longer calls the simulator. The threads that wait for
  * the turn take the samples. Real time decides only when to report, never how a run goes.
@@ -36,6 +38,21 @@ final class Watchdog {
     }
     suspectNanos += holder.getState() == Thread.State.RUNNABLE ? span / BUSY_FACTOR : span;
     return suspectNanos >= patienceNanos;
+  }
+
+  /** Waits, in real time, for a thread that should be ending. Returns whether it has ended. */
+  boolean join(Thread thread) {
+    boolean interrupted = Thread.interrupted();
+    try {
+      return thread.join(Duration.ofNanos(patienceNanos));
+    } catch (InterruptedException e) {
+      interrupted = true;
+      return false;
+    } finally {
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
   }
 
   static String describe(SimThread holder) {

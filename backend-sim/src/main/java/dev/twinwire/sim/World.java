@@ -13,6 +13,10 @@ final class World {
   /** Longer spans never end. Sums of a few of these cannot overflow. */
   static final long FOR_EVER = 1L << 60;
 
+  private static final int POLL_NANOS = 2_000;
+  private static final long MAX_POLL_NANOS = 1_000_000;
+  private static final int POLL_GROWTH = 128;
+
   private record Trigger(long event, long order, Runnable action) {}
 
   final Settings settings;
@@ -103,8 +107,13 @@ final class World {
     lastStir = now;
   }
 
-  long stillNanos() {
-    return now - lastStir;
+  /**
+   * Returns how long an empty poll takes: a small share of the time for which nothing has happened.
+   * So a thread that serves many devices gets round to each before much time passes, and yet a
+   * distant time-out is reached in a few thousand polls.
+   */
+  long pollNanos() {
+    return 1 + Math.min((now - lastStir) / POLL_GROWTH, MAX_POLL_NANOS) + dice.below(POLL_NANOS);
   }
 
   /** Schedules the task after a random time, unless it is already pending. */
