@@ -16,12 +16,12 @@ public final class Profile {
               .maxQueueDepth(1 << 20)
               .maxSharedQueueDepth(1 << 20)
               .maxCompletionEntries(32_767)
-              .maxScatter(32)
+              .maxScatter(27)
               .maxQueuePairs((1 << 20) - 16)
               .maxRegionBytes(Host.UNLIMITED)
               .maxMessageBytes(1L << 31)
               .build(),
-          1024,
+          4096,
           512,
           Host.UNLIMITED);
 

@@ -51,6 +51,10 @@ final class Requester extends Task {
     timeoutNanos = allowed - allowed / 16;
   }
 
+  boolean isEmpty() {
+    return oldest == null;
+  }
+
   void add(Work work) {
     work.sequence = work.opcode == Opcode.BIND ? -1 : nextSequence++;
     if (newest == null) {

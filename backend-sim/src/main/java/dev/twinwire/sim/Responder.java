@@ -74,7 +74,7 @@ final class Responder extends Task {
       return queuePair.process.temper().tooLongAtSender();
     }
     if (!receive.transfer(queuePair.receives.domain, request, true)) {
-      fillingFate = WorkStatus.LOCAL_PROTECTION_ERROR;
+      fillingFate = queuePair.process.temper().badReceiveKey();
       return WorkStatus.REMOTE_OPERATION_ERROR;
     }
     return placed(request);
@@ -175,6 +175,8 @@ final class Responder extends Task {
     }
     if (fillingFate == WorkStatus.FLUSHED && queuePair.process.temper().reportsResponderErrors()) {
       queuePair.failWith("it refused a request of its peer: " + packet.status);
+    } else if (filling == null) {
+      queuePair.failQuietly();
     } else {
       queuePair.enterError();
     }

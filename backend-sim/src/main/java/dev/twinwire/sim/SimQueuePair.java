@@ -18,6 +18,8 @@ final class SimQueuePair extends Resource implements QueuePair {
     UNCONNECTED,
     CONNECTED,
     ERROR,
+    /** In error with no event or completion to say so. Receives are flushed once the host acts. */
+    QUIET_ERROR,
     /** Closed, or its device has gone: nothing moves or completes. */
     SILENT
   }
@@ -106,6 +108,9 @@ final class SimQueuePair extends Resource implements QueuePair {
       enter();
       if (state == State.UNCONNECTED) {
         throw invalid("queue pair " + number + " is not connected");
+      }
+      if (state == State.QUIET_ERROR) {
+        enterError();
       }
       if (sendSlots.isFull()) {
         letDeviceCatchUp();
@@ -283,6 +288,14 @@ final class SimQueuePair extends Resource implements QueuePair {
     if (state == State.UNCONNECTED || state == State.CONNECTED) {
       domain.device.report(new Event.QueuePairFailed(number, cause), this);
       enterError();
+    }
+  }
+
+  void failQuietly() {
+    boolean unnoticed = shared == null && receives.isEmpty() && requester.isEmpty();
+    enterError();
+    if (unnoticed) {
+      state = State.QUIET_ERROR;
     }
   }
 

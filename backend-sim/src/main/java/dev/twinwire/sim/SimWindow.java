@@ -50,7 +50,9 @@ final class SimWindow extends Resource implements Window, KeyTable.Entry {
   boolean admits(SimQueuePair queuePair, long start, long bytes, Access right) {
     return queuePair.equals(boundTo)
         && access.contains(right)
-        && SimRegion.covers(address, length, start, bytes);
+        && (process.temper().checksWindowBounds()
+            ? SimRegion.covers(address, length, start, bytes)
+            : region.covers(start, bytes));
   }
 
   @Override

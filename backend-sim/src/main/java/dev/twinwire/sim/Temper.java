@@ -60,6 +60,15 @@ enum Temper {
     return this != RXE;
   }
 
+  /** The driver checks a request only against the bounds of the window's region. */
+  boolean checksWindowBounds() {
+    return this != RXE;
+  }
+
+  WorkStatus badReceiveKey() {
+    return this == RXE ? WorkStatus.LOCAL_OPERATION_ERROR : WorkStatus.LOCAL_PROTECTION_ERROR;
+  }
+
   WorkStatus badLocalKey() {
     return this == RXE ? WorkStatus.FLUSHED : WorkStatus.LOCAL_PROTECTION_ERROR;
   }
