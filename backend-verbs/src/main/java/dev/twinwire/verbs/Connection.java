@@ -28,6 +28,7 @@ final class Connection {
 
   // Reasons for a rejection, from the InfiniBand specification. No user-space header has them.
   private static final int INVALID_SERVICE_ID = 8;
+  private static final int STALE_CONNECTION = 10;
   private static final int CONSUMER_REJECT = 28;
 
   private final VerbsQueuePair pair;
@@ -185,6 +186,9 @@ final class Connection {
       abort(new Event.Rejected(pair.number(), false, event.privateData()));
     } else if (state == State.CONNECTING && event.status() == INVALID_SERVICE_ID) {
       abort(new Event.Rejected(pair.number(), true, new byte[0]));
+    } else if (event.status() == STALE_CONNECTION) {
+      lose(
+          "the peer still had a connection to an earlier queue pair of this number; connect again");
     } else {
       lose("the peer gave up the handshake: " + event.describeStatus());
     }

@@ -51,7 +51,8 @@ record Result(long value, int errno) {
   static TransportException failure(String action, int errno) {
     String advice =
         switch (errno) {
-          case Abi.ENOMEM -> "; regions and queues count as locked memory, see 'ulimit -l'";
+          case Abi.ENOMEM, Abi.EPERM ->
+              "; regions and queues count as locked memory, see 'ulimit -l'";
           case Abi.EMFILE -> "; raise 'ulimit -n'";
           default -> "";
         };

@@ -4,7 +4,8 @@ import dev.twinwire.spi.QueuePairSpec;
 import java.util.concurrent.TimeUnit;
 
 /**
- * A queue pair's retry settings, in the codes of the InfiniBand specification.
+ * A queue pair's retry settings, in the codes of the InfiniBand specification. The tries add up to
+ * at most the answer time-out, though the specification lets hardware stretch each up to fourfold.
  *
  * @param ackTimeout one try lasts 4.096 microseconds times 2 to this power
  * @param retries how many tries follow the first
@@ -13,7 +14,9 @@ import java.util.concurrent.TimeUnit;
  */
 record Timers(int ackTimeout, int retries, int rnrTimer, int rnrRetries) {
   private static final long TIMEOUT_UNIT_NANOS = 4096;
-  private static final int MAX_TRIES = 8;
+
+  /** The field has room for one more, but soft-RoCE takes 7 retries to mean "for ever". */
+  private static final int MAX_TRIES = 7;
 
   /** 67 ms. A software device on a busy host often takes longer than the next step down. */
   private static final int SHORTEST_TRY = 14;

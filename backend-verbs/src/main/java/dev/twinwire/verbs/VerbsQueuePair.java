@@ -130,7 +130,7 @@ final class VerbsQueuePair extends Resource implements QueuePair {
   public void fail() {
     requireOpen();
     int error = pair.enterErrorState();
-    if (error != 0) {
+    if (error != 0 && state != State.FAILED) {
       // Nothing will be flushed, and whoever is draining must hear of it.
       device()
           .events

@@ -41,7 +41,8 @@ final class Wakeup {
    */
   void clear() {
     CFunction.EVENTFD_READ.invoke(descriptor, counter, 0, 0);
-    signaled.set(false);
+    // A read as well as a write, to see what the senders of skipped signals did before.
+    signaled.getAndSet(false);
   }
 
   /** For the owner to call, once. */

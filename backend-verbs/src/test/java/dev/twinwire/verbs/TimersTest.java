@@ -16,9 +16,9 @@ class TimersTest {
   @CsvSource({
     "PT0.01S, 11, 0",
     "PT0.3S, 14, 3",
-    "PT2S, 15, 7",
-    "PT5S, 17, 7",
-    "P999999D, 17, 7",
+    "PT2S, 16, 6",
+    "PT5S, 17, 6",
+    "P999999D, 17, 6",
     "PT0.000001S, 1, 0"
   })
   void theTriesFitTheTimeoutAndNoneIsLong(Duration timeout, int exponent, int retries) {
