@@ -3,7 +3,9 @@ module dev.twinwire.scenarios {
   requires static transitive org.jspecify;
   requires transitive dev.twinwire.spi;
   requires transitive dev.twinwire.core;
+  requires transitive dev.twinwire.sim;
   requires java.xml;
+  requires jdk.management;
 
   exports dev.twinwire.scenarios.suite to
       dev.twinwire.testkit;

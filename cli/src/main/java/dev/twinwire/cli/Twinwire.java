@@ -17,6 +17,7 @@ import picocli.CommandLine.ScopeType;
     subcommands = {
       DoctorCommand.class,
       RpingCommand.class,
+      ConformanceCommand.class,
     },
     scope = ScopeType.INHERIT,
     mixinStandardHelpOptions = true,

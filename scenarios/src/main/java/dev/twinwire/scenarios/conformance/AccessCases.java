@@ -1,0 +1,180 @@
+package dev.twinwire.scenarios.conformance;
+
+import dev.twinwire.spi.Access;
+import dev.twinwire.spi.Domain;
+import dev.twinwire.spi.Event;
+import dev.twinwire.spi.WorkRequest;
+import dev.twinwire.spi.WorkStatus;
+import java.lang.foreign.MemorySegment;
+import java.util.Set;
+
+/** Keys, rights and bounds. */
+final class AccessCases {
+  private AccessCases() {}
+
+  @Rule("A write with a wrong key fails both ends, and the rest is flushed.")
+  static String accessWrongKey(End a, End b) {
+    Buffer source = a.data(8);
+    Buffer target = b.zeros(8);
+    a.post(source.writeTo(1, target.withWrongKeys()), source.writeTo(2, target));
+    a.sent(1, WorkStatus.REMOTE_ACCESS_ERROR);
+    a.sent(2, WorkStatus.FLUSHED);
+    a.expectFailed();
+    b.expectFailed();
+    a.rig().settle();
+    target.expectZeros();
+    return b.side().saw(Event.QueuePairFailed.class) ? "QueuePairFailed" : "no event";
+  }
+
+  @Rule("An unsignaled request that fails gives a completion all the same.")
+  static void accessErrorUnsignaled(End a, End b) {
+    expectRefused(a, b, a.data(8).writeTo(1, b.zeros(8).withWrongKeys()).unsignaled());
+  }
+
+  @Rule("A closed region's key is refused, also when its memory is registered again.")
+  static void accessRevokedKey(End a, End b) {
+    Buffer source = a.data(8);
+    Buffer target = b.zeros(8);
+    a.complete(source.writeTo(1, target));
+    target.region().close();
+    target.memory().fill((byte) 0);
+    b.side().register(target.memory(), Access.LOCAL_WRITE, Access.REMOTE_WRITE);
+    expectRefused(a, b, source.writeTo(2, target));
+    target.expectZeros();
+  }
+
+  @Rule("Once a region is closed, a write that is under way no longer touches it.")
+  static void accessRevokedInFlight(End a, End b) {
+    Buffer source = a.data(a.side().fit(SendCases.LARGE));
+    Buffer target = b.zeros(source.length());
+    a.post(source.writeTo(1, target));
+    a.rig().until("the write to start", () -> target.word() != 0);
+    target.region().close();
+    target.memory().fill((byte) 0);
+    Check.oneOf(a.sends().next(1).status(), WorkStatus.SUCCESS, WorkStatus.REMOTE_ACCESS_ERROR);
+    a.rig().settle();
+    target.expectZeros();
+  }
+
+  @Rule("A write needs the remote write right.")
+  static void accessWriteWithoutRight(End a, End b) {
+    Buffer target = b.side().restricted(8, Access.LOCAL_WRITE, Access.REMOTE_READ);
+    expectRefused(a, b, a.data(8).writeTo(1, target));
+    target.expectZeros();
+  }
+
+  @Rule("A read needs the remote read right.")
+  static void accessReadWithoutRight(End a, End b) {
+    Buffer secret = b.side().restricted(8, Access.LOCAL_WRITE, Access.REMOTE_WRITE);
+    Buffer target = a.zeros(8);
+    expectRefused(a, b, target.readFrom(1, secret.fill(a.rig().pattern(8))));
+    target.expectZeros();
+  }
+
+  @Rule("A write that ends one byte past its region is refused.")
+  static void accessWritePastEnd(End a, End b) {
+    Buffer page = b.zeros(128);
+    Buffer target =
+        b.side().register(page.memory().asSlice(0, 64), Access.LOCAL_WRITE, Access.REMOTE_WRITE);
+    expectRefused(a, b, a.data(64).writeTo(1, target.shifted(1)));
+    page.slice(64, 64).expectZeros();
+  }
+
+  @Rule("A read that starts one byte before its region is refused.")
+  static void accessReadBeforeStart(End a, End b) {
+    Buffer source = b.side().register(b.data(128).memory().asSlice(64), Access.REMOTE_READ);
+    Buffer target = a.zeros(8);
+    expectRefused(a, b, target.readFrom(1, source.shifted(-1)));
+    target.expectZeros();
+  }
+
+  @Rule("A region's key works from every connection of its domain.")
+  static void accessFromSameDomain(End a, End b) {
+    Buffer target = b.zeros(16);
+    Buffer source = a.data(16);
+    End second = a.side().end();
+    a.rig().connect(second, b.side().end());
+    a.complete(source.slice(0, 8).writeTo(1, target));
+    second.complete(source.slice(8, 8).writeTo(2, target.shifted(8)));
+    target.expectCopyOf(source);
+  }
+
+  @Rule("A region's key is refused on a connection of another domain.")
+  static void accessFromOtherDomain(End a, End b) {
+    Buffer target = inOtherDomain(b.side());
+    expectRefused(a, b, a.data(8).writeTo(1, target));
+    target.expectZeros();
+  }
+
+  @Rule("A send with a wrong local key fails, and delivers nothing.")
+  static String accessWrongLocalKey(End a, End b) {
+    return expectLocalFailure(a, b, a.data(8).withWrongKeys());
+  }
+
+  @Rule("A send that ends past its local region fails, and delivers nothing.")
+  static void accessLocalPastEnd(End a, End b) {
+    expectLocalFailure(a, b, a.data(8).shifted(1));
+  }
+
+  @Rule("A send with a local key of another domain fails, and delivers nothing.")
+  static void accessLocalOtherDomain(End a, End b) {
+    expectLocalFailure(a, b, inOtherDomain(a.side()));
+  }
+
+  @Rule("A receive into a region without local write fails both ends, and changes nothing.")
+  static String accessReceiveWithoutRight(End a, End b) {
+    Buffer target = b.side().restricted(8);
+    b.postReceives(target.receive(1));
+    String sender =
+        Check.oneOf(
+            a.attempt(a.data(8).send(2)),
+            WorkStatus.REMOTE_OPERATION_ERROR,
+            WorkStatus.REMOTE_ACCESS_ERROR);
+    String receiver =
+        Check.oneOf(
+            b.receives().next(1).status(),
+            WorkStatus.LOCAL_PROTECTION_ERROR,
+            WorkStatus.LOCAL_OPERATION_ERROR);
+    b.expectFailed();
+    target.expectZeros();
+    return sender + ", " + receiver;
+  }
+
+  @Rule("A read into a region without local write fails, and changes nothing.")
+  static void accessReadIntoReadOnly(End a, End b) {
+    Buffer target = a.side().restricted(8);
+    Check.oneOf(
+        a.attempt(target.readFrom(1, b.data(8))),
+        WorkStatus.LOCAL_PROTECTION_ERROR,
+        WorkStatus.FLUSHED);
+    a.expectFailed();
+    target.expectZeros();
+  }
+
+  /** Expects a remote access error that leaves both ends in the error state. */
+  static void expectRefused(End from, End to, WorkRequest request) {
+    from.post(request);
+    from.sent(request.id(), WorkStatus.REMOTE_ACCESS_ERROR);
+    from.expectFailed();
+    to.expectFailed();
+  }
+
+  private static String expectLocalFailure(End a, End b, Buffer source) {
+    Buffer target = b.receive(1, 8);
+    String outcome =
+        Check.oneOf(
+            a.attempt(source.send(2)), WorkStatus.LOCAL_PROTECTION_ERROR, WorkStatus.FLUSHED);
+    a.expectFailed();
+    b.expectNoCompletion();
+    target.expectZeros();
+    return outcome;
+  }
+
+  private static Buffer inOtherDomain(Side side) {
+    MemorySegment memory = side.map(8);
+    Domain other = side.rig().own(side.device().createDomain());
+    return Buffer.of(
+        memory,
+        side.rig().own(other.register(memory, Set.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE))));
+  }
+}

@@ -1,0 +1,39 @@
+package dev.twinwire.scenarios.conformance;
+
+import dev.twinwire.sim.Profile;
+import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.TransportException;
+import java.net.InetAddress;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The backend and device that the suite judges. */
+public abstract class Subject {
+  Subject() {}
+
+  /**
+   * Returns a device of this host.
+   *
+   * @param address the address that selects it, or null for the backend's default
+   * @throws TransportException {@code UNAVAILABLE} if it cannot be opened
+   */
+  public static Subject real(Backend backend, @Nullable InetAddress address) {
+    return new RealSubject(backend, address);
+  }
+
+  /** Returns the simulator with one kind of device. */
+  public static Subject simulated(Profile profile, long seed) {
+    return new SimSubject(profile, seed);
+  }
+
+  abstract String backend();
+
+  /** Returns what identifies the cases run so far, for the report. */
+  abstract Map<String, Object> facts();
+
+  /** Returns its column in the table of deviations, unless the device is unknown. */
+  abstract Optional<Deviations.Column> column();
+
+  abstract Testbed newTestbed(String caseName);
+}

@@ -1,0 +1,68 @@
+package dev.twinwire.scenarios.conformance;
+
+import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.BackendProvider;
+import dev.twinwire.spi.Device;
+import dev.twinwire.spi.Host;
+import dev.twinwire.spi.QueuePairSpec;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ServiceLoader;
+
+/** A process that connects and then waits to be killed. It gives up by itself. */
+public final class Victim {
+  /** How long a JVM may take to start and connect, on an emulated machine too. */
+  static final Duration START_TIME = Duration.ofSeconds(90);
+
+  private static final Duration LIFE_TIME = Duration.ofSeconds(30);
+
+  private Victim() {}
+
+  static Process start(String backend, InetSocketAddress remote) throws IOException {
+    return new ProcessBuilder(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "--enable-native-access=ALL-UNNAMED",
+            "-XX:+UseSerialGC",
+            "-XX:TieredStopAtLevel=1",
+            "-cp",
+            System.getProperty("java.class.path"),
+            Victim.class.getName(),
+            backend,
+            remote.getAddress().getHostAddress(),
+            Integer.toString(remote.getPort()))
+        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
+        .redirectError(ProcessBuilder.Redirect.INHERIT)
+        .start();
+  }
+
+  /** Takes the backend's name, and the address and port on this host to connect to. */
+  public static void main(String[] args) {
+    Backend backend =
+        ServiceLoader.load(BackendProvider.class).stream()
+            .map(ServiceLoader.Provider::get)
+            .filter(provider -> provider.name().equals(args[0]))
+            .findFirst()
+            .orElseThrow()
+            .create();
+    InetAddress address = InetAddress.ofLiteral(args[1]);
+    Device device = backend.open(address);
+    connect(device, new InetSocketAddress(address, Integer.parseInt(args[2])));
+    Host host = backend.host();
+    long start = host.nanoTime();
+    while (host.nanoTime() - start < LIFE_TIME.toNanos()) {
+      if (device.pollEvent(host.nanoTime()) == null) {
+        device.await(Duration.ofMillis(100).toNanos(), () -> "being killed");
+      }
+    }
+  }
+
+  /** Starts to connect a queue pair that nobody will close. */
+  static void connect(Device device, InetSocketAddress remote) {
+    QueuePairSpec spec =
+        QueuePairSpec.builder(device.createCompletionQueue(2)).sendDepth(1).receiveDepth(1).build();
+    device.createDomain().createQueuePair(spec).connect(remote, new byte[0]);
+  }
+}
