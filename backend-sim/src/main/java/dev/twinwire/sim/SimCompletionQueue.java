@@ -106,6 +106,8 @@ final class SimCompletionQueue extends Resource implements CompletionQueue {
     overrun = true;
     if (!survives) {
       source.failWith("its completion queue overran");
+    } else if (work.opcode == Opcode.RECEIVE) {
+      source.enterError(); // The driver's requester ignores an overrun, but its responder does not.
     }
   }
 

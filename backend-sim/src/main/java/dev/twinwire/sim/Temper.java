@@ -47,6 +47,7 @@ enum Temper {
     return this != RXE;
   }
 
+  /** Whether a completion queue works again once it has room. */
   boolean survivesOverrun() {
     return this == RXE;
   }
