@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.faults;
 
+import dev.twinwire.spi.Access;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.Device;
@@ -10,7 +11,9 @@ import dev.twinwire.spi.Region;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +33,7 @@ public final class FaultyBackend implements Backend {
   private final Trigger registrations = new Trigger();
   private final List<FaultyDevice> devices = new CopyOnWriteArrayList<>();
   private final List<Capability> missing = new CopyOnWriteArrayList<>();
+  private volatile BiConsumer<Region, Set<Access>> afterRegistration = (_, _) -> {};
   private volatile Consumer<Region> beforeDeregistration = _ -> {};
   private volatile Predicate<Event> held = _ -> false;
 
@@ -91,6 +95,11 @@ public final class FaultyBackend implements Backend {
     missing.add(capability);
   }
 
+  /** Sets who is told of every registration that succeeds, with its rights, on its thread. */
+  public void afterRegistration(BiConsumer<Region, Set<Access>> hook) {
+    afterRegistration = hook;
+  }
+
   /** Sets what runs inside every deregistration, on its thread, before the region goes. */
   public void beforeDeregistration(Consumer<Region> hook) {
     beforeDeregistration = hook;
@@ -123,6 +132,11 @@ public final class FaultyBackend implements Backend {
    */
   public void failDevices() {
     devices.forEach(device -> device.submit(device::fail));
+  }
+
+  /** Like {@link #failDevices}, but with no event: what a host that lost power looks like. */
+  public void silenceDevices() {
+    devices.forEach(device -> device.submit(device::silence));
   }
 
   /** Returns the bytes that registrations pin now, each rounded up to whole pages. */
@@ -164,6 +178,10 @@ public final class FaultyBackend implements Backend {
 
   boolean holds(Event event) {
     return held.test(event);
+  }
+
+  void registered(Region region, Set<Access> access) {
+    afterRegistration.accept(region, access);
   }
 
   void deregistering(Region region) {

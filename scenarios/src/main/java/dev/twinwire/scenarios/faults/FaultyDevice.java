@@ -29,6 +29,12 @@ import org.jspecify.annotations.Nullable;
 final class FaultyDevice implements Device {
   private static final String CAUSE = "injected fault";
 
+  private enum State {
+    WORKING,
+    SILENT,
+    FAILED
+  }
+
   private final FaultyBackend faults;
   private final Device device;
   private final Limits limits;
@@ -37,7 +43,7 @@ final class FaultyDevice implements Device {
   private final Deque<Event> held = new ArrayDeque<>();
   private final List<QueuePair> queuePairs = new ArrayList<>();
   private final IdentityHashMap<Acceptor, Port> ports = new IdentityHashMap<>();
-  private boolean failed;
+  private State state = State.WORKING;
 
   FaultyDevice(FaultyBackend faults, Device device, List<Capability> missing) {
     this.faults = faults;
@@ -60,20 +66,31 @@ final class FaultyDevice implements Device {
   }
 
   void failQueuePair(int index) {
-    if (!queuePairs.isEmpty() && !failed) {
+    if (!queuePairs.isEmpty() && !isBroken()) {
       QueuePair victim = queuePairs.get(Math.floorMod(index, queuePairs.size()));
       victim.fail();
       ready.add(new Event.QueuePairFailed(victim.number(), CAUSE));
     }
   }
 
-  void fail() {
-    if (!failed) {
-      failed = true;
+  void silence() {
+    if (state == State.WORKING) {
+      state = State.SILENT;
       queuePairs.forEach(QueuePair::fail);
-      held.clear();
+      forget(_ -> true);
+    }
+  }
+
+  void fail() {
+    silence();
+    if (state == State.SILENT) {
+      state = State.FAILED;
       ready.add(new Event.DeviceFailed(CAUSE));
     }
+  }
+
+  private boolean isBroken() {
+    return state != State.WORKING;
   }
 
   void releaseEvents() {
@@ -88,7 +105,7 @@ final class FaultyDevice implements Device {
   }
 
   void requireWorking() {
-    if (failed) {
+    if (isBroken()) {
       throw new TransportException(TransportException.Reason.OTHER, "the device has failed");
     }
   }
@@ -128,7 +145,7 @@ final class FaultyDevice implements Device {
       return ready.poll();
     }
     for (Event e = device.pollEvent(nowNanos); e != null; e = device.pollEvent(nowNanos)) {
-      if (failed) {
+      if (isBroken()) {
         continue;
       }
       Event event = e instanceof Event.ConnectRequested request ? wrap(request) : e;
@@ -209,7 +226,7 @@ final class FaultyDevice implements Device {
     public int poll(WorkCompletion[] into) {
       runSubmitted();
       int count = queue.poll(into);
-      while (failed && count > 0) {
+      while (isBroken() && count > 0) {
         count = queue.poll(into);
       }
       return count;

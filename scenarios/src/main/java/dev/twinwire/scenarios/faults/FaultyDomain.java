@@ -34,14 +34,16 @@ final class FaultyDomain implements Domain {
     MeteredHost meter = faults.meter();
     long pinnedBytes = meter.inWholePages(memory.byteSize());
     meter.pin(pinnedBytes);
+    Region region;
     try {
-      Region region = new MeteredRegion(domain.register(memory, access), pinnedBytes);
-      meter.notePeak();
-      return region;
+      region = new MeteredRegion(domain.register(memory, access), pinnedBytes);
     } catch (RuntimeException e) {
       meter.unpin(pinnedBytes);
       throw e;
     }
+    meter.notePeak();
+    faults.registered(region, access);
+    return region;
   }
 
   @Override
