@@ -1,7 +1,7 @@
 /** RDMA messaging for the JVM. */
 module dev.twinwire.core {
   requires transitive dev.twinwire.spi;
-  requires static jdk.jfr;
+  requires jdk.jfr;
 
   exports dev.twinwire;
   exports dev.twinwire.core.inspect to

@@ -1,0 +1,105 @@
+package dev.twinwire.core.request;
+
+import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.core.stats.Counter;
+import dev.twinwire.core.stats.Counters;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Hands out slots and finds them by id, in O(1).
+ *
+ * <pre>
+ *   | 0 | generation: 37 bits, never 0 | index: 26 bits |
+ * </pre>
+ *
+ * A slot's generation advances each time it is taken, so an id comes round again only after 137
+ * billion uses of that one slot.
+ */
+public final class RequestMap<T extends Slot> {
+  private static final int INDEX_BITS = 26;
+  private static final int INDEX_MASK = (1 << INDEX_BITS) - 1;
+  private static final long LAST_GENERATION = Long.MAX_VALUE >>> INDEX_BITS;
+
+  private final Supplier<T> factory;
+  private final Counters counters;
+  private final List<T> slots = new ArrayList<>();
+  private int[] free = new int[16];
+  private int freeCount;
+  private long firstGeneration;
+
+  public RequestMap(Supplier<T> factory, Counters counters) {
+    this.factory = factory;
+    this.counters = counters;
+  }
+
+  /** Makes slots that are created from now on wrap their generation after a few uses. */
+  public void wrapSoon() {
+    firstGeneration = LAST_GENERATION - 2;
+  }
+
+  /** Takes a free slot and gives it a new id. */
+  public T acquire() {
+    T slot = freeCount > 0 ? slots.get(free[--freeCount]) : create();
+    if (++slot.generation > LAST_GENERATION) {
+      slot.generation = 1;
+      counters.hit(Probe.GENERATION_WRAPPED);
+    }
+    slot.id = slot.generation << INDEX_BITS | slot.index;
+    counters.add(Counter.LIVE_REQUESTS, 1);
+    return slot;
+  }
+
+  /** Returns the live slot with this id. Any number is a safe argument. */
+  public @Nullable T get(long id) {
+    T slot = slotOf(id);
+    return slot != null && id != 0 && slot.id == id ? slot : null;
+  }
+
+  /** Returns whether the id is stale and its slot serves a newer request. */
+  public boolean isReused(long id) {
+    T slot = slotOf(id);
+    return slot != null && slot.id != 0 && slot.id != id;
+  }
+
+  /** Frees a live slot; its id finds nothing from now on. */
+  public void release(T slot) {
+    if (slot.id == 0) {
+      throw new IllegalStateException("slot " + slot.index + " is released twice");
+    }
+    slot.id = 0;
+    free[freeCount++] = slot.index;
+    counters.add(Counter.LIVE_REQUESTS, -1);
+  }
+
+  public int size() {
+    return slots.size() - freeCount;
+  }
+
+  /** Returns a copy of the live slots. */
+  public List<T> live() {
+    return slots.stream().filter(slot -> slot.id != 0).toList();
+  }
+
+  private @Nullable T slotOf(long id) {
+    int index = (int) id & INDEX_MASK;
+    return index < slots.size() ? slots.get(index) : null;
+  }
+
+  private T create() {
+    if (slots.size() > INDEX_MASK) {
+      throw new IllegalStateException("all " + slots.size() + " request ids are in use");
+    }
+    if (slots.size() == free.length) {
+      free = Arrays.copyOf(free, free.length * 2);
+    }
+    T slot = factory.get();
+    slot.index = slots.size();
+    slot.generation = firstGeneration;
+    slots.add(slot);
+    return slot;
+  }
+}

@@ -1,0 +1,5 @@
+/** Single-threaded collections that allocate nothing once they have grown. */
+@NullMarked
+package dev.twinwire.core.util;
+
+import org.jspecify.annotations.NullMarked;
