@@ -1,0 +1,111 @@
+package dev.twinwire.core.wire;
+
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+
+/**
+ * What each side says in the private data of connect and accept.
+ *
+ * <pre>
+ * magic "TWIN":4 version:2 packetWindow:2 packetBytes:4 messageWindow:4 byteWindow:4
+ * firstSequence:4 worker:8 connection:8
+ * </pre>
+ *
+ * A rejection has the magic, the version and one byte: {@link #WRONG_VERSION} or {@link #FULL}.
+ *
+ * @param packetWindow how many packets the peer may send at first
+ * @param packetBytes the largest packet that it may send
+ * @param messageWindow how many messages and calls it may begin at first
+ * @param byteWindow how many eager bytes it may send at first
+ * @param firstSequence the sequence number of the first packet from the side that greets
+ * @param worker the incarnation of the worker that greets
+ * @param connection that worker's number for this connection
+ */
+public record Greeting(
+    int packetWindow,
+    int packetBytes,
+    int messageWindow,
+    int byteWindow,
+    int firstSequence,
+    long worker,
+    long connection) {
+  public static final short VERSION = 1;
+  public static final byte WRONG_VERSION = 1;
+  public static final byte FULL = 2;
+
+  private static final int MAGIC = 0x4E_49_57_54;
+  private static final int PREFIX_BYTES = 6;
+  private static final int BYTES = 40;
+
+  public byte[] toBytes() {
+    return start(BYTES)
+        .putShort((short) packetWindow)
+        .putInt(packetBytes)
+        .putInt(messageWindow)
+        .putInt(byteWindow)
+        .putInt(firstSequence)
+        .putLong(worker)
+        .putLong(connection)
+        .array();
+  }
+
+  /** Parses private data, which may be padded. */
+  public static Greeting parse(byte[] bytes) {
+    ByteBuffer in = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    MalformedException.require(
+        bytes.length >= PREFIX_BYTES && in.getInt() == MAGIC, "it does not speak Twinwire");
+    short version = in.getShort();
+    MalformedException.require(version == VERSION, mismatch(version));
+    MalformedException.require(bytes.length >= BYTES, "its greeting is cut short");
+    Greeting greeting =
+        new Greeting(
+            in.getShort(),
+            in.getInt(),
+            in.getInt(),
+            in.getInt(),
+            in.getInt(),
+            in.getLong(),
+            in.getLong());
+    MalformedException.require(
+        greeting.packetWindow >= 2
+            && greeting.packetBytes >= Wire.SMALLEST_PACKET_BYTES
+            && greeting.packetBytes <= Wire.LARGEST_PACKET_BYTES
+            && greeting.messageWindow >= 1
+            && greeting.byteWindow >= 0,
+        "its greeting has impossible limits");
+    return greeting;
+  }
+
+  public static byte[] rejection(byte reason) {
+    return start(PREFIX_BYTES + 1).put(reason).array();
+  }
+
+  /** Puts the private data of a rejection into words. */
+  public static String explainRejection(byte[] bytes) {
+    ByteBuffer in = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    if (bytes.length <= PREFIX_BYTES || in.getInt() != MAGIC) {
+      return "it rejected the connection";
+    }
+    short version = in.getShort();
+    if (version != VERSION) {
+      return mismatch(version);
+    }
+    return in.get() == FULL
+        ? "it has no room for another endpoint"
+        : "it did not understand our greeting";
+  }
+
+  private static String mismatch(short version) {
+    return "it speaks protocol version "
+        + Short.toUnsignedInt(version)
+        + ", and we speak "
+        + VERSION;
+  }
+
+  private static ByteBuffer start(int bytes) {
+    return ByteBuffer.allocate(bytes)
+        .order(ByteOrder.LITTLE_ENDIAN)
+        .putInt(MAGIC)
+        .putShort(VERSION);
+  }
+}

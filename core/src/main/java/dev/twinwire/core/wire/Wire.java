@@ -1,0 +1,105 @@
+package dev.twinwire.core.wire;
+
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.ByteOrder;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+
+/**
+ * The layout of packets.
+ *
+ * <pre>
+ * packet   kind:1 zero:1 packetCredits:2 messageCredits:4 byteCredits:4 sequence:4 frame*
+ * frame    type:1 bodyLength:3 body
+ *
+ * MESSAGE  tag:8 payload                     a whole tagged message
+ * BEGIN    id:8 tag:8 length:8 code:4 channel:1 eager:1
+ *                                            a transfer; if eager its DATA follows unasked
+ * DATA     id:8 payload                      the transfer's next bytes
+ * GRANT    id:8 length:8 address:8 key:4 flags:1
+ *                                            asks for the next bytes, by writes if DIRECT
+ * SERVED   id:8                              the grant's bytes are all there
+ * ABORT    id:8                              the sender gives up, and touches nothing more
+ * STOP     id:8                              the receiver asks it to
+ * HELLO    last:1 token                      a piece of the connecting side's token
+ * WELCOME                                    accepted
+ * REFUSE   text                              not accepted
+ * CLOSE    sequence:4                        goodbye; all packets before this one arrived
+ * </pre>
+ */
+public final class Wire {
+  public static final int PACKET_HEADER_BYTES = 16;
+  public static final int FRAME_HEADER_BYTES = 4;
+  public static final int SMALLEST_PACKET_BYTES = 256;
+  public static final int LARGEST_PACKET_BYTES = 1 << 20;
+  public static final int LONGEST_TOKEN_BYTES = 4096;
+  public static final int LONGEST_REFUSAL_BYTES = 200;
+
+  /** A packet that costs a credit. */
+  public static final int REGULAR = 1;
+
+  /** A packet that only returns packet credits, and costs none. */
+  public static final int CREDITS_ONLY = 2;
+
+  public static final int MESSAGE = 1;
+  public static final int BEGIN = 2;
+  public static final int DATA = 3;
+  public static final int GRANT = 4;
+  public static final int SERVED = 5;
+  public static final int ABORT = 6;
+  public static final int STOP = 7;
+  public static final int HELLO = 8;
+  public static final int WELCOME = 9;
+  public static final int REFUSE = 10;
+  public static final int CLOSE = 11;
+
+  /** The size of a frame with one id or tag, less its payload. */
+  public static final int ID_FRAME_BYTES = FRAME_HEADER_BYTES + 8;
+
+  public static final int BEGIN_FRAME_BYTES = FRAME_HEADER_BYTES + 30;
+  public static final int GRANT_FRAME_BYTES = FRAME_HEADER_BYTES + 29;
+  public static final int HELLO_FRAME_BYTES = FRAME_HEADER_BYTES + 1;
+  public static final int CLOSE_FRAME_BYTES = FRAME_HEADER_BYTES + 4;
+
+  /** A grant's flag: write to the address, instead of sending DATA. */
+  public static final int DIRECT = 1;
+
+  /** A grant's flag: no other follows. An empty grant is the last, and is not answered. */
+  public static final int LAST = 2;
+
+  /** The channel of tagged messages. */
+  public static final int TAGGED = 0;
+
+  /** The channel of calls: the tag is the caller's request id, and the code the handler's id. */
+  public static final int CALL = 1;
+
+  /** The channel of replies: the tag is the call's, and the code one of the three below. */
+  public static final int REPLY = 2;
+
+  public static final int REPLY_DONE = 0;
+  public static final int REPLY_ERROR = 1;
+  public static final int REPLY_REFUSED = 2;
+
+  static final ValueLayout.OfByte BYTE = ValueLayout.JAVA_BYTE;
+  static final ValueLayout.OfInt INT =
+      ValueLayout.JAVA_INT_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+  static final ValueLayout.OfLong LONG =
+      ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
+
+  private Wire() {}
+
+  /** Encodes as much of a text as fits, in whole characters. */
+  public static byte[] encode(String text, int mostBytes) {
+    byte[] bytes = text.getBytes(StandardCharsets.UTF_8);
+    int length = Math.min(bytes.length, mostBytes);
+    while (length < bytes.length && (bytes[length] & 0xC0) == 0x80) {
+      length--;
+    }
+    return Arrays.copyOf(bytes, length);
+  }
+
+  public static String decode(MemorySegment text) {
+    return new String(text.toArray(BYTE), StandardCharsets.UTF_8);
+  }
+}
