@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * belongs to the library; afterwards neither the library, the device nor a peer touches it.
  *
  * <p><b>Callbacks</b> may start operations and close anything, the worker too, but may not call
- * {@code progress}, {@code await} or {@code awaitWork}. What they throw is logged.
+ * {@code progress}, {@code await} or {@code awaitWork}. An exception that they throw is logged; an
+ * {@link Error} comes out of {@code progress}, and leaves the worker intact.
  */
 public interface Worker extends Inbox, AutoCloseable {
   /**

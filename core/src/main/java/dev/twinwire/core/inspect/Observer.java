@@ -10,6 +10,9 @@ public interface Observer {
   /** A message is about to be matched. Serials count an endpoint's tagged arrivals from 0. */
   default void arrived(Endpoint endpoint, long serial, long tag, long length) {}
 
+  /** A tagged send has taken its place in its endpoint's stream, as the next serial. */
+  default void departed(long request) {}
+
   /** An unmatched message is gone: withdrawn, incomplete when its connection ended, or dropped. */
   default void vanished(Endpoint endpoint, long serial) {}
 

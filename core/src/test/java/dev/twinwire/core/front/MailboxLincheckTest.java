@@ -1,16 +1,15 @@
 package dev.twinwire.core.front;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
-import org.junit.jupiter.api.Test;
-
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import java.util.concurrent.Semaphore;
 import org.jetbrains.lincheck.Lincheck;
+import org.junit.jupiter.api.Test;
 
 /** Explores the interleavings of submitters with the progress thread's sleep and close. */
 class MailboxLincheckTest {
@@ -35,14 +34,13 @@ class MailboxLincheckTest {
           Mailbox<Integer> mailbox = new Mailbox<>();
           List<Integer> accepted = new ArrayList<>();
           Thread submitter =
-              start(
-                  () -> {
-                    for (int item = 0; item < 3; item++) {
-                      if (mailbox.offer(item) != Mailbox.Offer.REFUSED) {
-                        accepted.add(item);
-                      }
-                    }
-                  });
+              start(() -> {
+                for (int item = 0; item < 3; item++) {
+                  if (mailbox.offer(item) != Mailbox.Offer.REFUSED) {
+                    accepted.add(item);
+                  }
+                }
+              });
           Queue<Integer> taken = new ArrayDeque<>();
           mailbox.drainTo(taken);
           if (mailbox.trySleep()) {

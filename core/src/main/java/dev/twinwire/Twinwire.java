@@ -1,0 +1,113 @@
+package dev.twinwire;
+
+import dev.twinwire.core.engine.BareWorker;
+import dev.twinwire.core.pin.PinBudget;
+import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.Host;
+import dev.twinwire.spi.TransportException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * A context: one backend, one set of settings and one pin budget, shared by the workers that it
+ * creates. Thread-safe. Two contexts share nothing, though Linux counts their pinned memory
+ * together.
+ */
+public final class Twinwire implements AutoCloseable {
+  private final Backend backend;
+  private final Settings settings;
+  private final PinBudget budget;
+  private final Queue<BareWorker> workers = new ConcurrentLinkedQueue<>();
+  private volatile boolean closed;
+
+  private Twinwire(Backend backend, Settings settings) {
+    this.backend = backend;
+    this.settings = settings;
+    budget = new PinBudget(settings.pinLimitBytes(), backend.host().pinLimitBytes());
+  }
+
+  /** Opens a context with the default settings: on RDMA if this host has it, and else on TCP. */
+  public static Twinwire open() {
+    return open(Settings.defaults());
+  }
+
+  /**
+   * Opens a context on the backend that the settings name.
+   *
+   * @throws TransportException {@code UNAVAILABLE}, with advice, if it cannot run on this host
+   */
+  public static Twinwire open(Settings settings) {
+    return open(Backends.select(settings), settings);
+  }
+
+  /** Opens a context on a given backend, such as a simulated node, whatever the settings name. */
+  public static Twinwire open(Backend backend, Settings settings) {
+    return new Twinwire(backend, settings);
+  }
+
+  /** Returns the settings. */
+  public Settings settings() {
+    return settings;
+  }
+
+  /** Returns the name of the backend in use. */
+  public String backendName() {
+    return backend.name();
+  }
+
+  /**
+   * Returns the clock and threads that go with the backend. Code that uses these stays
+   * deterministic on the simulator.
+   */
+  public Host host() {
+    return backend.host();
+  }
+
+  /** Returns the bytes that its workers pin together. */
+  public long pinnedBytes() {
+    return budget.used();
+  }
+
+  /**
+   * Creates a worker that belongs to the calling thread.
+   *
+   * @throws TransportException {@code UNAVAILABLE}, with advice, if there is no device
+   * @throws LimitException if its receive buffers cannot be pinned
+   */
+  public Worker newWorker() {
+    if (closed) {
+      throw new IllegalStateException("this context is closed");
+    }
+    BareWorker worker = BareWorker.open(backend, settings, budget, workers::remove);
+    workers.add(worker);
+    return worker;
+  }
+
+  /**
+   * Closes the workers that are still open. May be repeated.
+   *
+   * @throws LeakException after closing the rest, if one of them had leaked or belongs to another
+   *     thread
+   */
+  @Override
+  public void close() {
+    closed = true;
+    List<String> leaks = new ArrayList<>();
+    for (BareWorker worker : workers) {
+      if (!worker.belongsToThisThread()) {
+        leaks.add("the " + worker + " is still open; close it on its own thread first");
+        continue;
+      }
+      try {
+        worker.close();
+      } catch (LeakException e) {
+        leaks.add(String.valueOf(e.getMessage()));
+      }
+    }
+    if (!leaks.isEmpty()) {
+      throw new LeakException(String.join("; ", leaks));
+    }
+  }
+}

@@ -1,0 +1,328 @@
+package dev.twinwire.core.engine;
+
+import dev.twinwire.AcceptHandler;
+import dev.twinwire.Buffer;
+import dev.twinwire.CallHandler;
+import dev.twinwire.Completion;
+import dev.twinwire.Endpoint;
+import dev.twinwire.Exposure;
+import dev.twinwire.LeakException;
+import dev.twinwire.Listener;
+import dev.twinwire.Result;
+import dev.twinwire.Right;
+import dev.twinwire.Settings;
+import dev.twinwire.Statistics;
+import dev.twinwire.Status;
+import dev.twinwire.Worker;
+import dev.twinwire.core.inspect.Inspection;
+import dev.twinwire.core.inspect.Ledger;
+import dev.twinwire.core.inspect.Observer;
+import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.core.pin.PinBudget;
+import dev.twinwire.core.pool.PoolArena;
+import dev.twinwire.spi.Backend;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** A worker: the user's calls, passed on to the engine's parts. */
+public final class BareWorker extends AbstractInbox implements Worker, Inspection {
+  private final Engine engine;
+  private final DutyCycle cycle;
+  private final PinBudget budget;
+  private final InetAddress address;
+  private final Consumer<BareWorker> onClosed;
+  private final LongFunction<Buffer> allocator = this::allocate;
+  private boolean inProgress;
+  private boolean closeAskedFor;
+
+  private BareWorker(Engine engine, PinBudget budget, Consumer<BareWorker> onClosed) {
+    this.engine = engine;
+    this.budget = budget;
+    this.onClosed = onClosed;
+    cycle = new DutyCycle(engine);
+    address = engine.nic.device().address();
+  }
+
+  /** Opens a worker for the calling thread, or throws with nothing left open. */
+  public static BareWorker open(
+      Backend backend, Settings settings, PinBudget budget, Consumer<BareWorker> onClosed) {
+    Engine engine =
+        new Engine(backend.host(), Nic.open(backend, settings, budget), settings, budget);
+    try {
+      engine.poller.start();
+    } catch (RuntimeException e) {
+      Audit.dismantle(engine);
+      throw e;
+    }
+    BareWorker worker = new BareWorker(engine, budget, onClosed);
+    worker.cycle.start();
+    return worker;
+  }
+
+  /** Returns whether the calling thread may use it. */
+  public boolean belongsToThisThread() {
+    return engine.isOwner();
+  }
+
+  @Override
+  Engine engine() {
+    return engine;
+  }
+
+  @Override
+  @Nullable Connection source() {
+    return null;
+  }
+
+  @Override
+  public InetAddress address() {
+    return address;
+  }
+
+  @Override
+  public Listener listen(int port, AcceptHandler handler) {
+    checkNotClosing();
+    if (port < 0 || port > 0xFFFF) {
+      throw new IllegalArgumentException("a port is 0 to 65535, not " + port);
+    }
+    return engine.connections.listen(port, Objects.requireNonNull(handler, "handler"));
+  }
+
+  @Override
+  public Endpoint connect(InetSocketAddress peer, byte[] token, Completion completion) {
+    engine.checkOpen(completion);
+    checkNotClosing();
+    return engine.connections.connect(peer, token, completion);
+  }
+
+  @Override
+  public Buffer allocate(long bytes) {
+    engine.checkOpen();
+    if (bytes < 0) {
+      throw new IllegalArgumentException("a buffer's size must not be negative: " + bytes);
+    }
+    return new PoolBuffer(engine, engine.memory.buffers.allocate(bytes));
+  }
+
+  @Override
+  @SuppressWarnings("MustBeClosedChecker") // The pool arena owns it.
+  public Arena newArena() {
+    engine.checkOpen();
+    return new PoolArena(Arena.ofConfined(), allocator);
+  }
+
+  @Override
+  public Exposure expose(MemorySegment memory, Set<Right> rights) {
+    return engine.exposures.expose(memory, rights, null);
+  }
+
+  @Override
+  public void handle(int handlerId, @Nullable CallHandler handler) {
+    engine.checkOpen();
+    engine.calls.handle(handlerId, handler);
+  }
+
+  @Override
+  public boolean cancel(long id) {
+    engine.checkThread();
+    Request request = engine.requests.pending(id);
+    if (request != null) {
+      engine.cancellation.cancel(request, Status.CANCELLED);
+    }
+    return request != null;
+  }
+
+  @Override
+  public boolean setTimeout(long id, long timeoutNanos) {
+    engine.checkThread();
+    Request request = engine.requests.pending(id);
+    if (request != null) {
+      engine.cancellation.setTimeout(request, timeoutNanos);
+    }
+    return request != null;
+  }
+
+  @Override
+  public int progress() {
+    checkOutsideCallback();
+    if (engine.isClosed()) {
+      return 0;
+    }
+    int work = turn();
+    if (closeAskedFor) {
+      shutDown();
+    }
+    return work;
+  }
+
+  @Override
+  public void awaitWork(long timeoutNanos) {
+    checkOutsideCallback();
+    engine.checkOpen();
+    cycle.sleep(timeoutNanos);
+  }
+
+  @Override
+  public Result await(long id) {
+    checkOutsideCallback();
+    if (engine.requests.map.get(id) == null) {
+      throw new IllegalArgumentException(
+          id == BUSY
+              ? "no request was started, because the worker was busy; make progress and try again"
+              : "request #"
+                  + Long.toHexString(id)
+                  + " is not pending; await it before any progress delivers it");
+    }
+    engine.requests.watch(id);
+    boolean interrupted = false;
+    try {
+      long idleSince = engine.host.nanoTime();
+      Result result;
+      while ((result = engine.requests.watched()) == null) {
+        if (Thread.interrupted()) {
+          interrupted = true;
+          cancel(id);
+        }
+        if (progress() > 0) {
+          idleSince = engine.host.nanoTime();
+        } else if (engine.host.nanoTime() - idleSince >= engine.host.spinNanos()) {
+          awaitWork(Long.MAX_VALUE);
+        }
+      }
+      return result;
+    } finally {
+      engine.requests.watch(0);
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  @Override
+  public void wake() {
+    engine.nic.device().wake();
+  }
+
+  @Override
+  public void invalidate(MemorySegment memory) {
+    engine.memory.cache.invalidate(memory);
+  }
+
+  @Override
+  public Statistics statistics() {
+    return engine.counters.snapshot();
+  }
+
+  @Override
+  public String describePending() {
+    engine.checkThread();
+    return engine.requests.describe();
+  }
+
+  @Override
+  public void close() {
+    engine.checkThread();
+    closeAskedFor = true;
+    if (!inProgress && !engine.isClosed()) {
+      shutDown();
+    }
+  }
+
+  @Override
+  public String toString() {
+    return "worker on " + address.getHostAddress();
+  }
+
+  @Override
+  public long hits(Probe probe) {
+    return engine.counters.hits(probe);
+  }
+
+  @Override
+  public void wrapCountersSoon() {
+    engine.wrapsSoon = true;
+    engine.requests.map.wrapSoon();
+  }
+
+  @Override
+  public void observe(Observer observer) {
+    engine.observer = observer;
+  }
+
+  @Override
+  public Ledger ledger(Endpoint endpoint) {
+    return ((Connection) endpoint).flow.ledger();
+  }
+
+  @Override
+  public List<String> checkInvariants() {
+    return Audit.checkInvariants(engine, budget);
+  }
+
+  private int turn() {
+    inProgress = true;
+    try {
+      return cycle.turn();
+    } finally {
+      inProgress = false;
+    }
+  }
+
+  private void shutDown() {
+    if (engine.state == Engine.State.OPEN) {
+      engine.state = Engine.State.CLOSING;
+      engine.connections.closeListeners();
+      engine.connections.all.toList().forEach(connection -> connection.closing.begin());
+    }
+    boolean interrupted = false;
+    while (engine.connections.hasLive()) {
+      // A set flag would turn sleeping into spinning.
+      interrupted |= Thread.interrupted();
+      if (turn() == 0) {
+        cycle.sleep(Long.MAX_VALUE);
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+    // Callbacks that succeeded get their turn while they may still start the next operation.
+    turn();
+    engine.state = Engine.State.SEALED;
+    engine.matching.unpostAnySource(Status.CLOSED, "");
+    engine.matching.dropClaimed();
+    engine.exposures.revokeAll();
+    while (engine.requests.hasEnded()) {
+      turn();
+    }
+    engine.state = Engine.State.CLOSED;
+    List<String> leaks = Audit.dismantle(engine);
+    onClosed.accept(this);
+    if (!leaks.isEmpty()) {
+      throw new LeakException(
+          "the " + this + " was closed with something left: " + String.join("; ", leaks));
+    }
+  }
+
+  private void checkNotClosing() {
+    engine.checkOpen();
+    if (engine.state != Engine.State.OPEN) {
+      throw new IllegalStateException("this worker is closing");
+    }
+  }
+
+  private void checkOutsideCallback() {
+    engine.checkThread();
+    if (inProgress) {
+      throw new IllegalStateException(
+          "a callback may not make progress or wait; start the operation and return");
+    }
+  }
+}

@@ -1,0 +1,235 @@
+package dev.twinwire.core.engine;
+
+import dev.twinwire.AcceptHandler;
+import dev.twinwire.Completion;
+import dev.twinwire.LimitException;
+import dev.twinwire.Listener;
+import dev.twinwire.Status;
+import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.stats.Counter;
+import dev.twinwire.core.util.Chain;
+import dev.twinwire.core.util.LongMap;
+import dev.twinwire.core.wire.Greeting;
+import dev.twinwire.core.wire.MalformedException;
+import dev.twinwire.core.wire.Wire;
+import dev.twinwire.spi.Acceptor;
+import dev.twinwire.spi.ConnectRequest;
+import dev.twinwire.spi.QueuePair;
+import dev.twinwire.spi.QueuePairSpec;
+import dev.twinwire.spi.TransportException;
+import java.net.InetSocketAddress;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A worker's connections and listeners: makes them, finds them, and lets them go. */
+final class Connections {
+  private static final int INLINE_BYTES = 128;
+
+  /** Those that may have something to send. Idle ones cost a progress call nothing. */
+  final Chain<Connection> ready = new Chain<>();
+
+  /** Those that count against the limit: the live, and the closed that still hold messages. */
+  final Chain<Connection> all = new Chain<>();
+
+  private final Engine engine;
+  private final LongMap<Connection> live = new LongMap<>();
+  private final Chain<Connection> draining = new Chain<>();
+  private final Map<Integer, ListeningPort> listeners = new LinkedHashMap<>();
+  private long lastSerial;
+  private boolean drainStarted;
+
+  Connections(Engine engine) {
+    this.engine = engine;
+  }
+
+  @Nullable Connection byQueuePair(int number) {
+    return live.get(number);
+  }
+
+  boolean hasLive() {
+    return live.size() > 0;
+  }
+
+  Listener listen(int port, AcceptHandler handler) {
+    ListeningPort listener = new ListeningPort(engine, engine.nic.device().listen(port), handler);
+    listeners.put(listener.address().getPort(), listener);
+    return listener;
+  }
+
+  void forget(ListeningPort listener) {
+    listeners.remove(listener.address().getPort());
+  }
+
+  void closeListeners() {
+    List.copyOf(listeners.values()).forEach(ListeningPort::close);
+  }
+
+  Connection connect(InetSocketAddress peer, byte[] token, Completion completion) {
+    if (peer.isUnresolved() || peer.getPort() == 0) {
+      throw new IllegalArgumentException(
+          "cannot connect to " + peer + "; give a known host and a port above 0");
+    }
+    if (token.length > Wire.LONGEST_TOKEN_BYTES) {
+      throw new IllegalArgumentException(
+          "a token has at most " + Wire.LONGEST_TOKEN_BYTES + " bytes, not " + token.length);
+    }
+    QueuePair queuePair = newQueuePair();
+    Connection connection = open(peer, queuePair);
+    connection.handshake.connect(token, completion);
+    try {
+      queuePair.connect(peer, connection.greeting.toBytes());
+    } catch (TransportException e) {
+      connection.lifecycle.fail(
+          Status.UNREACHABLE, "cannot reach " + connection.describePeer() + ": " + e.getMessage());
+    }
+    return connection;
+  }
+
+  void onConnectRequested(Acceptor acceptor, ConnectRequest request) {
+    ListeningPort listener = Objects.requireNonNull(listeners.get(acceptor.address().getPort()));
+    Connection connection = null;
+    try {
+      Greeting greeting = Greeting.parse(request.privateData());
+      QueuePair queuePair = newQueuePair();
+      connection = open(request.remoteAddress(), queuePair);
+      request.accept(queuePair, connection.greeting.toBytes());
+      connection.handshake.accepted(greeting, listener);
+    } catch (MalformedException e) {
+      request.reject(Greeting.rejection(Greeting.WRONG_VERSION));
+    } catch (LimitException | TransportException e) {
+      request.reject(Greeting.rejection(Greeting.FULL));
+      if (connection != null) {
+        connection.closing.force(
+            Status.PEER_FAILED, "the device could not accept: " + e.getMessage());
+      }
+    }
+  }
+
+  /** Advances those that were ready when it was called. */
+  void advanceReady() {
+    for (int due = ready.size(); due > 0; due--) {
+      Objects.requireNonNull(ready.poll()).advance();
+    }
+  }
+
+  void startDraining(Connection connection) {
+    draining.add(connection.lifecycle.drainLink);
+    drainStarted = true;
+    if (connection.ownRing != null) {
+      connection.ownRing.link.unlink();
+    }
+  }
+
+  boolean isAnyDraining() {
+    return !draining.isEmpty();
+  }
+
+  /** Returns whether a drain has started that {@link #reap} has not looked at. */
+  boolean hasNewDrain() {
+    return drainStarted;
+  }
+
+  /**
+   * Tears down those that have drained, and returns how many. The completion queue was just
+   * emptied.
+   */
+  int reap() {
+    drainStarted = false;
+    int reaped = 0;
+    for (var link = draining.firstLink(); link != null; ) {
+      Connection connection = link.owner();
+      link = link.next();
+      if (connection.lifecycle.isDrained()) {
+        connection.lifecycle.drainLink.unlink();
+        live.remove(connection.queuePairNumber);
+        connection.lifecycle.tearDown();
+        retireIfSpent(connection);
+        reaped++;
+      }
+    }
+    return reaped;
+  }
+
+  /**
+   * Frees a closed connection's place and its share of bytes, once its last message is consumed.
+   */
+  void retireIfSpent(Connection connection) {
+    if (connection.member.isLinked() && connection.flow.messagesHeld() == 0) {
+      connection.member.unlink();
+      connection.flow.close();
+      engine.counters.add(Counter.ENDPOINTS, -1);
+    }
+  }
+
+  private QueuePair newQueuePair() {
+    if (engine.deviceFailure != null) {
+      throw new TransportException(
+          TransportException.Reason.UNAVAILABLE, engine.deviceFailure + "; open a new worker");
+    }
+    Sizing sizing = engine.sizing;
+    if (all.size() >= sizing.maxEndpoints()) {
+      throw new LimitException(
+          "this worker has its "
+              + sizing.maxEndpoints()
+              + " endpoints; close some, or raise Settings.maxEndpoints");
+    }
+    QueuePairSpec spec =
+        QueuePairSpec.builder(engine.nic.completions())
+            .sharedReceiveQueue(engine.nic.sharedQueue())
+            .sendDepth(sizing.sendDepth())
+            .receiveDepth(Math.max(1, sizing.ownReceives()))
+            .maxScatter(sizing.maxScatter())
+            .inlineBytes(INLINE_BYTES)
+            .answerTimeout(engine.settings.peerTimeout())
+            .build();
+    while (true) {
+      try {
+        return engine.nic.domain().createQueuePair(spec);
+      } catch (TransportException e) {
+        if (e.reason() != TransportException.Reason.NO_RESOURCES) {
+          throw e;
+        }
+        // Queues count as pinned memory on most devices.
+        if (!engine.memory.reclaimOne()) {
+          throw new LimitException(
+              "no room for another queue pair: "
+                  + e.getMessage()
+                  + "; close endpoints, or raise ulimit -l");
+        }
+      }
+    }
+  }
+
+  /** Builds a connection around a queue pair, or destroys that and throws. */
+  private Connection open(InetSocketAddress peer, QueuePair queuePair) {
+    long serial = lastSerial + 1;
+    int ownReceives = engine.sizing.ownReceives();
+    ReceiveRing ring = ownReceives == 0 ? null : new ReceiveRing(queuePair, serial, ownReceives);
+    Block reserve;
+    try {
+      if (ring != null) {
+        ring.fill(engine.memory.wire, engine.sizing.packetBytes());
+      }
+      reserve = SendQueue.allocateReserve(engine);
+    } catch (LimitException e) {
+      queuePair.close();
+      if (ring != null) {
+        ring.free();
+      }
+      throw e;
+    }
+    lastSerial = serial;
+    Connection connection = new Connection(engine, serial, peer, queuePair, reserve, ring);
+    all.add(connection.member);
+    live.put(connection.queuePairNumber, connection);
+    engine.counters.add(Counter.ENDPOINTS, 1);
+    connection.lifecycle.start();
+    if (ring != null) {
+      engine.poller.supply(ring);
+    }
+    return connection;
+  }
+}

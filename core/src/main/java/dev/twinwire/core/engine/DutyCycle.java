@@ -1,0 +1,110 @@
+package dev.twinwire.core.engine;
+
+import dev.twinwire.core.util.Timers;
+import dev.twinwire.spi.Waiter;
+import java.util.List;
+
+/** The order in which a worker does things, and when it may sleep. */
+final class DutyCycle implements Waiter {
+  /**
+   * While completions keep coming, the clock and the events are looked at once in this many turns.
+   */
+  private static final int BUSY_TURNS_PER_TICK = 16;
+
+  private static final long RETRY_NANOS = 100_000;
+  private static final long LONGEST_TIDY_NANOS = 1_000_000_000;
+  private static final int MOST_LINES_IN_REPORT = 40;
+
+  private final Engine engine;
+  private final Timers.Timer tidyTimer;
+  private int turnsUntilTick;
+  private boolean callerHasDeadline;
+
+  DutyCycle(Engine engine) {
+    this.engine = engine;
+    tidyTimer = engine.timers.newRoutine(this::tidy);
+  }
+
+  void start() {
+    tidyTimer.start(Math.min(LONGEST_TIDY_NANOS, engine.settings.keepaliveInterval().toNanos()));
+  }
+
+  /** Does one turn. If it returns 0, timers and events have been looked at too. */
+  int turn() {
+    boolean refusedBefore = engine.refused;
+    engine.refused = false;
+    engine.posts = 0;
+    // What the user queued leaves first, and what callbacks queue leaves last.
+    engine.connections.advanceReady();
+    int work = engine.poller.poll();
+    if (work == 0 || --turnsUntilTick < 0) {
+      turnsUntilTick = BUSY_TURNS_PER_TICK;
+      work += tick();
+    }
+    work += engine.requests.deliver();
+    engine.connections.advanceReady();
+    boolean more = engine.refused ? !refusedBefore : hasWork();
+    return work + engine.posts + (more ? 1 : 0);
+  }
+
+  void sleep(long timeoutNanos) {
+    if (engine.requests.hasEnded()
+        || engine.connections.hasNewDrain()
+        || (!engine.refused && hasWork())) {
+      return;
+    }
+    turnsUntilTick = 0;
+    if (engine.deviceFailure == null) {
+      engine.nic.completions().arm();
+      if (engine.poller.poll() > 0) {
+        return;
+      }
+    }
+    long nanos = Math.min(timeoutNanos, engine.timers.nanosUntilNext(engine.host.nanoTime()));
+    callerHasDeadline = timeoutNanos != Long.MAX_VALUE;
+    if (nanos > 0) {
+      engine.nic.device().await(engine.refused ? Math.min(nanos, RETRY_NANOS) : nanos, this);
+    }
+  }
+
+  @Override
+  public String describe() {
+    List<String> lines = engine.requests.describe().lines().toList();
+    StringBuilder text =
+        new StringBuilder("the worker on " + engine.nic.device().address().getHostAddress());
+    text.append(" has ").append(lines.size()).append(" pending requests");
+    lines.stream().limit(MOST_LINES_IN_REPORT).forEach(line -> text.append("\n  ").append(line));
+    return text.toString();
+  }
+
+  @Override
+  public boolean hasDeadline() {
+    return callerHasDeadline || engine.timers.hasDeadline();
+  }
+
+  private boolean hasWork() {
+    return engine.requests.hasEnded()
+        || engine.connections.hasNewDrain()
+        || !engine.connections.ready.isEmpty();
+  }
+
+  private int tick() {
+    long now = engine.host.nanoTime();
+    int work = engine.poller.pollEvents(now);
+    if (engine.connections.isAnyDraining() || engine.timers.nanosUntilNext(now) == 0) {
+      // What has arrived counts before any time-out, and before a queue pair is destroyed.
+      work += engine.poller.pollAll();
+      work += engine.timers.fire(now);
+      work += engine.connections.reap();
+    }
+    engine.memory.cache.reap();
+    return work;
+  }
+
+  private void tidy() {
+    engine.memory.tidy();
+    engine.exposures.sweep();
+    engine.staging.allowGrowth();
+    start();
+  }
+}

@@ -1,0 +1,43 @@
+package dev.twinwire.core.engine;
+
+import dev.twinwire.Settings;
+import dev.twinwire.core.pin.PinBudget;
+import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.CompletionQueue;
+import dev.twinwire.spi.Device;
+import dev.twinwire.spi.Domain;
+import dev.twinwire.spi.SharedReceiveQueue;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/** A worker's own device context, with the objects that all its endpoints share. */
+record Nic(
+    Device device,
+    Sizing sizing,
+    Domain domain,
+    CompletionQueue completions,
+    @Nullable SharedReceiveQueue sharedQueue) {
+  /** Opens all of it, or throws with none of it open. */
+  static Nic open(Backend backend, Settings settings, PinBudget budget) {
+    Deque<Runnable> undo = new ArrayDeque<>();
+    try {
+      Device device = backend.open(settings.address());
+      undo.push(device::close);
+      Sizing sizing =
+          Sizing.of(settings, device.limits(), backend.host().pageBytes(), budget.limit());
+      Domain domain = device.createDomain();
+      undo.push(domain::close);
+      CompletionQueue completions = device.createCompletionQueue(sizing.completionEntries());
+      undo.push(completions::close);
+      SharedReceiveQueue shared =
+          sizing.sharedReceives() == 0
+              ? null
+              : domain.createSharedReceiveQueue(sizing.sharedReceives(), 1);
+      undo.clear();
+      return new Nic(device, sizing, domain, completions, shared);
+    } finally {
+      undo.forEach(Runnable::run);
+    }
+  }
+}

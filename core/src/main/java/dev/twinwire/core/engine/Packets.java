@@ -1,0 +1,166 @@
+package dev.twinwire.core.engine;
+
+import dev.twinwire.core.flow.FlowControl;
+import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.wire.Greeting;
+import dev.twinwire.core.wire.PacketWriter;
+import dev.twinwire.core.wire.Wire;
+import dev.twinwire.spi.WorkRequest;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Packs a connection's frames into packets. One packet is open at a time, and is always the next
+ * work: it leaves when it is full, when other work needs the queue, or at the next flush. So the
+ * wire has everything in the order in which it was written.
+ */
+final class Packets {
+  final PacketWriter writer = new PacketWriter();
+
+  private final Engine engine;
+  private final Connection connection;
+  private final FlowControl flow;
+  private final SendQueue queue;
+  private final int inlineBytes;
+  private int packetBytes;
+  private int sequence;
+
+  /** The open packet's buffer. */
+  private @Nullable Block open;
+
+  /** The end of the open packet, if the device gathers it from a user's memory. */
+  private long tailAddress;
+
+  private int tailBytes;
+  private int tailKey;
+
+  /** The count of work that includes the latest packet with a message's data. */
+  private long dataMark;
+
+  Packets(
+      Engine engine,
+      Connection connection,
+      FlowControl flow,
+      SendQueue queue,
+      int inlineBytes,
+      int firstSequence) {
+    this.engine = engine;
+    this.connection = connection;
+    this.flow = flow;
+    this.queue = queue;
+    this.inlineBytes = inlineBytes;
+    sequence = firstSequence;
+  }
+
+  void start(Greeting peer) {
+    packetBytes = Math.min(engine.sizing.packetBytes(), peer.packetBytes());
+  }
+
+  /** Returns the size of the largest packet that both ends can handle. */
+  int packetBytes() {
+    return packetBytes;
+  }
+
+  /**
+   * Sees to it that a packet is open with room for this much, or else with all the room that can be
+   * had, which is enough for any frame of fixed size. Returns false if that has to wait.
+   */
+  boolean reserve(int bytes, boolean control) {
+    if (open != null && (writer.room() >= bytes || writer.isEmpty())) {
+      return true;
+    }
+    if (!flush() || !flow.mayOpenPacket(control) || !openPacket()) {
+      return false;
+    }
+    flow.spendPacket();
+    return true;
+  }
+
+  /** Notes that a flush has to wait for the open packet. */
+  void markData() {
+    dataMark = queue.posted() + 1;
+  }
+
+  long dataMark() {
+    return dataMark;
+  }
+
+  /** Ends the open packet with the next bytes of a request, from where its lease points. */
+  void appendByDevice(Request request, int bytes) {
+    writer.seal();
+    tailAddress = request.payload.lease.address;
+    tailKey = request.payload.lease.localKey;
+    tailBytes = bytes;
+    queue.attach(request, bytes);
+  }
+
+  /** Posts the open packet, and returns whether none is left. */
+  boolean flush() {
+    return open == null || (queue.hasRoom() && post(open, Wire.REGULAR));
+  }
+
+  /** Posts other work, which the caller has put together after a successful {@link #flush}. */
+  boolean postWork() {
+    if (queue.post(sequence)) {
+      return true;
+    }
+    queue.abandonNext();
+    return false;
+  }
+
+  /** Flushes, and returns the credits that the peer cannot do without. */
+  void flushAndReturnCredits() {
+    if (open == null && flow.mustReturnBudget() && connection.control.isEmpty()) {
+      reserve(0, true);
+    }
+    if (flush()
+        && flow.mustReturnPackets()
+        && queue.hasRoom()
+        && openPacket()
+        && !post(Objects.requireNonNull(open), Wire.CREDITS_ONLY)) {
+      open = null;
+      queue.abandonNext();
+    }
+  }
+
+  private boolean openPacket() {
+    Block buffer = queue.takeBuffer();
+    if (buffer == null) {
+      return false;
+    }
+    open = buffer;
+    writer.open(buffer.memory(), buffer.offset(), (int) Math.min(buffer.length(), packetBytes));
+    return true;
+  }
+
+  private boolean post(Block buffer, int kind) {
+    // Messages are not paid back while their answers queue here, which bounds that queue.
+    boolean budget = kind == Wire.REGULAR && connection.control.isEmpty();
+    int packets = flow.packetsOwed();
+    int messages = budget ? flow.messagesOwed() : 0;
+    int bytes = budget ? flow.bytesOwed() : 0;
+    writer.header(kind, packets, messages, bytes, sequence);
+    WorkRequest work = engine.workRequest.send(WorkId.send(connection.serial));
+    boolean inline = tailBytes == 0 && writer.length() <= inlineBytes;
+    if (inline) {
+      work.inline(buffer.memory(), buffer.offset(), writer.length());
+    } else {
+      work.add(buffer.address(), writer.length(), buffer.localKey());
+    }
+    if (tailBytes > 0) {
+      work.add(tailAddress, tailBytes, tailKey);
+    }
+    SendQueue.Work record = queue.next();
+    if (!queue.post(sequence)) {
+      return false;
+    }
+    if (inline) {
+      queue.releaseBuffer(record);
+    }
+    flow.returned(packets, messages, bytes);
+    sequence++;
+    open = null;
+    tailBytes = 0;
+    return true;
+  }
+}

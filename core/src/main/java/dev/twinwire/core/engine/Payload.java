@@ -1,0 +1,119 @@
+package dev.twinwire.core.engine;
+
+import dev.twinwire.core.pool.Block;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A request's memory: one range or several, read or written from front to back. */
+final class Payload {
+  /** One range. Pool memory is named by its slab, which outlives the user's view. */
+  record Part(MemorySegment segment, long offset, long length, @Nullable Block block) {}
+
+  long length;
+
+  /** The current part: positions from start to end lie in the segment, at position + shift. */
+  MemorySegment segment = MemorySegment.NULL;
+
+  long start;
+  long end;
+  long shift;
+  @Nullable Block block;
+
+  /** The registration that it has on loan, if any. */
+  final Lease lease = new Lease();
+
+  private @Nullable List<Part> parts;
+  private int current;
+
+  void set(MemorySegment memory, long offset, long bytes, @Nullable Block owner) {
+    length = bytes;
+    start = 0;
+    end = bytes;
+    if (owner == null) {
+      segment = memory;
+      shift = offset;
+    } else {
+      owner.hold();
+      block = owner;
+      segment = owner.memory();
+      shift = memory.address() + offset - segment.address();
+    }
+  }
+
+  /** Takes parts that are not empty. */
+  void set(List<Part> all) {
+    parts = all;
+    current = -1;
+    for (Part part : all) {
+      length += part.length;
+      if (part.block != null) {
+        part.block.hold();
+      }
+    }
+  }
+
+  /** Makes the part around a position the current one. */
+  void seek(long position) {
+    while (position >= end) {
+      Part part = Objects.requireNonNull(parts).get(++current);
+      segment = part.segment;
+      block = part.block;
+      start = end;
+      end += part.length;
+      shift = part.offset - start;
+    }
+  }
+
+  /**
+   * Returns where the first part after the current one starts that passes a test, or else the
+   * length.
+   */
+  long startOfNext(Predicate<Part> test) {
+    long position = end;
+    for (int i = current + 1; parts != null && i < parts.size() && !test.test(parts.get(i)); i++) {
+      position += parts.get(i).length;
+    }
+    return position;
+  }
+
+  /** Copies between it and other memory. Returns false if its own memory is gone. */
+  boolean copy(long position, MemorySegment other, long otherOffset, long bytes, boolean outwards) {
+    try {
+      for (long left = bytes; left > 0; ) {
+        long at = position + bytes - left;
+        seek(at);
+        long run = Math.min(left, end - at);
+        if (outwards) {
+          MemorySegment.copy(segment, at + shift, other, otherOffset + bytes - left, run);
+        } else {
+          MemorySegment.copy(other, otherOffset + bytes - left, segment, at + shift, run);
+        }
+        left -= run;
+      }
+      return true;
+    } catch (IllegalStateException | InternalError arenaClosedOrFileTruncated) {
+      return false;
+    }
+  }
+
+  /** Lets go of the memory. The lease must have been returned. */
+  void clear() {
+    if (parts != null) {
+      for (Part part : parts) {
+        if (part.block != null) {
+          part.block.release();
+        }
+      }
+      parts = null;
+    } else if (block != null) {
+      block.release();
+    }
+    block = null;
+    segment = MemorySegment.NULL;
+    length = 0;
+    end = 0;
+  }
+}

@@ -1,0 +1,221 @@
+package dev.twinwire.core.engine;
+
+import dev.twinwire.Status;
+import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.util.Chain;
+import dev.twinwire.core.wire.Greeting;
+import dev.twinwire.spi.Acceptor;
+import dev.twinwire.spi.ConnectRequest;
+import dev.twinwire.spi.Event;
+import dev.twinwire.spi.SharedReceiveQueue;
+import dev.twinwire.spi.TransportException;
+import dev.twinwire.spi.WorkCompletion;
+import dev.twinwire.spi.WorkRequest;
+import dev.twinwire.spi.WorkStatus;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Takes completions and events from the device to their connections, and keeps receives posted. */
+final class Poller {
+  private static final int BATCH = 32;
+  private static final int EVENTS_PER_TURN = 64;
+
+  private final Engine engine;
+  private final Nic nic;
+  private final @Nullable ReceiveRing sharedRing;
+  private final WorkCompletion[] completions = WorkCompletion.array(BATCH);
+  private final WorkRequest[] receives = new WorkRequest[BATCH];
+  private final Chain<ReceiveRing> hungry = new Chain<>();
+
+  Poller(Engine engine, Nic nic) {
+    this.engine = engine;
+    this.nic = nic;
+    SharedReceiveQueue shared = nic.sharedQueue();
+    sharedRing =
+        shared == null
+            ? null
+            : new ReceiveRing(shared, WorkId.SHARED, nic.sizing().sharedReceives());
+    Arrays.setAll(receives, _ -> new WorkRequest(1));
+  }
+
+  void start() {
+    if (sharedRing != null) {
+      sharedRing.fill(engine.memory.wire, engine.sizing.packetBytes());
+      supply(sharedRing);
+    }
+  }
+
+  /** Posts a new ring's buffers. */
+  void supply(ReceiveRing ring) {
+    hungry.add(ring.link);
+    repost();
+  }
+
+  /** Handles one batch of completions, and returns how many. */
+  int poll() {
+    if (engine.deviceFailure != null) {
+      return 0;
+    }
+    int count;
+    try {
+      count = nic.completions().poll(completions);
+    } catch (TransportException e) {
+      onDeviceFailed("the device cannot be polled: " + e.getMessage());
+      return 1;
+    }
+    for (int i = 0; i < count; i++) {
+      handle(completions[i]);
+    }
+    if (!hungry.isEmpty()) {
+      repost();
+    }
+    return count;
+  }
+
+  /** Handles every completion that was queued when it was called. */
+  int pollAll() {
+    int total = 0;
+    int count;
+    do {
+      count = poll();
+      total += count;
+    } while (count == BATCH && total < engine.sizing.completionEntries());
+    return total;
+  }
+
+  int pollEvents(long nowNanos) {
+    int count = 0;
+    while (count < EVENTS_PER_TURN) {
+      Event event = nic.device().pollEvent(nowNanos);
+      if (event == null) {
+        break;
+      }
+      handle(event);
+      count++;
+    }
+    return count;
+  }
+
+  /** Destroys the shared queue and frees its buffers, once no queue pair is left. */
+  void close() {
+    if (sharedRing != null) {
+      Objects.requireNonNull(nic.sharedQueue()).close();
+      sharedRing.free();
+    }
+  }
+
+  private void handle(WorkCompletion completion) {
+    long id = completion.id();
+    long serial = WorkId.serial(id);
+    Connection connection = engine.connections.byQueuePair(completion.queuePair());
+    if (connection != null && serial != WorkId.SHARED && serial != connection.serial) {
+      return;
+    }
+    boolean succeeded = completion.status() == WorkStatus.SUCCESS;
+    Block packet = WorkId.isReceive(id) ? takePacket(id, connection) : null;
+    if (connection == null) {
+      return;
+    }
+    if (packet == null) {
+      connection.sendQueue.onCompletion(completion.status());
+    } else if (succeeded) {
+      connection.arrivals.onPacket(packet, completion);
+    } else {
+      connection.lifecycle.onWorkFailed(completion.status());
+    }
+    connection.keepalive.onSignOfLife();
+    connection.markReady();
+  }
+
+  private @Nullable Block takePacket(long id, @Nullable Connection connection) {
+    boolean shared = WorkId.serial(id) == WorkId.SHARED;
+    ReceiveRing ring = shared ? sharedRing : connection == null ? null : connection.ownRing;
+    if (ring == null) {
+      return null;
+    }
+    if (!ring.link.isLinked()
+        && (shared || !Objects.requireNonNull(connection).lifecycle.isEnding())) {
+      hungry.add(ring.link);
+    }
+    return ring.complete(WorkId.slot(id));
+  }
+
+  private void repost() {
+    for (int due = hungry.size(); due > 0; due--) {
+      ReceiveRing ring = Objects.requireNonNull(hungry.poll());
+      try {
+        if (!ring.post(receives)) {
+          engine.noteRefusal();
+          hungry.add(ring.link);
+        }
+      } catch (TransportException e) {
+        onDeviceFailed("the device takes no receives: " + e.getMessage());
+        return;
+      }
+    }
+  }
+
+  private void handle(Event event) {
+    switch (event) {
+      case Event.ConnectRequested(Acceptor acceptor, ConnectRequest request) ->
+          engine.connections.onConnectRequested(acceptor, request);
+      case Event.Established(int queuePair, byte[] data) ->
+          on(queuePair, connection -> connection.handshake.onEstablished(data));
+      case Event.Rejected(int queuePair, boolean nobodyListens, byte[] data) -> {
+        if (nobodyListens) {
+          fail(queuePair, Status.UNREACHABLE, "nobody listens there");
+        } else {
+          fail(queuePair, Status.REFUSED, Greeting.explainRejection(data));
+        }
+      }
+      case Event.Unreachable(int queuePair, String cause) ->
+          on(
+              queuePair,
+              connection ->
+                  fail(
+                      queuePair,
+                      connection.handshake.isDone() ? Status.PEER_FAILED : Status.UNREACHABLE,
+                      cause));
+      case Event.Disconnected(int queuePair) ->
+          fail(queuePair, Status.PEER_FAILED, "it died or aborted the connection");
+      case Event.QueuePairFailed(int queuePair, String cause) ->
+          fail(queuePair, Status.PEER_FAILED, cause);
+      case Event.LastReceiveReached(int queuePair) ->
+          on(queuePair, connection -> connection.lifecycle.onLastReceiveReached());
+      case Event.CompletionQueueOverrun _ ->
+          onDeviceFailed("the device's completion queue overran");
+      case Event.DeviceFailed(String cause) -> {
+        // Messages that had arrived whole are kept, if the device still gives them up.
+        pollAll();
+        onDeviceFailed(cause);
+      }
+      default -> {}
+    }
+  }
+
+  private void on(int queuePair, Consumer<Connection> action) {
+    Connection connection = engine.connections.byQueuePair(queuePair);
+    if (connection != null) {
+      action.accept(connection);
+    }
+  }
+
+  private void fail(int queuePair, Status status, String cause) {
+    on(
+        queuePair,
+        connection -> connection.lifecycle.fail(status, connection.describePeer() + ": " + cause));
+  }
+
+  private void onDeviceFailed(String cause) {
+    engine.deviceFailure = cause;
+    engine.connections.closeListeners();
+    engine
+        .connections
+        .all
+        .toList()
+        .forEach(connection -> connection.lifecycle.onDeviceFailed(cause));
+    engine.matching.unpostAnySource(Status.DEVICE_FAILED, cause);
+  }
+}

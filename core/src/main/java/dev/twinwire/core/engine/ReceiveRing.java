@@ -1,0 +1,73 @@
+package dev.twinwire.core.engine;
+
+import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.pool.BufferPool;
+import dev.twinwire.core.util.Chain;
+import dev.twinwire.spi.ReceiveQueue;
+import dev.twinwire.spi.WorkRequest;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The buffers of one receive queue. Each is emptied and posted again as soon as it completes. */
+final class ReceiveRing {
+  /** Its place among the rings that have buffers to post. */
+  final Chain.Link<ReceiveRing> link = new Chain.Link<>(this);
+
+  private final ReceiveQueue queue;
+  private final long serial;
+  private final List<Block> blocks = new ArrayList<>();
+  private final int[] unposted;
+  private int unpostedCount;
+
+  ReceiveRing(ReceiveQueue queue, long serial, int depth) {
+    this.queue = queue;
+    this.serial = serial;
+    unposted = new int[depth];
+  }
+
+  /** Allocates the buffers. If that throws, {@link #free} takes back those it got. */
+  void fill(BufferPool pool, int packetBytes) {
+    while (blocks.size() < unposted.length) {
+      blocks.add(pool.allocate(packetBytes));
+      unposted[unpostedCount++] = blocks.size() - 1;
+    }
+  }
+
+  /** Returns the buffer of a completed receive, which is valid until the next {@link #post}. */
+  Block complete(int slot) {
+    unposted[unpostedCount++] = slot;
+    return blocks.get(slot);
+  }
+
+  /** Posts what is not posted, and returns whether the device took it all. */
+  boolean post(WorkRequest[] batch) {
+    while (unpostedCount > 0) {
+      int count = Math.min(batch.length, unpostedCount);
+      for (int i = 0; i < count; i++) {
+        int slot = unposted[unpostedCount - 1 - i];
+        Block block = blocks.get(slot);
+        batch[i]
+            .receive(WorkId.receive(serial, slot))
+            .add(block.address(), (int) block.length(), block.localKey());
+      }
+      int taken = queue.postReceives(batch, count);
+      unpostedCount -= taken;
+      if (taken < count) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  boolean isDrained() {
+    return unpostedCount == blocks.size();
+  }
+
+  /** Frees the buffers, once the queue is destroyed. */
+  void free() {
+    link.unlink();
+    blocks.forEach(Block::free);
+    blocks.clear();
+    unpostedCount = 0;
+  }
+}

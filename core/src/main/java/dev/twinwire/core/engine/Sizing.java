@@ -1,0 +1,89 @@
+package dev.twinwire.core.engine;
+
+import dev.twinwire.Settings;
+import dev.twinwire.core.flow.FlowControl;
+import dev.twinwire.core.pin.Pages;
+import dev.twinwire.core.wire.Wire;
+import dev.twinwire.spi.Capability;
+import dev.twinwire.spi.Limits;
+import dev.twinwire.spi.TransportException;
+
+/**
+ * The settings, cut down to what the device and the pin budget allow.
+ *
+ * <p>The completion queue cannot overrun, because it has an entry for everything that can be
+ * outstanding: {@code sharedReceives + spareWork + maxEndpoints * (1 + ownReceives)}. Each endpoint
+ * may always have one work request posted, and borrows the others from {@code spareWork}; so peers
+ * that are stuck can slow the others, but not stop them.
+ *
+ * @param sharedReceives the buffers in the shared receive queue; 0 if there is none
+ * @param ownReceives the buffers in each endpoint's receive queue; 0 if they share one
+ * @param copyBytes the length up to which copying beats registering
+ */
+record Sizing(
+    Pages pages,
+    int packetBytes,
+    int packetWindow,
+    int sharedReceives,
+    int ownReceives,
+    int sendDepth,
+    int spareWork,
+    int maxEndpoints,
+    int maxScatter,
+    int chunkBytes,
+    int copyBytes) {
+  private static final int MOST_SPARE_WORK = 1024;
+  private static final int LARGEST_UNSHARED_WINDOW = 16;
+  private static final int SMALLEST_QUEUE = 2 + FlowControl.UNCOUNTED_PACKETS;
+
+  static Sizing of(Settings settings, Limits limits, int pageBytes, long pinLimitBytes) {
+    long regionBytes =
+        Long.highestOneBit(Math.min(settings.maxRegionBytes(), limits.maxRegionBytes()));
+    Pages pages = new Pages(pageBytes, Math.max(pageBytes, regionBytes));
+    int packetBytes =
+        (int)
+            Math.min(
+                settings.packetBytes(), Math.min(pages.regionBytes(), limits.maxMessageBytes()));
+    int quarter = limits.maxCompletionEntries() / 4;
+    int window = settings.packetWindow();
+    int shared = 0;
+    int own = 0;
+    if (limits.has(Capability.SHARED_RECEIVE_QUEUES)) {
+      int most =
+          Math.min(
+              settings.sharedReceiveBuffers(), Math.min(limits.maxSharedQueueDepth(), quarter));
+      shared = Math.clamp(pinLimitBytes / 4 / packetBytes, 1, Math.max(1, most));
+    } else {
+      int deepest = Math.min(limits.maxQueueDepth(), 2 * quarter) - FlowControl.UNCOUNTED_PACKETS;
+      window = Math.min(window, Math.min(LARGEST_UNSHARED_WINDOW, deepest));
+      own = window + FlowControl.UNCOUNTED_PACKETS;
+    }
+    if (window < 2 || quarter == 0 || packetBytes < Wire.SMALLEST_PACKET_BYTES) {
+      throw new TransportException(
+          TransportException.Reason.UNAVAILABLE,
+          "the device is too small: it needs queues of "
+              + SMALLEST_QUEUE
+              + " and messages of "
+              + Wire.SMALLEST_PACKET_BYTES
+              + " bytes");
+    }
+    int spare = Math.min(MOST_SPARE_WORK, quarter);
+    int fit = (limits.maxCompletionEntries() - shared - spare) / (1 + own);
+    return new Sizing(
+        pages,
+        packetBytes,
+        window,
+        shared,
+        own,
+        Math.min(limits.maxQueueDepth(), 2 * window),
+        spare,
+        Math.min(settings.maxEndpoints(), Math.min(limits.maxQueuePairs(), fit)),
+        Math.min(2, limits.maxScatter()),
+        (int) Math.min(settings.chunkBytes(), limits.maxMessageBytes()),
+        Math.min(packetBytes, settings.eagerBytes()));
+  }
+
+  int completionEntries() {
+    return sharedReceives + spareWork + maxEndpoints * (1 + ownReceives);
+  }
+}

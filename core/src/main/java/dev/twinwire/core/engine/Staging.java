@@ -1,0 +1,50 @@
+package dev.twinwire.core.engine;
+
+import dev.twinwire.LimitException;
+import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.pool.BufferPool;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lends packet-sized buffers for sending and bouncing. It may have none to lend; an endpoint then
+ * uses its small reserve, so that nobody ever waits for another's buffers.
+ */
+final class Staging {
+  private static final int WINDOWS = 4;
+
+  private final BufferPool pool;
+  private final int packetBytes;
+  private final int most;
+  private int lent;
+  private boolean mayGrow = true;
+
+  Staging(BufferPool pool, Sizing sizing) {
+    this.pool = pool;
+    packetBytes = sizing.packetBytes();
+    most = WINDOWS * sizing.packetWindow();
+  }
+
+  @Nullable Block take() {
+    if (lent == most) {
+      return null;
+    }
+    try {
+      Block block = mayGrow ? pool.allocate(packetBytes) : pool.allocateFromSlabs(packetBytes);
+      lent += block == null ? 0 : 1;
+      return block;
+    } catch (LimitException refused) {
+      // Asking is expensive, so do not ask for every packet.
+      mayGrow = false;
+      return null;
+    }
+  }
+
+  void give(Block block) {
+    lent--;
+    block.free();
+  }
+
+  void allowGrowth() {
+    mayGrow = true;
+  }
+}

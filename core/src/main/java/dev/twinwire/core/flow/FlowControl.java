@@ -1,0 +1,173 @@
+package dev.twinwire.core.flow;
+
+import dev.twinwire.core.inspect.Ledger;
+import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.core.stats.Counter;
+import dev.twinwire.core.stats.Counters;
+import dev.twinwire.core.wire.Greeting;
+import dev.twinwire.core.wire.MalformedException;
+
+/**
+ * One endpoint's three kinds of credit.
+ *
+ * <p><b>Packets.</b> The receiver empties every packet at once, whatever it holds, so these credits
+ * always come back. Data may not take the last one; that is kept for grants, cancels and closes.
+ * When half of the window is owed and nothing is leaving, a credits-only packet goes, which costs
+ * none. At most two of those can be unread, since each returns half a window that cannot be spent
+ * until it is read; hence {@link #UNCOUNTED_PACKETS} more receives than the window. A sender stuck
+ * at one credit is owed {@code window - 1}, at least half, so nothing deadlocks down to a window of
+ * 2.
+ *
+ * <p><b>Messages.</b> One for each message or call until it is consumed. Without one, the sender
+ * waits.
+ *
+ * <p><b>Bytes.</b> For eager payloads. Without them only the header travels, so these never block.
+ */
+public final class FlowControl {
+  public static final int UNCOUNTED_PACKETS = 2;
+
+  private static final int SMALLEST_GROWTH = 1024;
+
+  private final Credits packets;
+  private final Credits messages;
+  private final Credits bytes;
+  private final SharedBytes shared;
+  private final Counters counters;
+  private long share;
+  private long bytesSinceGrowth;
+  private boolean stalled;
+
+  public FlowControl(Greeting own, SharedBytes shared, Counters counters) {
+    packets = new Credits("packet", own.packetWindow());
+    messages = new Credits("message", own.messageWindow());
+    bytes = new Credits("byte", own.byteWindow());
+    this.shared = shared;
+    this.counters = counters;
+  }
+
+  public void open(Greeting peer) {
+    packets.open(peer.packetWindow(), peer.packetWindow());
+    messages.open(peer.messageWindow(), peer.messageWindow());
+    bytes.open(peer.byteWindow(), Integer.MAX_VALUE);
+  }
+
+  public boolean mayOpenPacket(boolean control) {
+    return packets.available > (control ? 0 : 1) || stall(Probe.OUT_OF_PACKET_CREDITS);
+  }
+
+  public void spendPacket() {
+    packets.available--;
+  }
+
+  public boolean mayBeginMessage() {
+    return messages.available > 0 || stall(Probe.OUT_OF_MESSAGE_CREDITS);
+  }
+
+  public boolean maySendEagerly(long length) {
+    if (length <= bytes.available) {
+      return true;
+    }
+    counters.hit(Probe.OUT_OF_BYTE_CREDITS);
+    return false;
+  }
+
+  public void spendMessage(long eagerBytes) {
+    messages.available--;
+    bytes.available -= eagerBytes;
+  }
+
+  /** Accounts for a packet's header. Its buffer is posted again before anything is sent. */
+  public void onPacket(
+      boolean creditsOnly, int packetCredits, int messageCredits, int byteCredits) {
+    if (!creditsOnly) {
+      packets.admit(1);
+      packets.release(1);
+    }
+    packets.replenish(packetCredits);
+    messages.replenish(messageCredits);
+    bytes.replenish(byteCredits);
+    stalled &= (packetCredits | messageCredits) == 0;
+  }
+
+  /** Accounts for a message or call that begins to arrive. */
+  public void admitMessage(long eagerBytes) {
+    MalformedException.require(
+        messages.unused() > 0, "it sent more than its message credits allow");
+    bytes.admit(eagerBytes);
+    messages.admit(1);
+    bytesSinceGrowth += eagerBytes;
+    if (2 * bytesSinceGrowth > bytes.window) {
+      grow();
+    }
+  }
+
+  public void releaseMessage(long eagerBytes) {
+    messages.release(1);
+    bytes.release(eagerBytes);
+  }
+
+  /** Doubles the byte window of a busy endpoint, as far as the worker can spare. */
+  public void grow() {
+    long more = shared.take(Math.max(bytes.window, SMALLEST_GROWTH), share);
+    share += more;
+    bytes.window += more;
+    bytes.owed += more;
+    bytesSinceGrowth = 0;
+  }
+
+  public boolean mustReturnPackets() {
+    return packets.owesHalf();
+  }
+
+  /** Returns whether message or byte credits are worth a packet of their own. */
+  public boolean mustReturnBudget() {
+    return messages.owesHalf() || bytes.owesHalf() || (messages.owed > 0 && messages.unused() == 0);
+  }
+
+  public int packetsOwed() {
+    return (int) packets.owed;
+  }
+
+  public int messagesOwed() {
+    return (int) messages.owed;
+  }
+
+  public int bytesOwed() {
+    return (int) bytes.owed;
+  }
+
+  /** Accounts for a header that has been posted. */
+  public void returned(int packetCredits, int messageCredits, int byteCredits) {
+    packets.owed -= packetCredits;
+    messages.owed -= messageCredits;
+    bytes.owed -= byteCredits;
+  }
+
+  public long messagesHeld() {
+    return messages.held;
+  }
+
+  /** Returns what it has of the worker's shared bytes. */
+  public long share() {
+    return share;
+  }
+
+  /** Gives its share back, once it holds nothing and never will again. */
+  public void close() {
+    shared.giveBack(share);
+    share = 0;
+  }
+
+  public Ledger ledger() {
+    return new Ledger(packets.account(), messages.account(), bytes.account());
+  }
+
+  private boolean stall(Probe probe) {
+    counters.hit(probe);
+    if (!stalled) {
+      stalled = true;
+      counters.add(Counter.CREDIT_STALLS, 1);
+    }
+    return false;
+  }
+}
