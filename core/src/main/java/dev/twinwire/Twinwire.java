@@ -1,6 +1,7 @@
 package dev.twinwire;
 
 import dev.twinwire.core.engine.BareWorker;
+import dev.twinwire.core.front.FrontWorker;
 import dev.twinwire.core.pin.PinBudget;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Host;
@@ -20,6 +21,7 @@ public final class Twinwire implements AutoCloseable {
   private final Settings settings;
   private final PinBudget budget;
   private final Queue<BareWorker> workers = new ConcurrentLinkedQueue<>();
+  private final Queue<FrontWorker> sharedWorkers = new ConcurrentLinkedQueue<>();
   private volatile boolean closed;
 
   private Twinwire(Backend backend, Settings settings) {
@@ -77,19 +79,44 @@ public final class Twinwire implements AutoCloseable {
    * @throws LimitException if its receive buffers cannot be pinned
    */
   public Worker newWorker() {
-    if (closed) {
-      throw new IllegalStateException("this context is closed");
-    }
+    requireOpen();
     BareWorker worker = BareWorker.open(backend, settings, budget, workers::remove);
     workers.add(worker);
     return worker;
   }
 
   /**
+   * Creates a worker that every thread may use, with a progress thread of its own.
+   *
+   * @throws TransportException {@code UNAVAILABLE}, with advice, if there is no device
+   * @throws LimitException if its receive buffers cannot be pinned
+   */
+  public SharedWorker newSharedWorker() {
+    requireOpen();
+    FrontWorker worker =
+        FrontWorker.start(
+            host(), settings, () -> BareWorker.open(backend, settings, budget, _ -> {}));
+    sharedWorkers.removeIf(FrontWorker::isFinished);
+    sharedWorkers.add(worker);
+    if (closed) {
+      // A close that ran meanwhile may have missed it.
+      worker.close();
+      requireOpen();
+    }
+    return worker;
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException("this context is closed");
+    }
+  }
+
+  /**
    * Closes the workers that are still open. May be repeated.
    *
-   * @throws LeakException after closing the rest, if one of them had leaked or belongs to another
-   *     thread
+   * @throws LeakException after closing the rest, if one of them had leaked, or is a bare one that
+   *     belongs to another thread
    */
   @Override
   public void close() {
@@ -106,8 +133,20 @@ public final class Twinwire implements AutoCloseable {
         leaks.add(String.valueOf(e.getMessage()));
       }
     }
+    // These go last: they answer the bare workers' closes, which could not answer theirs.
+    sharedWorkers.forEach(worker -> closeShared(worker, leaks));
     if (!leaks.isEmpty()) {
       throw new LeakException(String.join("; ", leaks));
+    }
+  }
+
+  private static void closeShared(SharedWorker worker, List<String> leaks) {
+    try {
+      worker.close();
+    } catch (LeakException e) {
+      leaks.add(String.valueOf(e.getMessage()));
+    } catch (RuntimeException e) {
+      leaks.add("a shared worker could not be closed: " + e);
     }
   }
 }
