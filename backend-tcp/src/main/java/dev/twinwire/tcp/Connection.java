@@ -301,11 +301,10 @@ final class Connection implements Link.Owner {
   private void end(String cause) {
     if (state == State.ESTABLISHED) {
       hangUp();
-    } else if (state == State.ACCEPTED) {
-      abandon(new Event.Unreachable(queuePair.number(), cause));
-      state = State.ENDED;
     } else {
+      boolean tookWork = takesWork();
       abandon(new Event.Unreachable(queuePair.number(), cause));
+      state = tookWork ? State.ENDED : State.ABANDONED;
     }
     Refusal refusal = responder.refusal();
     if (refusal != null) {

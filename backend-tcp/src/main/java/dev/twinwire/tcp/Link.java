@@ -167,33 +167,33 @@ final class Link extends Source {
   }
 
   private boolean read() throws IOException, WireException {
-    boolean more = true;
-    for (int turn = 0; more && turn < READS_PER_TURN && state != State.CLOSED; turn++) {
-      Scatter destination = parser.payloadLeft() >= DIRECT_BYTES ? owner.destination() : null;
-      ByteBuffer buffer = destination == null ? null : destination.view(parser.payloadLeft());
-      int count;
-      if (destination != null && buffer != null) {
-        count = readDirect(buffer, destination);
-      } else {
-        buffer = reactor.buffers().input().buffer().clear().limit(readLimit);
-        count = readAndParse(buffer);
-      }
+    for (int turn = 0; turn < READS_PER_TURN && state != State.CLOSED; turn++) {
+      int count = readOnce();
       if (count < 0) {
         end(null);
-      }
-      if (count <= 0) {
-        return true;
-      }
-      more = readFilledBuffer;
-      if (state == State.OPEN) {
+      } else if (count > 0 && state == State.OPEN) {
         reactor.sawInput(this);
         owner.heard(parser.isMidFrame());
         if (owner.isShortOfReceives()) {
           return false;
         }
       }
+      if (count <= 0 || !readFilledBuffer) {
+        break;
+      }
     }
     return true;
+  }
+
+  private int readOnce() throws IOException, WireException {
+    Scatter destination = parser.payloadLeft() >= DIRECT_BYTES ? owner.destination() : null;
+    if (destination != null) {
+      ByteBuffer view = destination.view(parser.payloadLeft());
+      if (view != null) {
+        return readDirect(view, destination);
+      }
+    }
+    return readAndParse(reactor.buffers().input().buffer().clear().limit(readLimit));
   }
 
   private int readDirect(ByteBuffer view, Scatter destination) throws IOException {

@@ -1,5 +1,6 @@
 package dev.twinwire.tcp;
 
+import java.io.Closeable;
 import java.io.IOException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
@@ -35,7 +36,7 @@ final class Sockets {
     channel.connect(remote);
   }
 
-  static void close(java.io.@Nullable Closeable resource) {
+  static void close(@Nullable Closeable resource) {
     try {
       if (resource != null) {
         resource.close();

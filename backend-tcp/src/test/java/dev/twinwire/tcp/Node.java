@@ -14,6 +14,7 @@ import dev.twinwire.spi.QueuePairSpec;
 import dev.twinwire.spi.ReceiveQueue;
 import dev.twinwire.spi.Region;
 import dev.twinwire.spi.SharedReceiveQueue;
+import dev.twinwire.spi.Window;
 import dev.twinwire.spi.WorkCompletion;
 import dev.twinwire.spi.WorkRequest;
 import dev.twinwire.spi.WorkStatus;
@@ -119,6 +120,13 @@ final class Node implements AutoCloseable {
     SharedReceiveQueue queue = domain.createSharedReceiveQueue(depth, 1);
     closers.push(queue::close);
     return queue;
+  }
+
+  Window window(Region region) {
+    Window window =
+        domain.createWindow(region, region.address(), 1, EnumSet.of(Access.REMOTE_READ));
+    closers.push(window::close);
+    return window;
   }
 
   Acceptor listen() {

@@ -1,5 +1,6 @@
 package dev.twinwire.tcp;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -10,6 +11,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.function.IntSupplier;
 
 /**
  * Stands between the two ends of one loopback connection, and splits, delays, records and cuts its
@@ -20,8 +22,8 @@ public final class Relay implements AutoCloseable {
   /** One direction. */
   public static final class Stream {
     private final ByteBuffer held = ByteBuffer.allocate(1 << 16).flip();
-    private final java.io.ByteArrayOutputStream record = new java.io.ByteArrayOutputStream();
-    private java.util.function.IntSupplier pieceBytes = () -> Integer.MAX_VALUE;
+    private final ByteArrayOutputStream record = new ByteArrayOutputStream();
+    private IntSupplier pieceBytes = () -> Integer.MAX_VALUE;
     private long allowance = Long.MAX_VALUE;
     private long passed;
     private boolean recording;

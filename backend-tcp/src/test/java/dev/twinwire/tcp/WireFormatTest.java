@@ -13,6 +13,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
 import java.util.HexFormat;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
@@ -98,7 +99,7 @@ class WireFormatTest {
               line.startsWith("#")
                   ? line
                   : line.substring(0, 2) + line.substring(2).replace(" ", ""))
-          .collect(java.util.stream.Collectors.joining("\n", "", "\n"));
+          .collect(Collectors.joining("\n", "", "\n"));
     }
   }
 }
