@@ -42,6 +42,32 @@
   <build>
     <finalName>twinwire-cli</finalName>
     <plugins>
+      <!-- The launcher takes the jar's age for that of the whole build, but an unchanged jar is not rewritten.
+           Removing the old files also leaves them intact for commands that are still running. -->
+      <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>remove-last-package</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets>
+                <fileset>
+                  <directory>${project.build.directory}</directory>
+                  <includes>
+                    <include>twinwire-cli.*</include>
+                    <include>lib/*</include>
+                  </includes>
+                </fileset>
+              </filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
         <executions>
@@ -60,8 +86,6 @@
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>
-          <!-- The launcher takes this jar's age for that of the whole build. -->
-          <forceCreation>true</forceCreation>
           <archive>
             <manifest>
               <mainClass>dev.twinwire.cli.Twinwire</mainClass>

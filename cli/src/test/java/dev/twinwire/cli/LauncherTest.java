@@ -69,6 +69,13 @@ class LauncherTest {
   }
 
   @Test
+  void runsWithoutAClassArchiveIfNoneCanBeMade() throws Exception {
+    assertThat(run(link).out()).doesNotContain("SharedArchiveFile");
+    write(root.resolve("cli/target/twinwire-cli.jsa"), "classes");
+    assertThat(run(link).out()).contains("SharedArchiveFile");
+  }
+
+  @Test
   void runsNothingAfterAFailedBuild() throws Exception {
     write(folder.resolve("bin/mvn"), "#!/bin/sh\nexit 1");
     Run run = run(link);
