@@ -42,6 +42,10 @@ final class SuiteOptions {
     return seed;
   }
 
+  boolean hasNames() {
+    return !names.isEmpty();
+  }
+
   boolean wantsList() {
     return list;
   }

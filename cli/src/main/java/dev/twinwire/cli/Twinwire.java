@@ -15,6 +15,8 @@ import picocli.CommandLine.ScopeType;
     description = "RDMA messaging for the JVM, with a deterministic twin of the NIC.",
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
+      DemoCommand.class,
+      ScenariosCommand.class,
       DoctorCommand.class,
       RpingCommand.class,
       ConformanceCommand.class,

@@ -1,0 +1,21 @@
+package dev.twinwire.scenarios.harness;
+
+import dev.twinwire.spi.Limits;
+
+/**
+ * What a run has to work with.
+ *
+ * @param device the device's name
+ * @param limits what the device advertises
+ * @param pinLimitBytes what the host lets a process pin
+ * @param simulated whether time is virtual
+ * @param slow whether a round trip takes so long that scenarios use their smaller counts
+ * @param everything whether large and slow scenarios were asked for
+ */
+public record Survey(
+    String device,
+    Limits limits,
+    long pinLimitBytes,
+    boolean simulated,
+    boolean slow,
+    boolean everything) {}
