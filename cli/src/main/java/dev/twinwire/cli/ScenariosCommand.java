@@ -1,0 +1,139 @@
+package dev.twinwire.cli;
+
+import dev.twinwire.scenarios.harness.Runner;
+import dev.twinwire.scenarios.harness.Scenario;
+import dev.twinwire.scenarios.harness.Venue;
+import dev.twinwire.scenarios.named.Catalog;
+import dev.twinwire.scenarios.named.Responder;
+import dev.twinwire.scenarios.suite.CaseResult;
+import dev.twinwire.scenarios.suite.SuiteResult;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Runs the named scenarios on this host, or checks the link to another. */
+@Command(
+    name = "scenarios",
+    description = "Run the named scenarios, or check a link between two hosts.")
+final class ScenariosCommand implements Callable<Integer> {
+  private static final String DEFAULT_PROFILE = "strict";
+  private static final int MAX_PORT = 65_535;
+
+  @Mixin private BackendOptions backend = new BackendOptions();
+  @Mixin private SuiteOptions suite = new SuiteOptions();
+  @Mixin private Output output = new Output();
+
+  @Option(
+      names = "--profile",
+      paramLabel = "NAME",
+      description = "The simulated device: rxe, strict or tiny (default: " + DEFAULT_PROFILE + ").")
+  private @Nullable String profile;
+
+  @Option(
+      names = "--iterations",
+      paramLabel = "N",
+      description = "The count for scenarios that repeat something (default: their own).")
+  private @Nullable Integer iterations;
+
+  @Option(names = "--all", description = "Include scenarios that take gigabytes of memory.")
+  private boolean all;
+
+  @Option(
+      names = "--listen",
+      paramLabel = "PORT",
+      arity = "0..1",
+      fallbackValue = "7471",
+      description = "Answer one --connect from another host (default port: ${FALLBACK-VALUE}).")
+  private @Nullable Integer listen;
+
+  @Option(
+      names = "--connect",
+      paramLabel = "HOST:PORT",
+      description = "Run the link scenarios against a host that runs --listen.")
+  private @Nullable InetSocketAddress connect;
+
+  @Override
+  public Integer call() throws IOException {
+    checkOptions();
+    List<Scenario> chosen = choose();
+    if (suite.wantsList()) {
+      return suite.list(chosen, Scenario::name, Scenario::summary, output);
+    }
+    Venue venue = venue();
+    Runner.Options options =
+        new Runner.Options(
+            Objects.requireNonNullElse(iterations, 0), all || suite.hasNames(), connect);
+    return suite.run(progress -> run(new Runner(venue, options), chosen, progress), output);
+  }
+
+  private void checkOptions() {
+    refuse(
+        listen != null && connect != null, "give --listen on one host and --connect on the other");
+    refuse(
+        (listen != null || connect != null) && backend.isSim() && !suite.wantsList(),
+        "the simulator has no link to another host; add --backend verbs or --backend tcp");
+    refuse(
+        listen != null && (listen < 0 || listen > MAX_PORT), "a port is 0 to 65535, not " + listen);
+    refuse(
+        listen != null && suite.hasNames(), "the host that runs --connect chooses the scenarios");
+    refuse(iterations != null && iterations < 1, "--iterations is at least 1, not " + iterations);
+    refuse(profile != null && !backend.isSim(), "--profile applies to --backend sim alone");
+    refuse(
+        backend.address() != null && backend.isSim(), "--address does not apply to --backend sim");
+  }
+
+  private static void refuse(boolean wrong, String why) {
+    if (wrong) {
+      throw CommandFailure.usage(why);
+    }
+  }
+
+  private List<Scenario> choose() {
+    if (listen != null) {
+      return List.of(Responder.serving(listen, this::announce));
+    }
+    return suite.select(connect == null ? Catalog.all() : Catalog.link(), Scenario::name);
+  }
+
+  private Venue venue() {
+    if (!backend.isSim()) {
+      return Venue.real(BackendOptions.provider(backend.name()), backend.address());
+    }
+    try {
+      return Venue.simulated(Objects.requireNonNullElse(profile, DEFAULT_PROFILE), suite.seed());
+    } catch (IllegalArgumentException e) {
+      throw CommandFailure.usage(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private SuiteResult run(Runner runner, List<Scenario> chosen, Consumer<CaseResult> progress) {
+    if (connect == null) {
+      return runner.run(chosen, progress);
+    }
+    AtomicLong failures = new AtomicLong();
+    List<Scenario> session = new ArrayList<>(chosen);
+    session.add(Responder.goodbye(failures::get));
+    return runner.run(
+        session,
+        progress.andThen(
+            each -> failures.addAndGet(each.status() == CaseResult.Status.FAILED ? 1 : 0)));
+  }
+
+  private void announce(InetSocketAddress address) {
+    String line = "listening on " + Converters.HostAndPort.format(address);
+    if (output.isJson()) {
+      output.err().println(line);
+      output.err().flush();
+    }
+    output.text(line);
+  }
+}
