@@ -3,15 +3,10 @@ module dev.twinwire.scenarios {
   requires static transitive org.jspecify;
   requires transitive dev.twinwire.spi;
   requires transitive dev.twinwire.core;
-<<<<<<< Updated upstream
   requires transitive dev.twinwire.sim;
-  requires java.xml;
-=======
-  requires dev.twinwire.sim;
   requires java.logging;
   requires java.xml;
   requires jdk.jfr;
->>>>>>> Stashed changes
   requires jdk.management;
 
   exports dev.twinwire.scenarios.suite to
