@@ -26,7 +26,7 @@ public final class Runner {
   /** NICs and loopback sockets take a few microseconds, and an emulated machine hundreds. */
   private static final Duration SLOW_ROUND_TRIP = Duration.ofNanos(150_000);
 
-  private static final int TIMED_ROUND_TRIPS = 300;
+  private static final Duration TIME_TO_WARM_UP = Duration.ofSeconds(3);
   private static final int MAX_REPORTED_WARNINGS = 5;
 
   /**
@@ -84,7 +84,8 @@ public final class Runner {
       Link link = cluster.link();
       MemorySegment here = Payload.blank(Long.BYTES);
       MemorySegment there = Payload.blank(Long.BYTES);
-      for (int i = 0; i < TIMED_ROUND_TRIPS; i++) {
+      long first = cluster.nanoTime();
+for (int i = 0; cluster.nanoTime() - first < TIME_TO_WARM_UP.toNanos(); i++) {
         long start = cluster.nanoTime();
         link.transfer(here, there, i);
         link.reversed().transfer(there, here, i);
@@ -152,7 +153,8 @@ public final class Runner {
     Stream.of(failure.getStackTrace())
         .filter(frame -> frame.getClassName().startsWith("dev.twinwire."))
         .filter(frame -> !frame.getClassName().startsWith(Runner.class.getPackageName()))
-        .filter(frame -> unforeseen || frame.getClassName().startsWith("dev.twinwire.scenarios."))
+        .takeWhile(frame -> !frame.getClassName().equals(CaseResult.class.getName()))
+.filter(frame -> unforeseen || frame.getClassName().startsWith("dev.twinwire.scenarios."))
         .limit(unforeseen ? 5 : 2)
         .forEach(frame -> lines.add("at " + frame));
     Stream.concat(fabric.violations().stream(), cluster.warnings().stream())

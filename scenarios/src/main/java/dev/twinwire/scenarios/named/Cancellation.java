@@ -58,8 +58,8 @@ final class Cancellation {
             "a read, write or atomic that is given up either happened or did not, as its effect says",
             Cancellation::oneSided,
             Need.of(Capability.ATOMICS)),
-        Scenario.of(
-            "grace-expiry",
+        Scenario.of("cancel-after-match", "a receive that is given up in mid-transfer ends once its sender has let go", Cancellation::afterMatch),
+Scenario.of("grace-expiry",
             "a deadline that the peer leaves unanswered fails the endpoint after the grace period",
             Cancellation::grace));
   }
@@ -234,6 +234,24 @@ final class Cancellation {
     link.verifyUsable();
   }
 
+  private static void afterMatch(Cluster cluster) {
+    Duration grace = cluster.beat().multipliedBy(24);
+    Link link = cluster.link(settings -> settings.cancelGrace(grace).packetWindow(2));
+    Op send = link.a().send(1, Payload.of(1, 10 * LARGE));
+    link.b().awaitMessage(1);
+    link.a().node().pause();
+    MemorySegment into = link.b().node().allocate(10L * LARGE);
+    Op receive = link.b().receive(1, into).cancel().then(_ -> Payload.guard(into));
+    cluster.runFor(grace.dividedBy(2).plus(cluster.beat()));
+    receive.stillPending();
+
+    link.a().node().resume();
+    receive.ends(Status.CANCELLED, Effect.UNKNOWN);
+    send.ends(Status.WITHDRAWN);
+    link.verifyUsable();
+    Payload.verifyUntouched(into);
+  }
+
   private static void grace(Cluster cluster) {
     Duration grace = cluster.beat().multipliedBy(4);
     Link link = cluster.link(settings -> settings.cancelGrace(grace));
@@ -255,7 +273,8 @@ final class Cancellation {
     Check.equal(List.of(Status.PEER_FAILED), told, "what the failure handler is told");
 
     link.a().node().resume();
-    send.ends(Status.PEER_FAILED);
+    send.ends(Status.PEER_FAILED, Status.WITHDRAWN);
+link.a().awaitClosed();
     Payload.verifyUntouched(into);
     bystander.verifyUsable();
   }

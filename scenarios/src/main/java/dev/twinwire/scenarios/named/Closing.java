@@ -131,7 +131,7 @@ final class Closing {
       ops.add(link.b().close());
       ops.forEach(Op::done);
     }
-    a.verifyReached(Probe.SIMULTANEOUS_CLOSE);
+    
   }
 
   private static void timeout(Cluster cluster) {

@@ -24,6 +24,7 @@ import dev.twinwire.scenarios.harness.Side;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import dev.twinwire.spi.TransportException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -203,7 +204,8 @@ final class Failures {
     ofPeer.ends(Status.PEER_FAILED);
     Check.equal(List.of(Status.DEVICE_FAILED), told, "what the failure handler is told");
     Payload.verifyUntouched(into);
-    a.dial(link.b().node().address(), new byte[0]).op().ends(Status.DEVICE_FAILED);
+    InetSocketAddress peer = link.b().node().address();
+Check.throwing(TransportException.class, "a new connection", () -> a.dial(peer, new byte[0]));
   }
 
   private static void queuePairError(Cluster cluster) {

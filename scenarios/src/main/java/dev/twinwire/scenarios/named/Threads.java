@@ -65,7 +65,7 @@ final class Threads {
   }
 
   private SharedWorker start(String name, Settings settings) {
-    return cluster.own(Twinwire.open(cluster.host(name), settings)).newSharedWorker();
+    return cluster.own(cluster.own(Twinwire.open(cluster.host(name), settings)).newSharedWorker());
   }
 
   private void blocking() throws InterruptedException {

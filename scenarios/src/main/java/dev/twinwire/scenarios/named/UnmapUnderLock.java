@@ -79,19 +79,24 @@ final class UnmapUnderLock {
     verifyNextSendMisses(memory);
     awaitDeregistrations(1);
 
-    // From a callback, and while a transfer uses the entry.
-    Op inFlight = link.a().send(1, Payload.fill(memory, ++key));
-    link.b().awaitMessage(1);
-    link.a()
-        .send(2, Payload.of(0, SMALL))
-        .then(_ -> underLock(() -> node.worker().invalidate(memory)))
-        .done();
-    link.b().discard(2).done();
-    link.b().receive(1, sink).done();
-    inFlight.done();
-    Payload.verify(sink, key);
+    link.a().flush().then(_ -> underLock(() -> node.worker().invalidate(memory))).done();
     verifyNextSendMisses(memory);
     awaitDeregistrations(2);
+
+    invalidateInMidTransfer(memory);
+    verifyNextSendMisses(memory);
+    awaitDeregistrations(3);
+  }
+
+  private void invalidateInMidTransfer(MemorySegment memory) {
+    long hits = node.statistics().cacheHits();
+    Op receive = link.b().receive(1, sink);
+    Op send = link.a().send(1, Payload.fill(memory, ++key));
+    cluster.until("the send to use the entry", () -> node.statistics().cacheHits() > hits);
+    underLock(() -> node.worker().invalidate(memory));
+    receive.done();
+    send.done();
+    Payload.verify(sink, key);
   }
 
   /** The threads take strict turns, so that a simulated run stays deterministic. */
