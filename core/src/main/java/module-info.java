@@ -4,6 +4,8 @@ module dev.twinwire.core {
   requires jdk.jfr;
 
   exports dev.twinwire;
+  exports dev.twinwire.core.wire to
+      dev.twinwire.scenarios;
   exports dev.twinwire.core.inspect to
       dev.twinwire.scenarios;
 

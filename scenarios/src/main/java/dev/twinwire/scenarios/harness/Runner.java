@@ -85,7 +85,7 @@ public final class Runner {
       MemorySegment here = Payload.blank(Long.BYTES);
       MemorySegment there = Payload.blank(Long.BYTES);
       long first = cluster.nanoTime();
-for (int i = 0; cluster.nanoTime() - first < TIME_TO_WARM_UP.toNanos(); i++) {
+      for (int i = 0; cluster.nanoTime() - first < TIME_TO_WARM_UP.toNanos(); i++) {
         long start = cluster.nanoTime();
         link.transfer(here, there, i);
         link.reversed().transfer(there, here, i);
@@ -154,7 +154,7 @@ for (int i = 0; cluster.nanoTime() - first < TIME_TO_WARM_UP.toNanos(); i++) {
         .filter(frame -> frame.getClassName().startsWith("dev.twinwire."))
         .filter(frame -> !frame.getClassName().startsWith(Runner.class.getPackageName()))
         .takeWhile(frame -> !frame.getClassName().equals(CaseResult.class.getName()))
-.filter(frame -> unforeseen || frame.getClassName().startsWith("dev.twinwire.scenarios."))
+        .filter(frame -> unforeseen || frame.getClassName().startsWith("dev.twinwire.scenarios."))
         .limit(unforeseen ? 5 : 2)
         .forEach(frame -> lines.add("at " + frame));
     Stream.concat(fabric.violations().stream(), cluster.warnings().stream())

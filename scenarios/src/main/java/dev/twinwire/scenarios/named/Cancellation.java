@@ -58,8 +58,12 @@ final class Cancellation {
             "a read, write or atomic that is given up either happened or did not, as its effect says",
             Cancellation::oneSided,
             Need.of(Capability.ATOMICS)),
-        Scenario.of("cancel-after-match", "a receive that is given up in mid-transfer ends once its sender has let go", Cancellation::afterMatch),
-Scenario.of("grace-expiry",
+        Scenario.of(
+            "cancel-after-match",
+            "a receive that is given up in mid-transfer ends once its sender has let go",
+            Cancellation::afterMatch),
+        Scenario.of(
+            "grace-expiry",
             "a deadline that the peer leaves unanswered fails the endpoint after the grace period",
             Cancellation::grace));
   }
@@ -274,7 +278,7 @@ Scenario.of("grace-expiry",
 
     link.a().node().resume();
     send.ends(Status.PEER_FAILED, Status.WITHDRAWN);
-link.a().awaitClosed();
+    link.a().awaitClosed();
     Payload.verifyUntouched(into);
     bystander.verifyUsable();
   }

@@ -9,7 +9,6 @@ import dev.twinwire.Inbox;
 import dev.twinwire.RemoteRegion;
 import dev.twinwire.Right;
 import dev.twinwire.Status;
-import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Cluster;
 import dev.twinwire.scenarios.harness.Link;
@@ -131,7 +130,6 @@ final class Closing {
       ops.add(link.b().close());
       ops.forEach(Op::done);
     }
-    
   }
 
   private static void timeout(Cluster cluster) {

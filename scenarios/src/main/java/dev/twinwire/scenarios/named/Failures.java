@@ -21,10 +21,10 @@ import dev.twinwire.scenarios.harness.Payload;
 import dev.twinwire.scenarios.harness.Peer;
 import dev.twinwire.scenarios.harness.Scenario;
 import dev.twinwire.scenarios.harness.Side;
+import dev.twinwire.spi.TransportException;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
-import dev.twinwire.spi.TransportException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -205,7 +205,7 @@ final class Failures {
     Check.equal(List.of(Status.DEVICE_FAILED), told, "what the failure handler is told");
     Payload.verifyUntouched(into);
     InetSocketAddress peer = link.b().node().address();
-Check.throwing(TransportException.class, "a new connection", () -> a.dial(peer, new byte[0]));
+    Check.throwing(TransportException.class, "a new connection", () -> a.dial(peer, new byte[0]));
   }
 
   private static void queuePairError(Cluster cluster) {

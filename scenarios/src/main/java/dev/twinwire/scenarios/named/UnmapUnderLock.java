@@ -1,7 +1,6 @@
 package dev.twinwire.scenarios.named;
 
 import static dev.twinwire.scenarios.named.Units.LARGE;
-import static dev.twinwire.scenarios.named.Units.SMALL;
 
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Cluster;
