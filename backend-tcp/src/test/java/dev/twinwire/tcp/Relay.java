@@ -1,6 +1,7 @@
 package dev.twinwire.tcp;
 
 import java.io.ByteArrayOutputStream;
+import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -154,13 +155,23 @@ public final class Relay implements AutoCloseable {
 
   /** Closes both connections, and loses whatever is held. */
   public void cut() {
-    Sockets.close(client);
-    Sockets.close(server);
+    close(client);
+    close(server);
   }
 
   @Override
   public void close() {
     cut();
-    Sockets.close(listener);
+    close(listener);
+  }
+
+  private static void close(Closeable channel) {
+    try {
+      if (channel != null) {
+        channel.close();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }
