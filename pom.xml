@@ -21,6 +21,7 @@
     <module>testkit</module>
     <module>property-tests</module>
     <module>cli</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

@@ -1,0 +1,34 @@
+package dev.twinwire.benchmarks.loop;
+
+import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.Device;
+import dev.twinwire.spi.Host;
+import dev.twinwire.spi.PortInfo;
+import java.net.InetAddress;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Opens in-memory devices. */
+public final class LoopBackend implements Backend {
+  private final Host host = Host.system();
+
+  @Override
+  public String name() {
+    return "loop";
+  }
+
+  @Override
+  public Host host() {
+    return host;
+  }
+
+  @Override
+  public List<PortInfo> ports() {
+    return List.of();
+  }
+
+  @Override
+  public Device open(@Nullable InetAddress address) {
+    return new LoopDevice(host);
+  }
+}
