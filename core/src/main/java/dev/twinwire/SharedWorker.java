@@ -120,9 +120,9 @@ public interface SharedWorker extends SharedInbox, AutoCloseable {
   String describePending();
 
   /**
-   * Gives sends that have yet to start up to {@link Settings#closeTimeout} to do so, closes as
-   * {@link Worker#close} does, and waits for that even if interrupted. A callback does not wait,
-   * and leaves the audit's verdict to a later call. May be repeated.
+   * Closes as {@link Worker#close} does, after all that was submitted before, and waits for that
+   * even if interrupted. A callback does not wait, and leaves the audit's verdict to a later call.
+   * May be repeated.
    *
    * @throws LeakException once, after closing, if something was left, such as a buffer never freed
    */

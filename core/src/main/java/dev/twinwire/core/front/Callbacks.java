@@ -1,10 +1,9 @@
 package dev.twinwire.core.front;
 
-import java.lang.System.Logger.Level;
+import dev.twinwire.core.stats.Log;
 
 /** Knows which threads are progress threads, and shields them from users' code. */
 final class Callbacks {
-  private static final System.Logger LOG = System.getLogger("dev.twinwire");
   private static final ScopedValue<Boolean> PROGRESS_THREAD = ScopedValue.newInstance();
 
   private Callbacks() {}
@@ -26,15 +25,12 @@ final class Callbacks {
     }
   }
 
+  /** Catches errors too: a failed assertion in a handler must not end the progress thread. */
   static void runLogged(String what, Runnable body) {
     try {
       body.run();
     } catch (Throwable thrown) {
-      log(what, thrown);
+      Log.error(what + " threw", thrown);
     }
-  }
-
-  static void log(String what, Throwable thrown) {
-    LOG.log(Level.WARNING, what + " threw", thrown);
   }
 }

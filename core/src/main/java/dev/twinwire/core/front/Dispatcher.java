@@ -244,10 +244,6 @@ final class Dispatcher {
     return deadlines.isEmpty() ? Host.UNLIMITED : deadlines.first().deadline - host.nanoTime();
   }
 
-  boolean hasWaitingSends() {
-    return waitingLanes.stream().anyMatch(l -> l.kind == Lane.Kind.OUTBOUND && !l.isEmpty());
-  }
-
   /** Refuses new operations, except those that close something, and ends the waiting receives. */
   void refuse(Supplier<RequestFailedException> reason) {
     refusal = reason;

@@ -30,8 +30,16 @@ final class Doorway {
     this.links = links;
     loop = links.loop;
     accepts = new Lane(Lane.Kind.INBOUND, loop.settings);
-    listener = loop.worker.listen(port, incoming -> handler.accept(new Knock(incoming)));
+    listener = loop.worker.listen(port, incoming -> decide(incoming, handler));
     address = listener.address();
+  }
+
+  private void decide(Incoming incoming, Consumer<SharedIncoming> handler) {
+    if (loop.isRunning()) {
+      Callbacks.runLogged("an accept handler", () -> handler.accept(new Knock(incoming)));
+    } else {
+      incoming.reject("the worker is closing");
+    }
   }
 
   long accept(Operation<SharedEndpoint> operation) {

@@ -3,6 +3,7 @@ package dev.twinwire.core.front;
 import dev.twinwire.Call;
 import dev.twinwire.SharedCall;
 import dev.twinwire.SharedEndpoint;
+import dev.twinwire.core.stats.Log;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;
@@ -27,11 +28,10 @@ final class FrontCall implements SharedCall {
     try {
       handler.accept(this);
     } catch (RuntimeException | Error thrown) {
+      Log.error("a call handler threw", thrown);
       if (!answered.getAndSet(true)) {
-        throw thrown;
+        bare.fail(thrown.toString());
       }
-      // The answer is still in the mailbox, and the worker would send this in its place.
-      Callbacks.log("a call handler", thrown);
     }
   }
 

@@ -54,7 +54,7 @@ public final class FrontWorker extends FrontInbox implements SharedWorker {
           loop.run();
         };
     host.startThread("twinwire-progress", () -> Callbacks.runAsProgressThread(body));
-    return new FrontWorker(new Links(ready.joinUnwrapped()), Host.UNLIMITED);
+    return new FrontWorker(ready.joinUnwrapped().links, Host.UNLIMITED);
   }
 
   /** Returns whether it has closed, and a further close would have nothing to report. */

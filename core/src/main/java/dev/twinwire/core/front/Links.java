@@ -8,7 +8,8 @@ import dev.twinwire.SharedClaim;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedMessage;
 import dev.twinwire.spi.Host;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +18,7 @@ final class Links {
   final ProgressLoop loop;
 
   /** Holds live connections only. A message from one that has ended gets a new, equal link. */
-  private final IdentityHashMap<Endpoint, Link> live = new IdentityHashMap<>();
+  private final Map<Endpoint, Link> live = new LinkedHashMap<>();
 
   Links(ProgressLoop loop) {
     this.loop = loop;
@@ -30,9 +31,21 @@ final class Links {
       bare.onFailure(link);
       if (bare.state() == Endpoint.State.CONNECTING || bare.state() == Endpoint.State.OPEN) {
         live.put(bare, link);
+        if (!loop.isRunning()) {
+          link.endpoint.close();
+        }
       }
     }
     return link.endpoint;
+  }
+
+  /** Starts to close every live connection, each behind the sends that wait in its lane. */
+  void closeAll() {
+    live.values().forEach(link -> link.endpoint.close());
+  }
+
+  boolean isEmpty() {
+    return live.isEmpty();
   }
 
   void forget(Endpoint bare) {

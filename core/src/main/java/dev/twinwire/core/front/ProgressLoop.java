@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class ProgressLoop {
   private enum Phase {
     RUNNING,
-    /** New requests are refused, while sends that were waiting start. */
+    /** New requests are refused while the endpoints close. Cancels and frees still come through. */
     DRAINING,
     /** The mailbox is closed, and the worker is closing. */
     STOPPING,
@@ -31,6 +31,7 @@ final class ProgressLoop {
   final long spinNanos;
   final Thread thread = Thread.currentThread();
   final Buffers buffers = new Buffers();
+  final Links links = new Links(this);
   final Dispatcher dispatcher;
   final Lane receives;
   final Lane connects;
@@ -47,7 +48,6 @@ final class ProgressLoop {
 
   private volatile @Nullable Throwable crash;
   private Phase phase = Phase.RUNNING;
-  private long drainDeadline;
 
   ProgressLoop(Worker worker, Host host, Settings settings) {
     this.worker = worker;
@@ -90,14 +90,14 @@ final class ProgressLoop {
   <T extends @Nullable Object> T query(String subject, Supplier<T> call, Supplier<T> ifClosed) {
     if (isProgressThread()) {
       runTasks();
-      return phase == Phase.RUNNING ? call.get() : ifClosed.get();
+      return isRunning() ? call.get() : ifClosed.get();
     }
     Callbacks.requireMayWait();
     HostFuture<T> answer = new HostFuture<>(host, spinNanos, () -> "its worker to " + subject);
     Runnable task =
         () -> {
           try {
-            answer.complete(phase == Phase.RUNNING ? call.get() : ifClosed.get());
+            answer.complete(isRunning() ? call.get() : ifClosed.get());
           } catch (RuntimeException | Error thrown) {
             answer.completeExceptionally(thrown);
           }
@@ -135,16 +135,16 @@ final class ProgressLoop {
   }
 
   private void beginClose() {
-    if (phase == Phase.RUNNING) {
+    if (isRunning()) {
       phase = Phase.DRAINING;
-      drainDeadline = host.nanoTime() + settings.closeTimeout().toNanos();
       dispatcher.refuse(this::refusal);
+      links.closeAll();
     }
   }
 
   void run() {
     try {
-      while (!isDrained()) {
+      while (isRunning() || !links.isEmpty()) {
         if (!step() && !spin()) {
           sleep();
         }
@@ -157,12 +157,8 @@ final class ProgressLoop {
     }
   }
 
-  private boolean isDrained() {
-    return phase != Phase.RUNNING && (!dispatcher.hasWaitingSends() || nanosToDrain() <= 0);
-  }
-
-  private long nanosToDrain() {
-    return phase == Phase.RUNNING ? Host.UNLIMITED : drainDeadline - host.nanoTime();
+  boolean isRunning() {
+    return phase == Phase.RUNNING;
   }
 
   private boolean step() {
@@ -195,7 +191,7 @@ final class ProgressLoop {
   }
 
   private void sleep() {
-    long timeoutNanos = Math.min(dispatcher.nanosToDeadline(), nanosToDrain());
+    long timeoutNanos = dispatcher.nanosToDeadline();
     if (timeoutNanos > 0 && mailbox.trySleep()) {
       // A callback may have left the flag set, which would end every sleep at once.
       Thread.interrupted();
