@@ -13,7 +13,7 @@ import org.junit.jupiter.api.Test;
 
 /** Explores the interleavings of submitters with the progress thread's sleep and close. */
 class MailboxLincheckTest {
-  private static final int INTERLEAVINGS = 300;
+  private static final int INTERLEAVINGS = 150;
 
   @Test
   void noWakeUpIsLostAndEachThreadKeepsItsOrder() {

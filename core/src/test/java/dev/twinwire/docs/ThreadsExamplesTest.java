@@ -1,0 +1,87 @@
+package dev.twinwire.docs;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.twinwire.SharedEndpoint;
+import dev.twinwire.SharedListener;
+import dev.twinwire.SharedMessage;
+import dev.twinwire.SharedWorker;
+import dev.twinwire.Twinwire;
+import java.io.ByteArrayOutputStream;
+import java.io.PrintStream;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+
+/** The examples of the thread-safe front that the README and docs/threads.md show. */
+class ThreadsExamplesTest {
+  @Test
+  void firstExchangePrintsBothMessages() throws InterruptedException {
+    PrintStream console = System.out;
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
+    System.setOut(new PrintStream(printed, true, StandardCharsets.UTF_8));
+    try {
+      firstExchange();
+    } finally {
+      System.setOut(console);
+    }
+    assertThat(printed.toString(StandardCharsets.UTF_8).lines())
+        .containsExactly("server got ping", "client got pong");
+  }
+
+  private static void firstExchange() throws InterruptedException {
+    // doc:begin first-exchange
+    try (Twinwire twinwire = Twinwire.open(); // RDMA if this host has it, else TCP
+        Arena arena = Arena.ofConfined()) {
+      SharedWorker server = twinwire.newSharedWorker();
+      SharedWorker client = twinwire.newSharedWorker();
+      SharedListener listener = server.listen(0);
+      MemorySegment inbox = arena.allocate(64);
+
+      SharedEndpoint toServer = client.connect(listener.address());
+      toServer.send(/* tag= */ 1, arena.allocateFrom("ping"));
+
+      SharedMessage ping = server.receive(1, inbox);
+      System.out.println("server got " + inbox.getString(0));
+      ping.endpoint().send(2, arena.allocateFrom("pong"));
+
+      toServer.withTimeout(Duration.ofSeconds(5)).receive(2, inbox);
+      System.out.println("client got " + inbox.getString(0));
+    } // Closes both workers, and throws if anything leaked.
+    // doc:end
+  }
+
+  @Test
+  void handlerAnswersOverlappingCalls() throws InterruptedException {
+    try (Twinwire twinwire = Twinwire.open()) {
+      SharedWorker server = twinwire.newSharedWorker();
+      SharedEndpoint endpoint = twinwire.newSharedWorker().connect(server.listen(0).address());
+      // doc:begin shared-calls
+      // A handler must not wait, so this one gives each call a virtual thread.
+      server.handle(1, call -> Thread.startVirtualThread(() -> call.reply(square(call.body()))));
+
+      SharedEndpoint hasty = endpoint.withTimeout(Duration.ofSeconds(5));
+      CompletableFuture<MemorySegment> nine = hasty.callAsync(1, number(3));
+      CompletableFuture<MemorySegment> sixteen = hasty.callAsync(1, number(4));
+      long sum = nine.thenCombine(sixteen, (a, b) -> value(a) + value(b)).join();
+      // doc:end
+      assertThat(sum).isEqualTo(25);
+    }
+  }
+
+  private static MemorySegment square(MemorySegment body) {
+    return number(value(body) * value(body));
+  }
+
+  private static MemorySegment number(long value) {
+    return MemorySegment.ofArray(new long[] {value});
+  }
+
+  private static long value(MemorySegment body) {
+    return body.get(JAVA_LONG.withByteAlignment(1), 0);
+  }
+}
