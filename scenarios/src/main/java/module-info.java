@@ -9,6 +9,8 @@ module dev.twinwire.scenarios {
   requires jdk.jfr;
   requires jdk.management;
 
+  exports dev.twinwire.scenarios.faults to
+      dev.twinwire.testkit;
   exports dev.twinwire.scenarios.suite to
       dev.twinwire.testkit;
 }

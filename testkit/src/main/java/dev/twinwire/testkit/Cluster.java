@@ -1,0 +1,130 @@
+package dev.twinwire.testkit;
+
+import dev.twinwire.Settings;
+import dev.twinwire.sim.Simulation;
+import dev.twinwire.spi.Host;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+import java.util.random.RandomGenerator;
+
+/**
+ * The nodes of one run of a {@link ClusterTest}. The test's own thread and every program may use
+ * it, its nodes and their shared workers. What needs the simulator aborts the test, as skipped, on
+ * a real backend.
+ *
+ * <p>On the simulator threads run one at a time, in virtual time, and the seed decides everything,
+ * as long as they are started by {@link Node#start} and wait only through the library, {@link
+ * #sleep} and {@link Task#join}. A thread that waits in any other way fails the run.
+ */
+public final class Cluster {
+  final Stage stage;
+  final Director director;
+  final Options options;
+  private final long seed;
+  private final RandomGenerator random;
+  private final List<Node> nodes = new CopyOnWriteArrayList<>();
+  private final List<Task<?>> tasks = new CopyOnWriteArrayList<>();
+
+  Cluster(Stage stage, Options options, long seed) {
+    this.stage = stage;
+    this.options = options;
+    this.seed = seed;
+    director = new Director(stage, options.timeout());
+    // Neighbouring seeds would give Random nearly the same first value.
+    random = new Random(new SplittableRandom(seed).nextLong());
+  }
+
+  /** Returns the seed of this run. */
+  public long seed() {
+    return seed;
+  }
+
+  /** Returns a thread-safe generator that the seed decides, to vary inputs and faults. */
+  public RandomGenerator random() {
+    return random;
+  }
+
+  /** Returns whether this run is on the simulator. */
+  public boolean isSimulated() {
+    return options.isSimulated();
+  }
+
+  /** Adds a node with the default settings and a name for reports. */
+  public Node addNode(String name) {
+    return addNode(name, Settings.defaults());
+  }
+
+  /** Adds a node. The cluster decides its backend and address, whatever the settings say. */
+  public Node addNode(String name, Settings settings) {
+    Settings own = settings.toBuilder().address(isSimulated() ? null : options.address()).build();
+    Node node = new Node(this, name, stage.addMachine(name), own);
+    nodes.add(node);
+    return node;
+  }
+
+  /** Waits, in virtual time on the simulator. */
+  public void sleep(Duration span) throws InterruptedException {
+    Host host = director.host;
+    long nanos = Math.max(0, TimeUnit.NANOSECONDS.convert(span));
+    long start = host.nanoTime();
+    long left = nanos;
+    do {
+      host.park(left, () -> "a sleep of " + span);
+      if (Thread.interrupted()) {
+        throw new InterruptedException();
+      }
+      left = nanos - (host.nanoTime() - start);
+    } while (left > 0);
+  }
+
+  /** Loses all packets between two nodes until {@link #heal}. Needs the simulator. */
+  public void partition(Node a, Node b) {
+    stage.simulation("a partition").link(a.simulated(), b.simulated()).partition();
+  }
+
+  /** Ends a partition. Needs the simulator. */
+  public void heal(Node a, Node b) {
+    stage.simulation("a partition").link(a.simulated(), b.simulated()).heal();
+  }
+
+  /** Returns the simulation, for its other faults, its clock and its digest. Do not close it. */
+  public Simulation simulation() {
+    return stage.simulation("Cluster.simulation()");
+  }
+
+  void add(Task<?> task) {
+    tasks.add(task);
+  }
+
+  /** Waits for the programs that are no daemons, also those started meanwhile. */
+  void awaitPrograms() throws InterruptedException {
+    for (int i = 0; i < tasks.size(); i++) {
+      if (!tasks.get(i).isDaemon()) {
+        tasks.get(i).awaitEnd();
+      }
+    }
+  }
+
+  /** Stops the daemons, closes every node, and throws if anything is left. */
+  void audit() throws InterruptedException {
+    awaitPrograms();
+    for (int i = 0; i < tasks.size(); i++) {
+      tasks.forEach(Task::stopIfDaemon);
+      tasks.get(i).awaitEnd();
+    }
+    List<String> leaks = new ArrayList<>();
+    nodes.forEach(node -> leaks.addAll(node.closeAndAudit()));
+    if (!leaks.isEmpty()) {
+      throw new AssertionError("the audit found leaks:\n  " + String.join("\n  ", leaks));
+    }
+  }
+
+  void abandon() {
+    stage.abandon(nodes.stream().<Runnable>map(node -> node::closeAndAudit).toList());
+  }
+}

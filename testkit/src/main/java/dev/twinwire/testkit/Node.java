@@ -1,0 +1,154 @@
+package dev.twinwire.testkit;
+
+import dev.twinwire.LeakException;
+import dev.twinwire.Settings;
+import dev.twinwire.Twinwire;
+import dev.twinwire.scenarios.faults.FaultyBackend;
+import dev.twinwire.sim.SimNode;
+import dev.twinwire.spi.Backend;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.function.Executable;
+
+/**
+ * One host of a {@link Cluster}, with one process. Its context is closed and audited when the test
+ * ends. Where a fault takes {@code k}, 1 means the next occurrence on this node.
+ */
+public final class Node {
+  /** One life of the node, from its start or restart. */
+  record Life(Backend backend, FaultyBackend faults, Twinwire twinwire) {}
+
+  private final Cluster cluster;
+  private final String name;
+  private final Stage.Machine machine;
+  private final Settings settings;
+  private volatile Life life;
+
+  Node(Cluster cluster, String name, Stage.Machine machine, Settings settings) {
+    this.cluster = cluster;
+    this.name = Objects.requireNonNull(name, "name");
+    this.machine = machine;
+    this.settings = settings;
+    life = boot(machine.backend(), settings);
+  }
+
+  private static Life boot(Backend backend, Settings settings) {
+    FaultyBackend faults = new FaultyBackend(backend);
+    return new Life(backend, faults, Twinwire.open(faults, settings));
+  }
+
+  /** Notices a restart, also one that was made through {@link #simulated}. */
+  private Life life() {
+    Backend current = machine.backend();
+    if (!current.equals(life.backend)) {
+      life = boot(current, settings);
+    }
+    return life;
+  }
+
+  /** Returns its name in reports. */
+  public String name() {
+    return name;
+  }
+
+  /** Returns the context that the application under test uses in place of its own. */
+  public Twinwire twinwire() {
+    return life().twinwire;
+  }
+
+  /** Starts a program that has no result. See {@link #submit}. */
+  public Task<Void> start(String program, Executable body) {
+    return launch(program, false, withoutResult(body));
+  }
+
+  /**
+   * Starts a program on a thread of this node. The test ends only after it has, and fails if it
+   * throws.
+   */
+  public <T extends @Nullable Object> Task<T> submit(String program, Callable<T> body) {
+    return launch(program, false, body::call);
+  }
+
+  /**
+   * Starts a program that need not end, such as a server's loop; the end of the test interrupts it.
+   * It may end by {@link InterruptedException} or by the close of what it waits on.
+   */
+  public Task<Void> startDaemon(String program, Executable body) {
+    return launch(program, true, withoutResult(body));
+  }
+
+  @SuppressWarnings("NullAway") // Null is the one value of Void.
+  private static Task.Body<Void> withoutResult(Executable body) {
+    Objects.requireNonNull(body, "body");
+    return () -> {
+      body.execute();
+      return null;
+    };
+  }
+
+  private <T extends @Nullable Object> Task<T> launch(
+      String program, boolean daemon, Task.Body<T> body) {
+    Task<T> task = new Task<>(cluster.director, machine, program, name, daemon, body);
+    cluster.add(task);
+    return task;
+  }
+
+  /**
+   * Breaks one connection of each of its workers, without telling the peer.
+   *
+   * @param index which one, oldest first, modulo their number
+   */
+  public void failConnection(int index) {
+    life().faults.failQueuePair(index);
+  }
+
+  /** Breaks the device under each of its open workers. */
+  public void failDevice() {
+    life().faults.failDevices();
+  }
+
+  /** Has the device refuse the k-th registration of memory. */
+  public void refuseRegistration(int k) {
+    life().faults.registrations().once(k);
+  }
+
+  /** Has the device find no room for the k-th work request. */
+  public void refusePost(int k) {
+    life().faults.posts().once(k);
+  }
+
+  /** Kills the process: its programs stop, and it is not audited. Needs the simulator. */
+  public void kill() {
+    machine.simulated("killing a node").kill();
+  }
+
+  /** Starts a new process, with a new context, after a kill. Needs the simulator. */
+  public void restart() {
+    machine.simulated("restarting a node").restart();
+  }
+
+  /** Returns the simulated host, for its other faults. */
+  public SimNode simulated() {
+    return machine.simulated("Node.simulated()");
+  }
+
+  List<String> closeAndAudit() {
+    if (!machine.isAlive()) {
+      return List.of();
+    }
+    Life last = life();
+    try {
+      last.twinwire.close();
+    } catch (LeakException leak) {
+      return List.of(name + ": " + leak.getMessage());
+    }
+    return last.faults.leaks().stream().map(leak -> name + ": " + leak).toList();
+  }
+
+  @Override
+  public String toString() {
+    return name;
+  }
+}
