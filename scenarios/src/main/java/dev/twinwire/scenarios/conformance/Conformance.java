@@ -28,7 +28,8 @@ public final class Conformance {
             ErrorCases.class,
             SharedQueueCases.class,
             WindowCases.class,
-            WaitCases.class)
+            WaitCases.class,
+            FaultCases.class)
         .flatMap(group -> Case.in(group).stream())
         .toList();
   }

@@ -7,6 +7,7 @@ import dev.twinwire.spi.Event;
 import dev.twinwire.spi.QueuePair;
 import dev.twinwire.spi.TransportException;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 
 /** Listening, connecting, accepting and rejecting. */
@@ -192,6 +193,23 @@ final class ConnectCases {
     acceptor.close();
     late.awaitRejected();
     a.expectReaches(b);
+  }
+
+  @Rule("No request is returned for an acceptor that has been closed, and its sender is told.")
+  static void listenUnheardAfterClose(Rig rig) {
+    End a = rig.a().end();
+    Acceptor acceptor = rig.b().listen();
+    a.queuePair().connect(acceptor.address(), Rig.NO_DATA);
+    // The request gets to B's device, which nobody polls meanwhile.
+    for (int i = 0; i < 20; i++) {
+      rig.a().poll();
+      rig.host().park(Duration.ofMillis(1).toNanos(), () -> "the request to arrive");
+    }
+    acceptor.close();
+    rig.until(
+        "the connect to end",
+        () -> rig.a().saw(Event.Rejected.class) || rig.a().saw(Event.Unreachable.class));
+    rig.b().expectNoEvent();
   }
 
   private static byte[] longestData(Rig rig, int extra) {

@@ -91,6 +91,11 @@ final class SimSubject extends Subject {
     }
 
     @Override
+    public SimNode simulatedB() {
+      return b;
+    }
+
+    @Override
     public void allowViolations() {
       violationsAllowed = true;
     }

@@ -1,5 +1,7 @@
 package dev.twinwire.scenarios.conformance;
 
+import dev.twinwire.scenarios.suite.Skip;
+import dev.twinwire.sim.SimNode;
 import dev.twinwire.spi.Backend;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -19,6 +21,11 @@ interface Testbed extends AutoCloseable {
 
   /** Starts another process, which connects to the address. Returns what kills it outright. */
   Runnable startVictim(InetSocketAddress remote) throws IOException;
+
+  /** Returns B's host, for faults that only a simulator can inject; elsewhere it skips the case. */
+  default SimNode simulatedB() {
+    throw new Skip("only the simulator can inject this fault");
+  }
 
   /** Says that the case commits, on purpose, a fault that a simulator reports. */
   default void allowViolations() {}

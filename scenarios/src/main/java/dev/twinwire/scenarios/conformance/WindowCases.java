@@ -83,6 +83,16 @@ final class WindowCases {
     a.complete(a.data(8).writeTo(2, target));
   }
 
+  @Rule("A window is bound at most once.")
+  static void windowBoundOnce(End a, End b) {
+    Window window = bound(b, bindable(b.side(), 8), Access.REMOTE_WRITE);
+    if (!Check.isRefused(
+        () -> b.post(Requests.blank().bind(1, window)), TransportException.Reason.INVALID)) {
+      b.sent(1, WorkStatus.BIND_ERROR);
+    }
+    a.expectNoCompletion();
+  }
+
   @Rule("Closing a window revokes its key.")
   static void windowRevoked(End a, End b) {
     Buffer memory = bindable(b.side(), 8);
