@@ -1,0 +1,13 @@
+/**
+ * Recoverable remote memory. A {@link dev.twinwire.memory.MemoryServer} lends its memory; a {@link
+ * dev.twinwire.memory.MemoryClient} creates a {@link dev.twinwire.memory.Space} of blocks there,
+ * changes it in transactions, and after a crash recovers it as of its last commit.
+ *
+ * <p>The server keeps memory only: when it stops, every space is gone. Misuse throws the usual
+ * unchecked exceptions; everything else is a {@link dev.twinwire.memory.MemoryException}. The
+ * library implements every interface here, and later releases add methods to them.
+ */
+@NullMarked
+package dev.twinwire.memory;
+
+import org.jspecify.annotations.NullMarked;
