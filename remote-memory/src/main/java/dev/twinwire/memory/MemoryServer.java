@@ -1,0 +1,104 @@
+package dev.twinwire.memory;
+
+import dev.twinwire.Statistics;
+import dev.twinwire.Twinwire;
+import dev.twinwire.memory.server.ServerThread;
+import java.net.InetSocketAddress;
+
+/**
+ * Lends a fixed amount of memory to clients, on a thread and a worker of its own. It keeps memory
+ * only, and does not authenticate: whoever can connect can open any space by name. Thread-safe.
+ */
+public final class MemoryServer implements AutoCloseable {
+  /** A server's counters, all from the same instant. Immutable. */
+  public interface Counts {
+    /** Returns the capacity that it was started with. */
+    long capacityBytes();
+
+    /** Returns how much of that is taken by blocks, directories and commits under way. */
+    long usedBytes();
+
+    /** Returns the number of spaces. */
+    long spaces();
+
+    /** Returns the number of committed blocks. */
+    long blocks();
+
+    /** Returns the number of connections, those being drained included. */
+    long connections();
+
+    /** Returns the number of keys that clients hold. */
+    long keys();
+
+    /** Returns how many commits it has applied. */
+    long commits();
+
+    /** Returns the total length of those commits' logs: changed ranges and their headers. */
+    long logBytes();
+
+    /** Returns how many half-staged commits it has undone because their connection ended. */
+    long abandonedCommits();
+
+    /** Returns how often a client has taken a space from a connection that was still up. */
+    long fencings();
+
+    /** Returns how many requests it has answered with an error. */
+    long refusals();
+  }
+
+  private final ServerThread thread;
+
+  private MemoryServer(ServerThread thread) {
+    this.thread = thread;
+  }
+
+  /**
+   * Starts a server on the context's address, and returns once it listens. Memory is mapped as
+   * clients need it, and pinned while a client has it open. Close the server before the context.
+   *
+   * @param port the port, or 0 for any that is free
+   * @throws dev.twinwire.spi.TransportException if the port is taken or the device is unusable
+   */
+  public static MemoryServer start(Twinwire twinwire, int port, long capacityBytes) {
+    if (port < 0 || port > 0xFFFF) {
+      throw new IllegalArgumentException("a port must be 0 to 65535, not " + port);
+    }
+    if (capacityBytes <= 0 || capacityBytes > Long.MAX_VALUE / 2) {
+      throw new IllegalArgumentException(
+          "a capacity must be above 0 and below 4 EiB, not " + capacityBytes);
+    }
+    return new MemoryServer(ServerThread.start(twinwire, port, capacityBytes));
+  }
+
+  /** Returns the address for clients to connect to. */
+  public InetSocketAddress address() {
+    return thread.address();
+  }
+
+  /** Returns the counters, which include every request that has been answered. Never blocks. */
+  public Counts counts() {
+    return thread.counts();
+  }
+
+  /** Returns the counters of its worker. Never blocks. */
+  public Statistics transportStatistics() {
+    return thread.transportStatistics();
+  }
+
+  /**
+   * Waits until another thread has closed the server, or it has failed; {@link #close} says why.
+   */
+  public void awaitStop() {
+    thread.awaitStop();
+  }
+
+  /**
+   * Disconnects every client and discards every space. May be repeated.
+   *
+   * @throws IllegalStateException if the server's thread failed, with that failure as its cause
+   */
+  @Override
+  public void close() {
+    thread.stop();
+  }
+}

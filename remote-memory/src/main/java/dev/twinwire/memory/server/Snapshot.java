@@ -1,0 +1,18 @@
+package dev.twinwire.memory.server;
+
+import dev.twinwire.memory.MemoryServer;
+
+/** The server's counters at one instant. */
+record Snapshot(
+    long capacityBytes,
+    long usedBytes,
+    long spaces,
+    long blocks,
+    long connections,
+    long keys,
+    long commits,
+    long logBytes,
+    long abandonedCommits,
+    long fencings,
+    long refusals)
+    implements MemoryServer.Counts {}
