@@ -18,6 +18,7 @@ import picocli.CommandLine.ScopeType;
       DemoCommand.class,
       ScenariosCommand.class,
       DoctorCommand.class,
+      MemoryCommand.class,
       RpingCommand.class,
       ConformanceCommand.class,
     },

@@ -1,0 +1,83 @@
+package dev.twinwire.cli;
+
+import dev.twinwire.Settings;
+import dev.twinwire.Twinwire;
+import dev.twinwire.memory.MemoryServer;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+/** Runs a memory server until it is told to stop. */
+@Command(
+    name = "serve",
+    description = "Lend this process's memory until Ctrl-C. What is stored ends with the process.")
+final class MemoryServeCommand implements Callable<Integer> {
+  /** What the worker may pin for itself and its connections. */
+  private static final long WORKER_BYTES = 1L << 30;
+
+  @Option(
+      names = "--port",
+      paramLabel = "PORT",
+      description = "0 takes any that is free (default: ${DEFAULT-VALUE}).")
+  private int port = MemoryCommand.DEFAULT_PORT;
+
+  @Option(
+      names = "--capacity",
+      paramLabel = "SIZE",
+      converter = Converters.Size.class,
+      description = "The most that it stores (default: 1g).")
+  private long capacity = 1L << 30;
+
+  @Mixin private BackendOptions backend = new BackendOptions("tcp");
+  @Mixin private Output output = new Output();
+
+  @Override
+  public Integer call() {
+    // Isolation keeps one client's keys away from the pool memory that holds another's requests.
+    Settings.Builder settings =
+        Settings.builder()
+            .address(backend.address())
+            .isolation(true)
+            .pinLimitBytes(Math.min(capacity, Long.MAX_VALUE / 2) + WORKER_BYTES);
+    try (Interruption interruption = Interruption.watch()) {
+      try (Twinwire twinwire = MemoryCommand.open(backend, settings);
+          MemoryServer server = start(twinwire)) {
+        interruption.onSignal(server::close);
+        announce(server, twinwire.host().pinLimitBytes());
+        server.awaitStop();
+      }
+      output.text("stopped; what was stored is gone");
+      interruption.exitWith(Exit.OK);
+      return Exit.OK;
+    }
+  }
+
+  private MemoryServer start(Twinwire twinwire) {
+    try {
+      return MemoryServer.start(twinwire, port, capacity);
+    } catch (IllegalArgumentException e) {
+      throw CommandFailure.usage(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void announce(MemoryServer server, long pinLimit) {
+    if (pinLimit < capacity) {
+      output
+          .err()
+          .println(
+              "warning: only "
+                  + MemoryCommand.bytes(pinLimit)
+                  + " can be pinned, and so be in use at once; see ulimit -l");
+      output.err().flush();
+    }
+    String address = Converters.HostAndPort.format(server.address());
+    output.text(
+        "serving %s over %s on %s"
+            .formatted(MemoryCommand.bytes(capacity), backend.name(), address));
+    output.json(
+        new TreeMap<>(Map.of("backend", backend.name(), "address", address, "capacity", capacity)));
+  }
+}
