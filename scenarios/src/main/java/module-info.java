@@ -4,6 +4,7 @@ module dev.twinwire.scenarios {
   requires transitive dev.twinwire.spi;
   requires transitive dev.twinwire.core;
   requires transitive dev.twinwire.sim;
+  requires dev.twinwire.memory;
   requires java.logging;
   requires java.xml;
   requires jdk.jfr;

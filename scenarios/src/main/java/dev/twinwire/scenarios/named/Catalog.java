@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.named;
 
 import dev.twinwire.scenarios.harness.Scenario;
+import dev.twinwire.scenarios.memory.MemoryScenarios;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -15,6 +16,7 @@ public final class Catalog {
             UnmapUnderLock.all(),
             RequestIds.all(),
             Claims.all(),
+            MemoryScenarios.all(),
             Sizes.all(),
             Matching.all(),
             FlowControl.all(),

@@ -1,0 +1,117 @@
+package dev.twinwire.scenarios.memory;
+
+import dev.twinwire.Twinwire;
+import dev.twinwire.memory.MemoryClient;
+import dev.twinwire.memory.MemoryServer;
+import dev.twinwire.memory.Space;
+import dev.twinwire.memory.Transaction;
+import dev.twinwire.scenarios.harness.Check;
+import dev.twinwire.scenarios.harness.Cluster;
+import java.lang.foreign.ValueLayout;
+import org.jspecify.annotations.Nullable;
+
+/** Recovers a space as it grows past each boundary of a page. */
+final class RecoveryPaging {
+  private static final String SPACE = "paging";
+  private static final int PAGE = 1024;
+
+  /** Enough to pin the blocks of the largest count. */
+  private static final long AMPLE_PIN_BYTES = 8 << 20;
+
+  private final MemoryServer server;
+  private final MemoryClient eager;
+  private final MemoryClient lazy;
+  private volatile @Nullable Space watched;
+
+  private RecoveryPaging(MemoryServer server, Twinwire context) {
+    this.server = server;
+    this.eager = MemoryClient.builder(context, server.address()).pageEntries(PAGE).build();
+    this.lazy =
+        MemoryClient.builder(context, server.address()).pageEntries(PAGE).lazy(true).build();
+  }
+
+  static void run(Cluster cluster) {
+    Twinwire context = MemoryScenarios.context(cluster, "client");
+    MemoryServer server =
+        cluster.own(MemoryServer.start(MemoryScenarios.context(cluster, "server"), 0, 64 << 20));
+    int most =
+        cluster.count(
+            "tags", context.host().pinLimitBytes() < AMPLE_PIN_BYTES ? 5_000 : 100_000, 5_000);
+    RecoveryPaging paging = new RecoveryPaging(server, context);
+
+    Onlooker onlooker =
+        new Onlooker(context.host(), cluster.beat().dividedBy(100), paging::statistics);
+    long keys = 0;
+    try {
+      paging.eager.create(SPACE).close();
+      for (int count : new int[] {0, 1, PAGE - 1, PAGE, PAGE + 1, 2 * PAGE, most}) {
+        paging.growTo(count);
+        keys = paging.recover(count);
+      }
+    } finally {
+      onlooker.stop(cluster);
+    }
+    onlooker.verify();
+    cluster.note(keys + " keys");
+  }
+
+  /** Lists with the space already open, so that its worker's counters are read meanwhile too. */
+  private void growTo(int count) {
+    try (Space space = lazy.recover(SPACE);
+        Transaction tx = space.begin()) {
+      watched = space;
+      for (int i = space.blocks().size(); i < count; i++) {
+        tx.allocate(tag(i), Long.BYTES).segment().set(ValueLayout.JAVA_LONG, 0, content(i));
+      }
+      tx.commit();
+    }
+  }
+
+  /** Returns how many keys that took. */
+  private long recover(int count) {
+    long pages = eager.counts().pages();
+    try (Space space = eager.recover(SPACE)) {
+      Check.equal(
+          Math.max(1, Math.ceilDiv(count, PAGE)),
+          eager.counts().pages() - pages,
+          "pages for " + count + " tags");
+      long calls = eager.counts().calls();
+      Check.equal(count, space.blocks().size(), "blocks recovered");
+      for (int i = 0; i < count; i++) {
+        Check.equal(
+            content(i),
+            space.block(tag(i), Long.BYTES).segment().get(ValueLayout.JAVA_LONG, 0),
+            "a block's content");
+      }
+      Check.equal(calls, eager.counts().calls(), "requests, once recovery had loaded everything");
+      long keys = server.counts().keys();
+      Check.atMost(32, keys, "keys for " + count + " tags");
+      return keys;
+    }
+  }
+
+  /** Returns counters that only ever grow. */
+  private long[] statistics() {
+    Space space = watched;
+    if (space != null) {
+      Check.atLeast(1, space.transportStatistics().messagesSent(), "messages of an open space");
+    }
+    MemoryServer.Counts counts = server.counts();
+    Check.atMost(counts.capacityBytes(), counts.usedBytes(), "bytes in use");
+    return new long[] {
+      counts.blocks(),
+      counts.commits(),
+      server.transportStatistics().messagesReceived(),
+      eager.counts().pages(),
+      eager.counts().bytesRead()
+    };
+  }
+
+  private static String tag(int index) {
+    return "tag-" + index;
+  }
+
+  private static long content(int index) {
+    return (index + 1) * 0x9E37_79B9_7F4A_7C15L;
+  }
+}
