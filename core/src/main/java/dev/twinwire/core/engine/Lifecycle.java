@@ -277,13 +277,16 @@ final class Lifecycle {
 
   private void onTimeout() {
     switch (stage) {
-      case CONNECTING, GREETING ->
-          fail(
-              Status.TIMED_OUT,
-              "no handshake with "
-                  + connection.describePeer()
-                  + " within "
-                  + engine.settings.connectTimeout());
+      case CONNECTING, GREETING -> {
+        // A welcome that is read during the drain must not make the connect succeed.
+        connection.arrivals.stopListening();
+        fail(
+            Status.TIMED_OUT,
+            "no handshake with "
+                + connection.describePeer()
+                + " within "
+                + engine.settings.connectTimeout());
+      }
       case PARTING -> drain();
       default -> drainAbandoned = true;
     }

@@ -57,6 +57,11 @@ final class Payload {
 
   /** Makes the part around a position the current one. */
   void seek(long position) {
+    if (position < start) {
+      // A refused post takes back a copy, which may have run on into later parts.
+      current = -1;
+      end = 0;
+    }
     while (position >= end) {
       Part part = Objects.requireNonNull(parts).get(++current);
       segment = part.segment;
