@@ -21,6 +21,8 @@ import picocli.CommandLine.ScopeType;
       MemoryCommand.class,
       RpingCommand.class,
       ConformanceCommand.class,
+      FuzzCommand.class,
+      ReplayCommand.class,
     },
     scope = ScopeType.INHERIT,
     mixinStandardHelpOptions = true,

@@ -8,6 +8,8 @@ public enum MemoryKind {
   HEAP,
   /** A user's arena. */
   ARENA,
+  /** An automatic arena, which is freed by dropping it. */
+  AUTOMATIC,
   /** A read-only view of a user's arena. */
   READ_ONLY,
   /** A raw address, whose scope is global. */

@@ -1,5 +1,11 @@
 package dev.twinwire.scenarios.script;
 
+import dev.twinwire.Status;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+
 /** What an {@code expect} step can ask of a request: a status, or that it has none. */
 public enum Outcome {
   DONE,
@@ -21,5 +27,12 @@ public enum Outcome {
   /** It met back-pressure and was never started. */
   BUSY,
   /** A peek or a try to claim found no message. */
-  NOTHING
+  NOTHING;
+
+  private static final Map<String, Outcome> BY_NAME =
+      Arrays.stream(values()).collect(Collectors.toUnmodifiableMap(Words::of, outcome -> outcome));
+
+  public static Outcome of(Status status) {
+    return Objects.requireNonNull(BY_NAME.get(status.name()), status.name());
+  }
 }

@@ -90,7 +90,7 @@ public final class ScriptParser {
       throw line.errorAt(column, "this line belongs before the first step");
     }
     Verb verb = line.choice("a step", List.of(Verb.values()));
-    Step.Builder builder = Step.of(verb).atLine(line.number());
+    Step.Builder builder = Step.of(verb).at(line.number(), column);
     for (Field field : verb.arguments()) {
       if (!line.hasNext()) {
         throw line.errorAt(line.column(), field + " is missing; write " + verb.usage());

@@ -9,10 +9,12 @@ import java.util.Set;
 public final class Step {
   private final Verb verb;
   private final int line;
+  private final int column;
   private final Map<Field, Object> values;
 
   /** Takes ownership of the values, which are strings, longs, enum constants and TRUE. */
-  private Step(Verb verb, int line, Map<Field, Object> values) {
+  private Step(Verb verb, int line, int column, Map<Field, Object> values) {
+    this.column = column;
     this.verb = verb;
     this.line = line;
     this.values = values;
@@ -33,6 +35,10 @@ public final class Step {
   /** Returns its line in the file, from 1; 0 if it was never in one. */
   public int line() {
     return line;
+  }
+
+  public int column() {
+    return column;
   }
 
   public boolean has(Field field) {
@@ -87,6 +93,7 @@ public final class Step {
     private final Verb verb;
     private final Map<Field, Object> values;
     private int line;
+    private int column;
 
     private Builder(Verb verb, Map<Field, Object> values) {
       this.verb = verb;
@@ -122,8 +129,9 @@ public final class Step {
       return this;
     }
 
-    Builder atLine(int number) {
-      line = number;
+    Builder at(int lineNumber, int columnNumber) {
+      line = lineNumber;
+      column = columnNumber;
       return this;
     }
 
@@ -133,7 +141,7 @@ public final class Step {
     }
 
     public Step build() {
-      return new Step(verb, line, values);
+      return new Step(verb, line, column, values);
     }
   }
 }

@@ -1,0 +1,205 @@
+package dev.twinwire.cli;
+
+import dev.twinwire.scenarios.exec.Target;
+import dev.twinwire.scenarios.fuzz.Campaign;
+import dev.twinwire.scenarios.fuzz.Plan;
+import dev.twinwire.scenarios.fuzz.Sweep;
+import dev.twinwire.scenarios.script.Script;
+import dev.twinwire.scenarios.script.Words;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(name = "fuzz", description = "Run generated scripts, and shrink and save those that fail.")
+final class FuzzCommand implements Callable<Integer> {
+  private static final long SIMULATED_RUNS = 2_000;
+  private static final long REAL_RUNS = 20;
+  private static final int MOST_JOBS = 1024;
+  private static final int MOST_PRINTED_STEPS = 60;
+  private static final Pattern SHARD = Pattern.compile("(\\d{1,9})/(\\d{1,9})");
+
+  @Option(names = "--seed", paramLabel = "N", description = "The first run's seed (default: 1).")
+  private long seed = 1;
+
+  @Option(
+      names = "--runs",
+      paramLabel = "N",
+      description = "How many seeds, over all shards (default: 2000 on sim, else 20).")
+  private @Nullable Long runs;
+
+  @Option(
+      names = "--time",
+      paramLabel = "TIME",
+      description = "Start runs for this long, such as 60s.")
+  private @Nullable Duration time;
+
+  @Option(
+      names = "--jobs",
+      paramLabel = "N",
+      description = "Threads (default: one a core on sim, else 1).")
+  private @Nullable Integer jobs;
+
+  @Option(
+      names = "--shard",
+      paramLabel = "I/N",
+      description = "Do only the I-th of N shares, from 1.")
+  private String shard = "1/1";
+
+  @Option(
+      names = "--sweep",
+      paramLabel = "FILE",
+      description = "Instead of generating scripts, inject each fault at every step of this one.")
+  private @Nullable Path sweep;
+
+  @Option(
+      names = "--max-findings",
+      paramLabel = "N",
+      description = "Stop after this many different failures (default: 1).")
+  private int mostFindings = 1;
+
+  @Option(
+      names = "--out",
+      paramLabel = "DIR",
+      description = "Where failing scripts go (default: ${DEFAULT-VALUE}).")
+  private Path folder = Path.of("fuzz-failures");
+
+  @Mixin private BackendOptions backend = new BackendOptions();
+  @Mixin private Output output = new Output();
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Plan plan = plan();
+    boolean terminal = isOnTerminal();
+    Campaign.Summary summary =
+        Campaign.run(plan, totals -> showProgress(terminal, "\r" + describe(totals)));
+    showProgress(terminal, "\r");
+    List<Map<String, Object>> findings = new ArrayList<>();
+    for (Campaign.Finding finding : summary.findings()) {
+      findings.add(save(finding));
+    }
+    print(summary.totals(), findings);
+    return findings.isEmpty() ? Exit.OK : Exit.FAILED;
+  }
+
+  private Plan plan() throws IOException {
+    Matcher parts = SHARD.matcher(shard.strip());
+    int index = parts.matches() ? Integer.parseInt(parts.group(1)) : 0;
+    require(
+        index >= 1 && index <= Integer.parseInt(parts.group(2)),
+        "--shard must be I/N with I from 1 to N, such as 2/8, not '" + shard + "'");
+    require(runs == null || time == null, "give --runs or --time, not both");
+    require(runs == null || sweep == null, "a sweep has its own number of runs; leave out --runs");
+    require(runs == null || runs > 0, "--runs must be at least 1");
+    require(time == null || time.isPositive(), "--time must be above 0");
+    require(jobs == null || (jobs > 0 && jobs <= MOST_JOBS), "--jobs must be 1 to " + MOST_JOBS);
+    require(mostFindings > 0, "--max-findings must be at least 1");
+    require(!Files.exists(folder) || Files.isDirectory(folder), folder + ": is not a folder");
+    Target target = ScriptFiles.target(backend);
+    long byDefault = time != null ? Long.MAX_VALUE : backend.isSim() ? SIMULATED_RUNS : REAL_RUNS;
+    Plan plan =
+        sweep == null
+            ? Plan.ofSeeds(target, seed, Objects.requireNonNullElse(runs, byDefault))
+            : Plan.ofScripts(target, Sweep.of(ScriptFiles.read(sweep), target));
+    int cores = backend.isSim() ? Runtime.getRuntime().availableProcessors() : 1;
+    return plan.withTime(time)
+        .withJobs(Objects.requireNonNullElse(jobs, cores))
+        .withShard(index, Integer.parseInt(parts.group(2)))
+        .withMostFindings(mostFindings);
+  }
+
+  private static void require(boolean condition, String complaint) {
+    if (!condition) {
+      throw CommandFailure.usage(complaint);
+    }
+  }
+
+  @SuppressWarnings("SystemConsoleNull") // Since JDK 25 it is null again without a terminal.
+  private static boolean isOnTerminal() {
+    return System.console() != null && System.console().isTerminal();
+  }
+
+  private void showProgress(boolean terminal, String line) {
+    if (terminal) {
+      output.err().print(line + "\033[K");
+      output.err().flush();
+    }
+  }
+
+  /**
+   * Prints a finding before it saves it, so that it is not lost if the folder cannot be written.
+   */
+  private Map<String, Object> save(Campaign.Finding finding) throws IOException {
+    Script shrunk = finding.shrunk();
+    String name = sweep == null ? "seed-" + (seed + finding.run()) : "sweep-" + finding.run();
+    String message = finding.failure().describe(shrunk);
+    output.text("FAILED %s: %s".formatted(name, message));
+    output.text(
+        "shrunk from %d steps to %d"
+            .formatted(finding.original().steps().size(), shrunk.steps().size()));
+    if (shrunk.steps().size() <= MOST_PRINTED_STEPS) {
+      output.text("\n" + shrunk.toString().indent(4).replaceAll("(?m) +$", ""));
+    }
+    Path file =
+        Files.createDirectories(folder)
+            .resolve(name + (backend.isSim() ? "" : "-" + backend.name()) + ".tw");
+    Files.writeString(
+        file, String.join("", message.lines().map(line -> "# " + line + "\n").toList()) + shrunk);
+    String replay = ScriptFiles.replayCommand(file, backend);
+    output.text("replay it with: " + replay + "\n");
+    Map<String, Object> json = new LinkedHashMap<>();
+    json.put("check", Words.of(finding.failure().check()));
+    json.put("message", message);
+    json.put("file", file.toString());
+    json.put("steps", shrunk.steps().size());
+    json.put("replay", replay);
+    return json;
+  }
+
+  private void print(Campaign.Totals totals, List<Map<String, Object>> findings) {
+    String digest = HexFormat.of().toHexDigits(totals.digest());
+    output.text(describe(totals) + (backend.isSim() ? ", digest " + digest : ""));
+    if (findings.isEmpty()) {
+      output.text(
+          totals.unreached().isEmpty()
+              ? "every probe was reached"
+              : "probes never reached: " + String.join(", ", totals.unreached()));
+    }
+    Map<String, Object> json = new LinkedHashMap<>();
+    json.put("backend", backend.name());
+    json.put("runs", totals.runs());
+    json.put("steps", totals.steps());
+    json.put("failures", totals.failures());
+    json.put("seconds", totals.time().toMillis() / 1e3);
+    json.put("digest", digest);
+    json.put("unreached", totals.unreached());
+    json.put("findings", findings);
+    output.json(json);
+  }
+
+  private static String describe(Campaign.Totals totals) {
+    double seconds = totals.time().toNanos() / 1e9;
+    return String.format(
+        Locale.ROOT,
+        "%,d runs, %,d steps, %,d failed, in %.1f s (%,.0f steps/s)",
+        totals.runs(),
+        totals.steps(),
+        totals.failures(),
+        seconds,
+        totals.steps() / seconds);
+  }
+}

@@ -1,0 +1,128 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.scenarios.script.MemoryKind;
+import dev.twinwire.scenarios.script.Words;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A piece of the script's memory, with a shadow that holds what it must contain wherever it is not
+ * lent out for writing.
+ */
+final class Block {
+  private static final byte BLANK = (byte) 0xA5;
+
+  final long key;
+  final Node node;
+  final MemoryKind kind;
+  final MemorySegment memory;
+  final byte[] shadow;
+  final List<Loan> loans = new ArrayList<>(1);
+
+  /** Made for one request, and freed soon after that ends. */
+  final boolean temporary;
+
+  private final Runnable free;
+  private boolean freed;
+
+  /** A request has used it, so that the library may remember it. */
+  boolean used;
+
+  Block(
+      long key,
+      Node node,
+      MemoryKind kind,
+      MemorySegment memory,
+      Runnable free,
+      boolean temporary) {
+    this.key = key;
+    this.node = node;
+    this.kind = kind;
+    this.memory = memory;
+    this.free = free;
+    this.temporary = temporary;
+    this.shadow = new byte[(int) memory.byteSize()];
+  }
+
+  void blank() {
+    fill(0, shadow.length, BLANK);
+  }
+
+  /** Returns the memory as the library gets it. */
+  MemorySegment view() {
+    return kind == MemoryKind.READ_ONLY ? memory.asReadOnly() : memory;
+  }
+
+  boolean isPooled() {
+    return kind == MemoryKind.POOL || kind == MemoryKind.POOL_ARENA;
+  }
+
+  boolean isFreed() {
+    return freed;
+  }
+
+  void free() {
+    freed = true;
+    free.run();
+  }
+
+  void fill(int offset, int length, byte value) {
+    Arrays.fill(shadow, offset, offset + length, value);
+    publish(offset, length);
+  }
+
+  /** Copies from the shadow to the memory. */
+  void publish(int offset, int length) {
+    MemorySegment.copy(shadow, offset, memory, ValueLayout.JAVA_BYTE, offset, length);
+  }
+
+  /** Accepts what the memory holds in this range. */
+  void adopt(int offset, int length) {
+    MemorySegment.copy(memory, ValueLayout.JAVA_BYTE, offset, shadow, offset, length);
+  }
+
+  /** Returns the offset of a byte that has changed without a loan for writing, or -1. */
+  long firstStrayByte() {
+    MemorySegment expected = MemorySegment.ofArray(shadow);
+    for (long from = 0; !freed && from < shadow.length; ) {
+      long found =
+          MemorySegment.mismatch(memory, from, shadow.length, expected, from, shadow.length);
+      if (found < 0) {
+        break;
+      }
+      Loan loan = loanAt(from + found, true);
+      if (loan == null) {
+        return from + found;
+      }
+      from = loan.end();
+    }
+    return -1;
+  }
+
+  @Nullable Loan loanAt(long offset, boolean forWriting) {
+    for (Loan loan : loans) {
+      if (loan.overlaps(offset, 1) && (loan.writable || !forWriting)) {
+        return loan;
+      }
+    }
+    return null;
+  }
+
+  boolean isLent(long offset, long length, boolean forWriting) {
+    for (Loan loan : loans) {
+      if (loan.overlaps(offset, length) && (loan.writable || loan.exposed || !forWriting)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public String toString() {
+    return shadow.length + " bytes of " + Words.of(kind) + " memory on " + node;
+  }
+}

@@ -1,0 +1,282 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.Buffer;
+import dev.twinwire.LimitException;
+import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.MemoryKind;
+import dev.twinwire.scenarios.script.Step;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+
+/** The script's memory: makes it, lends it to requests, and frees it. */
+final class Blocks {
+  /** Lies on both sides of a request's own memory, and keeps its alignment. */
+  private static final int GUARD_BYTES = 16;
+
+  private static final byte SCRIBBLE = (byte) 0x3C;
+
+  private final Cluster cluster;
+  private final Journal journal;
+  private final MemoryChecker checker;
+  private final Map<String, Block> named = new HashMap<>();
+  private final Set<Block> live = new LinkedHashSet<>();
+
+  /**
+   * Blocks whose request has ended. Some runs reuse them at once, others watch them for a while.
+   */
+  private final Deque<Block> watched = new ArrayDeque<>();
+
+  private final int mostWatched;
+
+  Blocks(Cluster cluster, MemoryChecker checker) {
+    this.cluster = cluster;
+    this.journal = cluster.journal;
+    this.checker = checker;
+    this.mostWatched = Math.floorMod(cluster.header.seed(), 3) * 3;
+  }
+
+  void allocate(Step step) {
+    Block block = create(cluster.running(step), kindOf(step), step.amount(Field.SIZE), false);
+    name(step, block);
+  }
+
+  void free(Step step) {
+    Block block = named(step, Field.BLOCK);
+    if (!block.isFreed()) {
+      Inapplicable.unless(mayFree(block), "this memory must stay until its requests have ended");
+      free(block);
+    } else if (block.kind == MemoryKind.POOL) {
+      cluster.misuse(step, block.node, IllegalStateException.class, block::free);
+    }
+  }
+
+  /** Frees a block and makes another of its size, which the simulator puts at the same address. */
+  void remap(Step step) {
+    Block old = named(step, Field.BLOCK);
+    Inapplicable.unless(!old.isFreed() && !old.temporary, "it needs allocated memory that is live");
+    free(step);
+    if (old.used && !old.isPooled() && old.memory.isNative()) {
+      journal.reach(Situation.CACHED_MEMORY_REMAPPED);
+    }
+    named.put(step.word(Field.BLOCK), create(old.node, old.kind, old.shadow.length, false));
+  }
+
+  void invalidate(Step step) {
+    Block block = named(step, Field.BLOCK);
+    Inapplicable.unless(!block.isFreed(), "the memory has been freed");
+    block.node.worker.invalidate(block.memory);
+  }
+
+  /** Lends the memory that a step asks for. What is only read is first filled with fresh bytes. */
+  Loan lend(Step step, Node node, long size, boolean writable) {
+    Block block;
+    long offset = step.has(Field.IN) ? step.amount(Field.AT) : GUARD_BYTES;
+    if (step.has(Field.IN)) {
+      block = named(step, Field.IN);
+      Inapplicable.unless(
+          block.node.equals(node) && !block.isFreed() && !block.temporary,
+          "'in' needs live memory from an allocate step of the same node");
+      Inapplicable.unless(offset + size <= block.shadow.length, "the range is outside the memory");
+      Inapplicable.unless(
+          !block.isLent(offset, size, !writable), "another request is using that range");
+    } else {
+      block = create(node, kindOf(step), size + 2 * GUARD_BYTES, true);
+    }
+    name(step, block);
+    if (!writable && !block.isLent(offset, size, false)) {
+      refill(block, (int) offset, (int) size);
+    }
+    return new Loan(block, (int) offset, (int) size, writable, step.count(Field.PARTS));
+  }
+
+  /** Lends memory to be exposed, which nothing else may be using. */
+  Loan lendToPeers(Step step, Node node) {
+    Loan loan = lend(step, node, step.amount(Field.SIZE), true);
+    loan.giveBack();
+    refill(loan.block, loan.offset, loan.length);
+    Loan exposed = new Loan(loan.block, loan.offset, loan.length, false, 1);
+    exposed.exposed = true;
+    return exposed;
+  }
+
+  private void refill(Block block, int offset, int length) {
+    checker.checkUntouched(block);
+    Noise.fill(journal.newKey(), block.shadow, offset, length);
+    block.publish(offset, length);
+  }
+
+  /** Ends the loan of a request that has ended, and notes what it has received. */
+  void takeBack(Request request) {
+    Loan loan = request.loan;
+    if (loan != null) {
+      checker.checkNoEffect(request, loan);
+      loan.giveBack();
+      request.received = loan.writable ? loan.content() : request.received;
+    }
+  }
+
+  void giveBack(Request request) {
+    if (request.loan != null) {
+      giveBack(request.loan);
+    }
+  }
+
+  /** Does with memory what its owner may do once it is back: overwrites it, or frees it. */
+  void giveBack(Loan loan) {
+    Block block = loan.block;
+    loan.giveBack();
+    checker.returned(loan);
+    if (block.isFreed()) {
+      return;
+    }
+    checker.checkUntouched(block);
+    if (!block.isLent(loan.offset, loan.length, false)) {
+      block.fill(loan.offset, loan.length, SCRIBBLE);
+    }
+    if (block.temporary) {
+      watched.add(block);
+    }
+    if (watched.size() > mostWatched) {
+      Block oldest = watched.remove();
+      if (!oldest.isFreed() && oldest.node.state != Node.State.DEAD) {
+        free(oldest);
+      }
+    }
+  }
+
+  /** Frees what a worker's audit would otherwise miss. */
+  void freePooled(Node node) {
+    live.stream().filter(b -> b.node.equals(node) && b.isPooled()).toList().forEach(this::free);
+  }
+
+  /** Frees all that no device can still reach. */
+  void freeAll() {
+    live.stream().filter(b -> b.node.state == Node.State.CLOSED).toList().forEach(this::free);
+  }
+
+  private boolean mayFree(Block block) {
+    if (block.isPooled() || block.loans.isEmpty()) {
+      return true;
+    }
+    // A real device would write into whatever the process has put there since.
+    boolean harmless =
+        cluster.fabric.simulator() != null
+            || !(block.node.settings.zeroCopyReceives()
+                && block.isLent(0, block.shadow.length, true));
+    return (block.kind == MemoryKind.ARENA || block.kind == MemoryKind.READ_ONLY)
+        && block.loans.stream().noneMatch(loan -> loan.exposed)
+        && harmless;
+  }
+
+  private void free(Block block) {
+    checker.checkUntouched(block);
+    if (block.kind == MemoryKind.RAW && block.node.settings.cacheRawMemory()) {
+      block.node.worker.invalidate(block.memory);
+    }
+    live.remove(block);
+    block.free();
+    checker.freed(block);
+    journal.note(block.node.name, Moment.Sort.BUFFER_ENDS, block.key, "freed");
+  }
+
+  private Block create(Node node, MemoryKind kind, long bytes, boolean temporary) {
+    Fabric.Pages pages;
+    try {
+      pages = obtain(node, kind, bytes);
+    } catch (LimitException e) {
+      throw cluster.overLimit(node, e, node.isShortOfPins());
+    }
+    if (pages.memory().byteSize() != bytes) {
+      journal.fail(
+          Check.HANDS_OFF,
+          node.name,
+          "asked for {} bytes, got {}",
+          bytes,
+          pages.memory().byteSize());
+    }
+    if (kind == MemoryKind.POOL_ARENA) {
+      checker.checkZeroed(node, pages.memory());
+    }
+    Runnable free =
+        () -> {
+          if (!pages.release().getAsBoolean()) {
+            journal.fail(
+                Check.AUDIT, node.name, "an idle registration keeps an automatic arena alive");
+          }
+        };
+    Block block = new Block(journal.newKey(), node, kind, pages.memory(), free, temporary);
+    checker.created(block);
+    block.blank();
+    live.add(block);
+    journal.note(node.name, Moment.Sort.BUFFER_BEGINS, block.key, block);
+    return block;
+  }
+
+  @SuppressWarnings({"MustBeClosedChecker", "restricted"}) // The pages own it; raw is the point.
+  private Fabric.Pages obtain(Node node, MemoryKind kind, long bytes) {
+    return switch (kind) {
+      case HEAP -> new Fabric.Pages(MemorySegment.ofArray(new byte[(int) bytes]), () -> true);
+      case POOL -> {
+        Buffer buffer = node.worker.allocate(bytes);
+        yield closing(buffer.segment(), buffer::close);
+      }
+      case POOL_ARENA -> {
+        Arena arena = node.worker.newArena();
+        try {
+          yield closing(arena.allocate(bytes, Long.BYTES), arena::close);
+        } catch (LimitException e) {
+          arena.close();
+          throw e;
+        }
+      }
+      case RAW -> {
+        Fabric.Pages pages = map(node, bytes, false);
+        MemorySegment raw = MemorySegment.ofAddress(pages.memory().address()).reinterpret(bytes);
+        yield new Fabric.Pages(raw, pages.release());
+      }
+      case ARENA, READ_ONLY, AUTOMATIC -> map(node, bytes, kind == MemoryKind.AUTOMATIC);
+    };
+  }
+
+  /** A transfer whose arena was closed may overwrite the next owner, so there must be none. */
+  private Fabric.Pages map(Node node, long bytes, boolean automatic) {
+    SimulatedFabric simulator = cluster.fabric.simulator();
+    return simulator != null && checker.mayBeOverwritten(node)
+        ? simulator.mapFresh(node.name, bytes)
+        : cluster.fabric.map(node.name, bytes, automatic);
+  }
+
+  private static Fabric.Pages closing(MemorySegment memory, Runnable close) {
+    return new Fabric.Pages(
+        memory,
+        () -> {
+          close.run();
+          return true;
+        });
+  }
+
+  private Block named(Step step, Field field) {
+    Block block = named.get(step.word(field));
+    if (block == null) {
+      throw new Inapplicable("the step that it names has not been carried out");
+    }
+    cluster.running(block.node);
+    return block;
+  }
+
+  private void name(Step step, Block block) {
+    if (step.has(Field.AS) && !step.has(Field.IN)) {
+      named.put(step.word(Field.AS), block);
+    }
+  }
+
+  private static MemoryKind kindOf(Step step) {
+    return step.choice(Field.MEMORY, MemoryKind.POOL);
+  }
+}

@@ -1,0 +1,253 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.Completion;
+import dev.twinwire.Endpoint;
+import dev.twinwire.Incoming;
+import dev.twinwire.LimitException;
+import dev.twinwire.Listener;
+import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.scenarios.script.Verb;
+import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+
+/** Steps on the life of workers and connections. */
+final class ConnectionSteps {
+  private static final int FOREIGN_NOISE = -1;
+
+  private final Cluster cluster;
+  private final Journal journal;
+  private final Checkers checkers;
+  private final Requests requests;
+  private final Bell.Blocker blocker;
+  private final Set<Set<String>> partitions = new HashSet<>();
+
+  ConnectionSteps(Cluster cluster, Checkers checkers, Requests requests, Bell.Blocker blocker) {
+    this.cluster = cluster;
+    this.journal = cluster.journal;
+    this.checkers = checkers;
+    this.requests = requests;
+    this.blocker = blocker;
+  }
+
+  void start(String name) {
+    Node node;
+    try {
+      node = new Node(name, cluster.header, cluster.fabric, blocker);
+    } catch (LimitException e) {
+      throw new Inapplicable(String.valueOf(e.getMessage()));
+    }
+    cluster.add(node);
+    checkers.matching.watch(node);
+    listen(node);
+  }
+
+  void restart(Step step) {
+    Node old = cluster.node(step.word(Field.NODE));
+    if (old.isRunning() && old.deviceRemoved) {
+      shutdown(old);
+    }
+    Inapplicable.unless(!old.isRunning(), "the node is running; kill it or shut it down first");
+    start(old.name);
+  }
+
+  void listen(Node node) {
+    Inapplicable.unless(
+        node.listener == null && node.isWorking(), "the node listens already, or cannot");
+    Listener listener =
+        node.worker.listen(0, incoming -> cluster.guard(node, () -> answer(node, incoming)));
+    node.listener = listener;
+    node.address = listener.address();
+  }
+
+  void unlisten(Node node) {
+    Listener listener = node.listener;
+    if (listener == null) {
+      throw new Inapplicable("the node does not listen");
+    }
+    stopHearing(node);
+    listener.close();
+  }
+
+  private static void stopHearing(Node node) {
+    node.listener = null;
+    node.ends.forEach(end -> end.link.unheard |= !end.link.established);
+  }
+
+  Link connect(Step step) {
+    Node node = cluster.running(step);
+    Node peer = cluster.node(step.word(Field.PEER));
+    Inapplicable.unless(node.isWorking(), "the node's device has been removed");
+    boolean heard = peer.isWorking() && peer.listener != null;
+    // On a real host, a port that has been given up may be somebody else's by now.
+    Inapplicable.unless(heard || cluster.fabric.simulator() != null, "the peer does not listen");
+    Link link = new Link(cluster.links.size(), node, peer);
+    cluster.links.add(link);
+    link.unheard = !heard;
+    link.rejected = step.has(Field.REJECT);
+    link.partitioned = partitions.contains(Set.of(node.name, peer.name));
+    link.broken = link.partitioned;
+    link.hindrance.add(cluster.now(), cluster.hindranceBetween(node, peer));
+    for (Node one : List.of(node, peer)) {
+      if (one.isCrowded()) {
+        one.ends.forEach(end -> end.link.crowded |= !end.link.established);
+      }
+    }
+    Request request = requests.create(step, node, link.caller);
+    link.connect = request;
+    try {
+      requests.start(request, done -> dial(link, token(link, step), done));
+    } catch (LimitException e) {
+      Inapplicable skipped =
+          cluster.overLimit(
+              node, e, node.isCrowded() || node.isShortOfPins() || node.isAtRequestLimit());
+      link.caller.released = true;
+      link.callee.released = true;
+      throw skipped;
+    }
+    cluster.add(Cluster.Slot.of(step, Field.PEER), link);
+    return link;
+  }
+
+  private long dial(Link link, byte[] token, Completion done) {
+    Completion noting =
+        result -> {
+          link.established = result.isDone();
+          if (link.established && link.callee.node.restarted) {
+            journal.reach(Situation.RECONNECTED_AFTER_RESTART);
+          }
+          if (link.established && (link.rejected || link.callee.endpoint == null)) {
+            journal.fail(
+                Check.UNJUSTIFIED, link.caller.node.name, "{} is done, unaccepted", link.connect);
+          }
+          done.onComplete(result);
+        };
+    InetSocketAddress address = Objects.requireNonNull(link.callee.node.address);
+    Endpoint endpoint = link.caller.node.worker.connect(address, token, noting);
+    attach(link.caller, endpoint);
+    return endpoint.connectRequest();
+  }
+
+  private static byte[] token(Link link, Step step) {
+    byte[] token = Noise.of(FOREIGN_NOISE - link.id, step.amount(Field.TOKEN));
+    ByteBuffer.wrap(token).putInt(link.id);
+    return token;
+  }
+
+  private void answer(Node node, Incoming incoming) {
+    byte[] token = incoming.token();
+    int id = token.length < Integer.BYTES ? -1 : ByteBuffer.wrap(token).getInt();
+    Link link = id >= 0 && id < cluster.links.size() ? cluster.links.get(id) : null;
+    if (link == null
+        || link.connect == null
+        || !Arrays.equals(token, token(link, link.connect.step))) {
+      journal.fail(Check.PAYLOAD, node.name, "{} was shown a token that nobody gave", node);
+    } else if (link.callee.endpoint != null) {
+      journal.fail(Check.EXACTLY_ONCE, node.name, "{} was offered twice", link.connect);
+    } else if (link.rejected || !link.callee.node.equals(node)) {
+      link.rejected = true;
+      journal.reach(Situation.CONNECT_REJECTED);
+      incoming.reject(Scripted.TEXT);
+    } else {
+      attach(link.callee, incoming.accept());
+    }
+  }
+
+  private void attach(End end, Endpoint endpoint) {
+    end.endpoint = endpoint;
+    end.node.byEndpoint.put(endpoint, end);
+    endpoint.onFailure((_, status, detail) -> {
+      journal.digest(end.link.id);
+      journal.note(end.node.name, Moment.Sort.EVENT, 0, end + " ended: " + status + " " + detail);
+      checkers.endings.endpointFailed(end);
+      checkers.causes.endpointFailed(end, status, detail);
+    });
+  }
+
+  void flush(Step step) {
+    End end = cluster.end(step, Field.PEER);
+    requests.start(requests.create(step, end.node, end), end.endpoint()::flush);
+  }
+
+  void close(Step step) {
+    End end = cluster.end(step, Field.PEER);
+    Endpoint endpoint = end.endpoint();
+    Request request = requests.create(step, end.node, end);
+    end.closeHere(cluster.now());
+    end.closes.add(request);
+    end.link.broken |= step.verb() == Verb.ABORT;
+    requests.start(
+        request,
+        done -> {
+          Completion noting =
+              result -> {
+                end.released = true;
+                done.onComplete(result);
+              };
+          return step.verb() == Verb.ABORT ? endpoint.abort(noting) : endpoint.close(noting);
+        });
+  }
+
+  /** Closes a worker, while the scheduler keeps the others going. */
+  void shutdown(Node node) {
+    Inapplicable.unless(
+        cluster.nodes.stream()
+            .noneMatch(n -> n.state == Node.State.CLOSING || (n.entered && !n.equals(node))),
+        "a worker cannot be closed from another worker's callback or close");
+    checkers.blocks.freePooled(node);
+    checkers.oneSided.closing(node);
+    stopHearing(node);
+    node.ends.forEach(end -> end.closeHere(cluster.now()));
+    node.state = Node.State.CLOSING;
+    long allowed =
+        node.settings.closeTimeout().plus(node.settings.cancelGrace()).toNanos()
+            + Math.min(node.hindrance.remaining(cluster.now()), cluster.patienceNanos());
+    cluster.blockedUntilNanos =
+        cluster.now()
+            + (cluster.fabric.simulator() == null
+                ? cluster.patienceNanos()
+                : allowed + CauseChecker.SLACK_NANOS);
+    if (node.entered) {
+      journal.reach(Situation.SHUTDOWN_INSIDE_CALLBACK);
+      node.worker.close();
+      return;
+    }
+    node.entered = true;
+    node.worker.close();
+    node.entered = false;
+    closed(node);
+  }
+
+  void closed(Node node) {
+    node.state = Node.State.CLOSED;
+    cluster.blockedUntilNanos = End.NEVER;
+    checkers.oneSided.closed(node);
+    checkers.audit.closed(node);
+    node.context.close();
+  }
+
+  /** Notes that a node has died, with all that it was doing. */
+  void died(Node node) {
+    node.state = Node.State.DEAD;
+    stopHearing(node);
+    node.ends.forEach(end -> end.link.broken = true);
+  }
+
+  void partitioned(String one, String other) {
+    partitions.add(Set.of(one, other));
+    for (Link link : cluster.links) {
+      link.partitioned |= link.joins(one, other);
+      link.broken |= link.partitioned;
+    }
+  }
+
+  void healed() {
+    partitions.clear();
+    cluster.links.forEach(link -> link.partitioned = false);
+  }
+}

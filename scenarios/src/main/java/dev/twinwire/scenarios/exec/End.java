@@ -1,0 +1,104 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.Endpoint;
+import dev.twinwire.scenarios.script.Verb;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One node's end of a {@link Link}. */
+final class End {
+  static final long NEVER = Long.MAX_VALUE;
+
+  final Link link;
+  final Node node;
+
+  /** The pending requests that were started on its endpoint, oldest first. */
+  final Set<Request> pending = new LinkedHashSet<>();
+
+  /** Its sends in the order started, and those of them that have left, in that order. */
+  final List<Request> sends = new ArrayList<>();
+
+  final List<Request> departed = new ArrayList<>();
+
+  /** Null at the callee until it has accepted. */
+  @Nullable Endpoint endpoint;
+
+  int arrivals;
+
+  /** How many of the peer's messages wait or are claimed here. */
+  int held;
+
+  int openCalls;
+
+  /** How many of the peer's calls were given up unserved, and may still wait here. */
+  int callsInDoubt;
+
+  final List<Request> closes = new ArrayList<>(0);
+
+  /** When it was first closed here, gracefully or not. */
+  long closedAtNanos = NEVER;
+
+  /** A graceful close of it may have to wait for something that only the script can do. */
+  boolean closeObstructed;
+
+  /** A close of it has ended, so that it no longer counts against the limit. */
+  boolean released;
+
+  boolean failureReported;
+
+  /** When the peer was first seen to be gone, on the node's unhindered clock. */
+  long orphanedAtNanos = NEVER;
+
+  End(Link link, Node node) {
+    this.link = link;
+    this.node = node;
+    node.ends.add(this);
+  }
+
+  End other() {
+    return equals(link.caller) ? link.callee : link.caller;
+  }
+
+  Endpoint endpoint() {
+    if (endpoint == null) {
+      throw new Inapplicable("the connection has not been accepted yet");
+    }
+    return endpoint;
+  }
+
+  void closeHere(long nowNanos) {
+    closedAtNanos = Math.min(closedAtNanos, nowNanos);
+    closeObstructed |= !link.established || isBusy() || other().isBusy();
+  }
+
+  /** Returns whether a transfer or call of its own may be waiting for the script. */
+  private boolean isBusy() {
+    return openCalls > 0
+        || pending.stream().anyMatch(r -> r.verb == Verb.SEND || r.verb == Verb.CALL);
+  }
+
+  boolean isClosedHere() {
+    return closedAtNanos != NEVER;
+  }
+
+  boolean isOpen() {
+    return node.isWorking() && !isClosedHere() && isIn(Endpoint.State.OPEN);
+  }
+
+  /** Returns whether the connection is over at this end, as far as the peer could ever tell. */
+  boolean isGone() {
+    return !node.isWorking() || isIn(Endpoint.State.CLOSED);
+  }
+
+  boolean isIn(Endpoint.State state) {
+    return endpoint != null && endpoint.state() == state;
+  }
+
+  @Override
+  public String toString() {
+    return node + "'s end of its connection with " + other().node;
+  }
+}

@@ -1,0 +1,195 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.Endpoint;
+import dev.twinwire.Result;
+import dev.twinwire.Settings;
+import dev.twinwire.scenarios.exec.Request.Stage;
+import dev.twinwire.scenarios.script.Verb;
+import dev.twinwire.scenarios.script.Words;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Exactly once, and no hang: ids are unique, deadlines and cancels are kept, a dead peer is noticed
+ * in the stated time, and a request stays pending only while it waits for the script.
+ */
+final class EndingChecker implements Checker {
+  private final Cluster cluster;
+  private final Journal journal;
+  private final boolean timed;
+  private final Map<Node, Set<Long>> ids = new HashMap<>();
+
+  EndingChecker(Cluster cluster) {
+    this.cluster = cluster;
+    this.journal = cluster.journal;
+    // On a real backend the time that a step takes is the machine's doing.
+    this.timed = cluster.fabric.simulator() != null;
+  }
+
+  @Override
+  public void started(Request request) {
+    if (!ids.computeIfAbsent(request.node, _ -> new HashSet<>()).add(request.id)) {
+      journal.fail(
+          Check.EXACTLY_ONCE, request.node.name, "{} got an earlier request's id", request);
+    }
+  }
+
+  @Override
+  public void ended(Request request, Result result) {
+    if (result.request() != request.id) {
+      journal.fail(Check.EXACTLY_ONCE, request.node.name, "{} ended under another id", request);
+    }
+    checkDue(request);
+  }
+
+  void endpointFailed(End end) {
+    if (end.failureReported) {
+      journal.fail(Check.EXACTLY_ONCE, end.node.name, "the failure of {} was reported twice", end);
+    }
+    end.failureReported = true;
+    for (Request request : end.pending) {
+      if (!request.late) {
+        journal.fail(
+            Check.EXACTLY_ONCE,
+            end.node.name,
+            "the failure of {} was reported before {} ended",
+            end,
+            request);
+      }
+    }
+  }
+
+  @Override
+  public void inspect() {
+    for (Node node : cluster.nodes) {
+      if (node.isRunning()) {
+        node.pending.forEach(this::checkDue);
+        node.ends.forEach(this::checkOrphan);
+      }
+    }
+  }
+
+  private void checkDue(Request request) {
+    Node node = request.node;
+    if (timed && request.dueNanos != End.NEVER && request.verb != Verb.REVOKE) {
+      long late = node.hindrance.unhindered(cluster.now()) - request.dueNanos;
+      if (late > node.settings.cancelGrace().toNanos() + CauseChecker.SLACK_NANOS) {
+        journal.fail(
+            Check.HANG, node.name, "{} outlived its deadline or cancel and the grace", request);
+      }
+    }
+  }
+
+  private void checkOrphan(End end) {
+    if (!isOrphan(end)) {
+      end.orphanedAtNanos = End.NEVER;
+      return;
+    }
+    Settings settings = end.node.settings;
+    long now = end.node.hindrance.unhindered(cluster.now());
+    end.orphanedAtNanos = Math.min(end.orphanedAtNanos, now);
+    long allowed =
+        settings.peerTimeout().toNanos()
+            + 2 * settings.keepaliveInterval().toNanos()
+            + (end.link.established ? 0 : settings.connectTimeout().toNanos());
+    if (timed && now - end.orphanedAtNanos > allowed + CauseChecker.SLACK_NANOS) {
+      journal.fail(
+          Check.HANG, end.node.name, "{} has not noticed in time that its peer is gone", end);
+    }
+  }
+
+  private static boolean isOrphan(End end) {
+    return end.endpoint != null
+        && !end.isIn(Endpoint.State.CLOSED)
+        && (end.other().isGone() || end.link.partitioned || end.node.deviceRemoved);
+  }
+
+  @Override
+  public @Nullable Overdue overdue() {
+    for (Node node : cluster.nodes) {
+      Overdue overdue = node.isRunning() ? overdue(node) : null;
+      if (overdue != null) {
+        return overdue;
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable Overdue overdue(Node node) {
+    for (Request request : node.pending) {
+      if (!mayWait(request)) {
+        return new Overdue(Check.HANG, node, Words.of(request.verb) + " never ends: {}", request);
+      }
+    }
+    for (End end : node.ends) {
+      if (isOrphan(end)
+          || end.isIn(Endpoint.State.CLOSING)
+          || end.isIn(Endpoint.State.CONNECTING)) {
+        return new Overdue(Check.HANG, node, "{} neither opens nor closes", end);
+      }
+      if (end.isIn(Endpoint.State.CLOSED)
+          && end.link.established
+          && !end.isClosedHere()
+          && !end.failureReported) {
+        return new Overdue(Check.EXACTLY_ONCE, node, "the failure of {} was never reported", end);
+      }
+    }
+    return null;
+  }
+
+  /** Returns whether a request waits for something that only the script can do. */
+  private static boolean mayWait(Request request) {
+    End end = request.end;
+    if (request.cancelled || (end != null && !end.isOpen())) {
+      return false;
+    }
+    return switch (request.verb) {
+      case RECEIVE, DISCARD, CLAIM -> request.partner == null;
+      case SEND ->
+          request.stage == Stage.WAITING
+              || request.stage == Stage.CLAIMED
+              || (request.stage == Stage.QUEUED && isHeldBack(request));
+      case CALL ->
+          request.served == null
+              ? isHeldBack(request) || waitsForOtherCalls(request)
+              : !request.answered;
+      case FLUSH -> hasEarlier(request, false);
+      case WRITE, READ, SWAP, ADD -> hasEarlier(request, true);
+      default -> false;
+    };
+  }
+
+  /** Returns whether the peer's budget of messages is spent. */
+  private static boolean isHeldBack(Request request) {
+    End peer = request.end().other();
+    int inDoubt = waitsForOtherCalls(request) ? peer.callsInDoubt : 0;
+    return peer.held + peer.openCalls + inDoubt + unservedCalls(request)
+        >= peer.node.settings.maxUnexpectedMessages();
+  }
+
+  private static long unservedCalls(Request request) {
+    return request.end().pending.stream()
+        .filter(r -> r.verb == Verb.CALL && r.served == null && r.serial < request.serial)
+        .count();
+  }
+
+  /** Open calls take up their endpoint's places, and bytes that all endpoints share. */
+  private static boolean waitsForOtherCalls(Request call) {
+    return call.end().other().node.ends.stream().anyMatch(end -> end.openCalls > 0);
+  }
+
+  /** Returns whether an earlier operation is pending on its endpoint, or is still in its queue. */
+  private static boolean hasEarlier(Request request, boolean queued) {
+    for (Request earlier : request.end().pending) {
+      boolean outgoing = earlier.verb == Verb.SEND || earlier.verb == Verb.CALL;
+      boolean inQueue = earlier.stage == Stage.QUEUED && earlier.served == null;
+      if (earlier.serial < request.serial && outgoing && (inQueue || !queued)) {
+        return true;
+      }
+    }
+    return false;
+  }
+}

@@ -1,0 +1,164 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.Completion;
+import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.Header;
+import dev.twinwire.scenarios.script.Script;
+import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.scenarios.script.Verb;
+import dev.twinwire.spi.TransportException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Runs scripts: the one executor behind replay, the fuzzer and the properties. */
+public final class Executor {
+  /** Recounting a worker is slow, so a long script gets about this many inspections. */
+  private static final int INSPECTIONS = 16;
+
+  private final Script script;
+  private final Target target;
+  private final Journal journal;
+  private final Cluster cluster;
+  private final Steps steps;
+  private final List<Step> unreproduced = new ArrayList<>();
+
+  private Executor(Script script, Target target, Journal journal, Fabric fabric) {
+    this.script = script;
+    this.target = target;
+    this.journal = journal;
+    this.cluster = new Cluster(script.header(), journal, fabric);
+    this.steps = new Steps(cluster);
+  }
+
+  /** Runs a script on the calling thread. */
+  public static Report run(Script script, Target target) {
+    return run(script, target, new Journal(false));
+  }
+
+  /** Runs a script in the same way, and keeps a trace. */
+  public static Report trace(Script script, Target target) {
+    return run(script, target, new Journal(true));
+  }
+
+  /** Returns the names of all probes: the engine's, then the executor's. */
+  public static List<String> probes() {
+    return Stream.<Enum<?>>concat(Stream.of(Probe.values()), Stream.of(Situation.values()))
+        .map(Enum::name)
+        .toList();
+  }
+
+  private static Report run(Script script, Target target, Journal journal) {
+    Executor executor;
+    try (LogWatch _ = new LogWatch(journal);
+        Fabric fabric = target.open(script.header(), journal)) {
+      journal.useClock(fabric::elapsedNanos);
+      executor = new Executor(script, target, journal, fabric);
+      executor.runToEnd();
+    }
+    return journal.report(executor.steps.carriedOut, executor.unreproduced);
+  }
+
+  private void runToEnd() {
+    try {
+      script.header().nodes().forEach(steps.connections::start);
+      connectImplicitly();
+      steps.carriedOut = 0;
+      takeSteps();
+      new Finale(cluster, steps).run();
+    } catch (Inapplicable e) {
+      if (!script.header().modes().contains(Header.Mode.LENIENT)) {
+        journal.fail(Check.SCRIPT, "", "the cluster cannot be set up: {}", e.getMessage());
+      }
+    } catch (TransportException e) {
+      if (e.reason() == TransportException.Reason.UNAVAILABLE && cluster.nodes.isEmpty()) {
+        throw e;
+      }
+      journal.fail("", e);
+    } catch (RuntimeException | AssertionError | StackOverflowError | Journal.Stop e) {
+      journal.fail("", e);
+    }
+    steps.checkers.memory.inspect();
+    cluster.nodes.forEach(this::collectProbes);
+    if (!target.isSimulated()) {
+      abandon();
+    }
+  }
+
+  /** Makes the connections that the script uses without having asked for them. */
+  private void connectImplicitly() {
+    Set<Cluster.Slot> seen = new HashSet<>();
+    for (Step step : script.steps()) {
+      Field peer = step.has(Field.PEER) ? Field.PEER : step.has(Field.TO) ? Field.TO : Field.SOURCE;
+      if (step.verb().options().contains(Field.LINK)
+          && step.has(peer)
+          && !step.word(peer).equals(Script.ANY)) {
+        Cluster.Slot slot = Cluster.Slot.of(step, peer);
+        if (seen.add(slot) && step.verb() != Verb.CONNECT) {
+          connect(slot);
+        }
+      }
+    }
+    steps.scheduler.settle();
+  }
+
+  private void connect(Cluster.Slot slot) {
+    int before = cluster.links.size();
+    steps.take(
+        Step.of(Verb.CONNECT)
+            .with(Field.NODE, slot.first())
+            .with(Field.PEER, slot.second())
+            .with(Field.LINK, slot.number())
+            .build());
+    for (Link link : cluster.links.subList(before, cluster.links.size())) {
+      steps.scheduler.runUntil(link.caller.pending::isEmpty, cluster.patienceNanos());
+    }
+  }
+
+  private void takeSteps() {
+    int count = script.steps().size();
+    int interval = 1 + count / INSPECTIONS;
+    for (int i = 0; i < count; i++) {
+      Step step = script.steps().get(i);
+      journal.atStep(i);
+      if (target.reproduces(step.verb())) {
+        steps.take(step);
+      } else {
+        unreproduced.add(step);
+      }
+      if (i % interval == 0) {
+        steps.checkers.inspect();
+      }
+      journal.stopIfFailed();
+    }
+    journal.atStep(count);
+  }
+
+  private void collectProbes(Node node) {
+    for (Probe probe : Probe.values()) {
+      if (node.inspection.hits(probe) > 0) {
+        journal.reach(probe);
+      }
+    }
+  }
+
+  /** Gives a real device's resources back after a failure, as far as broken workers still can. */
+  private void abandon() {
+    cluster.abandoned = true;
+    cluster.finishing = true;
+    for (Node node : cluster.nodes) {
+      try {
+        if (node.state != Node.State.CLOSED) {
+          node.entered = true;
+          node.byEndpoint.keySet().forEach(endpoint -> endpoint.abort(Completion.IGNORE));
+          node.context.close();
+        }
+      } catch (RuntimeException e) {
+        journal.fail(node.name, e);
+      }
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.Effect;
+import dev.twinwire.Result;
+import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.Outcome;
+import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.scenarios.script.Words;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Objects;
+
+/** The steps in which a script says what it expects. */
+final class Expectations {
+  private final Cluster cluster;
+  private final Journal journal;
+  private final Scheduler scheduler;
+
+  Expectations(Cluster cluster, Scheduler scheduler) {
+    this.cluster = cluster;
+    this.journal = cluster.journal;
+    this.scheduler = scheduler;
+  }
+
+  void await(Request request) {
+    Node node = request.node;
+    long now = cluster.now();
+    long untilDeadline =
+        request.deadlineNanos == End.NEVER ? 0 : Math.max(0, request.deadlineNanos - now);
+    scheduler.runUntil(
+        () -> !request.isPending() || !node.isRunning(), cluster.patienceNanos() + untilDeadline);
+    if (request.isPending()) {
+      String waits = node.isRunning() ? node.worker.describePending() : "its node is dead";
+      journal.fail(Check.EXPECTATION, node.name, "{} does not end:\n{}", request, waits);
+    }
+  }
+
+  void expect(Step step) {
+    Request request = cluster.request(step, Field.REQUEST);
+    Outcome outcome = step.choice(Field.OUTCOME, Outcome.DONE);
+    if (outcome != Outcome.PENDING) {
+      await(request);
+    }
+    Result result = request.result;
+    String detail = result == null || result.detail().isEmpty() ? "" : " (" + result.detail() + ")";
+    if (request.outcome != outcome) {
+      differs(request, "status", Words.of(request.outcome) + detail, Words.of(outcome));
+    }
+    Request message = request.partner;
+    compare(
+        step,
+        request,
+        Field.LENGTH,
+        result != null ? result.length() : message != null ? message.size() : 0);
+    compare(
+        step,
+        request,
+        Field.TAG,
+        result != null ? result.tag() : message != null ? message.tag() : 0);
+    compare(step, request, Field.VALUE, result == null ? 0 : result.value());
+    if (step.has(Field.EFFECT) && (result == null || result.effect() != step.value(Field.EFFECT))) {
+      String effect = result == null ? "none yet" : Words.of(result.effect());
+      differs(request, "effect", effect, Words.of(step.choice(Field.EFFECT, Effect.NONE)));
+    }
+    if (step.has(Field.CONTENT)) {
+      compareContent(request, cluster.request(step, Field.CONTENT));
+    }
+  }
+
+  void expectCounter(Step step) {
+    Node node = cluster.node(step.word(Field.NODE));
+    Map<String, Long> counters = node.worker.statistics().toMap();
+    String name =
+        counters.keySet().stream()
+            .filter(known -> Words.same(known, step.word(Field.COUNTER)))
+            .findFirst()
+            .orElseThrow(
+                () -> new Inapplicable("the counters are " + String.join(", ", counters.keySet())));
+    long value = Objects.requireNonNull(counters.get(name));
+    if ((step.has(Field.IS) && value != step.amount(Field.IS))
+        || value < step.amount(Field.MIN)
+        || (step.has(Field.MAX) && value > step.amount(Field.MAX))) {
+      journal.fail(Check.EXPECTATION, node.name, "{} is {}", name, value);
+    }
+  }
+
+  private void compare(Step step, Request request, Field field, long actual) {
+    if (step.has(field) && step.amount(field) != actual) {
+      differs(request, Words.of(field), actual, step.amount(field));
+    }
+  }
+
+  private void compareContent(Request request, Request source) {
+    int length =
+        request.outcome == Outcome.TRUNCATED ? request.received.length : source.sent.length;
+    if (!Arrays.equals(request.received, Arrays.copyOf(source.sent, length))) {
+      journal.fail(
+          Check.EXPECTATION,
+          request.node.name,
+          "{} does not hold the bytes of {}",
+          request,
+          source);
+    }
+  }
+
+  private void differs(Request request, String what, Object actual, Object expected) {
+    journal.fail(
+        Check.EXPECTATION,
+        request.node.name,
+        "the " + what + " of {} is {}, not {}",
+        request,
+        actual,
+        expected);
+  }
+}

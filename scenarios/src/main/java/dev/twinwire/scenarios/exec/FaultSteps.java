@@ -1,0 +1,153 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.scenarios.faults.Trigger;
+import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.scenarios.script.Verb;
+import dev.twinwire.sim.SimNode;
+import dev.twinwire.spi.Event;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+
+/** Steps that inject faults, each of which tells the model what it may be blamed for. */
+final class FaultSteps {
+  /** A longer delay, paid on every round trip, can add up to any time-out. */
+  private static final long HARMLESS_DELAY_NANOS = 1_000_000;
+
+  private final Cluster cluster;
+  private final Scheduler scheduler;
+  private final ConnectionSteps connections;
+  private final List<Runnable> remedies = new ArrayList<>();
+
+  FaultSteps(Cluster cluster, Scheduler scheduler, ConnectionSteps connections) {
+    this.cluster = cluster;
+    this.scheduler = scheduler;
+    this.connections = connections;
+  }
+
+  void inject(Step step) {
+    Node node = cluster.node(step.word(Field.NODE));
+    Inapplicable.unless(node.isRunning(), "the node has been shut down or killed");
+    long nanos = step.amount(Field.TIME);
+    switch (step.verb()) {
+      case PAUSE -> pause(node, nanos);
+      case HOLD_EVENTS -> holdEvents(node, nanos);
+      case BREAK -> {
+        node.blindFaults++;
+        node.faults.failQueuePair(step.count(Field.INDEX));
+      }
+      case REMOVE_DEVICE -> removeDevice(node);
+      case REFUSE_REGISTRATION -> refuse(step, node.faults.registrations());
+      case REFUSE_POST -> refuseWork(step, node, node.faults.posts());
+      case REFUSE_RECEIVE -> refuseWork(step, node, node.faults.receivePosts());
+      default -> simulate(step, node, Objects.requireNonNull(cluster.fabric.simulator()));
+    }
+  }
+
+  private void simulate(Step step, Node node, SimulatedFabric simulator) {
+    SimNode host = simulator.node(node.name);
+    long nanos = step.amount(Field.TIME);
+    switch (step.verb()) {
+      case STALL -> {
+        host.stall();
+        scheduler.after(nanos, host::resume);
+        cluster.hinder(node, nanos);
+        // A device gives up on a silent peer by itself, after a time that it may round down.
+        node.ends.forEach(end -> end.link.hindrance.add(cluster.now(), 2 * nanos));
+      }
+      case KILL, CRASH -> {
+        connections.died(node);
+        if (step.verb() == Verb.KILL) {
+          host.kill();
+        } else {
+          host.powerOff();
+        }
+      }
+      case LOSE_EVENT, REJECT_CONNECT -> {
+        node.blindFaults++;
+        if (step.verb() == Verb.LOSE_EVENT) {
+          host.loseConnectionEvent(1);
+        } else {
+          host.rejectConnection(1);
+        }
+        remedies.add(host::clearPlannedFaults);
+      }
+      default -> disturbPath(step, node, simulator);
+    }
+  }
+
+  private void disturbPath(Step step, Node node, SimulatedFabric simulator) {
+    String peer = step.word(Field.PEER);
+    dev.twinwire.sim.Link path =
+        simulator.simulation.link(simulator.node(node.name), simulator.node(peer));
+    if (step.verb() == Verb.PARTITION) {
+      path.partition();
+      connections.partitioned(node.name, peer);
+      remedies.add(path::heal);
+      return;
+    }
+    path.delay(Duration.ofNanos(step.amount(Field.TIME)));
+    remedies.add(() -> path.delay(Duration.ZERO));
+    if (step.amount(Field.TIME) > HARMLESS_DELAY_NANOS) {
+      cluster.hinder(node, Hindrance.FOR_EVER);
+      cluster.hinder(cluster.node(peer), Hindrance.FOR_EVER);
+    }
+  }
+
+  private void pause(Node node, long nanos) {
+    node.pausedUntilNanos = Math.max(node.pausedUntilNanos, cluster.now() + nanos);
+    cluster.hinder(node, nanos);
+    if (2 * nanos >= node.settings.peerTimeout().toNanos()) {
+      Runnable look =
+          () -> {
+            if (node.ends.stream().anyMatch(end -> end.link.isSound())) {
+              cluster.journal.reach(Situation.LONG_PAUSE_SURVIVED);
+            }
+          };
+      scheduler.after(nanos + CauseChecker.SLACK_NANOS, look);
+    }
+  }
+
+  private void holdEvents(Node node, long nanos) {
+    node.faults.holdEvents(event -> !(event instanceof Event.DeviceFailed));
+    scheduler.after(nanos, node.faults::releaseEvents);
+    cluster.hinder(node, nanos);
+  }
+
+  private void removeDevice(Node node) {
+    node.deviceRemoved = true;
+    node.ends.forEach(end -> end.link.broken = true);
+    node.faults.failDevices();
+    if (!node.pending.isEmpty()) {
+      cluster.journal.reach(Situation.DEVICE_FAILED_WITH_REQUESTS);
+    }
+  }
+
+  private void refuse(Step step, Trigger trigger) {
+    long k = step.amount(Field.AFTER) + 1;
+    if (step.has(Field.REPEAT)) {
+      trigger.every(k);
+    } else {
+      trigger.once(k);
+    }
+    remedies.add(trigger::off);
+  }
+
+  /** A device that refuses some work only slows a node; one that refuses all of it stops it. */
+  private void refuseWork(Step step, Node node, Trigger trigger) {
+    refuse(step, trigger);
+    if (step.has(Field.REPEAT) && step.amount(Field.AFTER) == 0) {
+      cluster.hinder(node, Hindrance.FOR_EVER);
+    }
+  }
+
+  /** Ends the faults that do not pass by themselves. */
+  void heal() {
+    remedies.forEach(Runnable::run);
+    remedies.clear();
+    cluster.nodes.forEach(node -> node.hindrance.heal(cluster.now()));
+    connections.healed();
+  }
+}

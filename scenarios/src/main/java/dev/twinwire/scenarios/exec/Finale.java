@@ -1,0 +1,150 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.Inbox;
+import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.MemoryKind;
+import dev.twinwire.scenarios.script.Outcome;
+import dev.twinwire.scenarios.script.Script;
+import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.scenarios.script.Verb;
+import java.util.List;
+
+/**
+ * What follows every script: the faults stop, all that can end must, every message and call that is
+ * left is taken, and the workers close and are audited.
+ */
+final class Finale {
+  private final Cluster cluster;
+  private final Journal journal;
+  private final Steps steps;
+
+  Finale(Cluster cluster, Steps steps) {
+    this.cluster = cluster;
+    this.journal = cluster.journal;
+    this.steps = steps;
+  }
+
+  void run() {
+    cluster.finishing = true;
+    journal.note("", Moment.Sort.STEP, 0, "the script has ended: heal, take what is left, close");
+    steps.faults.heal();
+    long hindered =
+        cluster.nodes.stream()
+            .mapToLong(node -> node.hindrance.remaining(cluster.now()))
+            .max()
+            .orElse(0);
+    steps.scheduler.runUntil(() -> false, hindered);
+    do {
+      comeToRest();
+    } while (takeWhatIsLeft());
+    for (Node node : cluster.nodes) {
+      if (node.isRunning()) {
+        steps.connections.shutdown(node);
+        journal.stopIfFailed();
+      }
+    }
+    steps.checkers.blocks.freeAll();
+    steps.checkers.memory.inspect();
+    steps.checkers.audit.finished();
+  }
+
+  private void comeToRest() {
+    // One end's time-out may be what starts the other's.
+    long limit =
+        cluster.now() + (cluster.fabric.simulator() == null ? 1 : 2) * cluster.patienceNanos();
+    while (true) {
+      steps.scheduler.settle();
+      steps.checkers.inspect();
+      journal.stopIfFailed();
+      Checker.Overdue overdue = steps.checkers.overdue();
+      if (overdue == null) {
+        return;
+      }
+      if (cluster.now() >= limit) {
+        journal.fail(
+            overdue.check(),
+            overdue.node().name,
+            overdue.template() + "{}",
+            overdue.subject(),
+            pending());
+        journal.stopIfFailed();
+      }
+      steps.scheduler.awaitActivity(limit - cluster.now());
+    }
+  }
+
+  private String pending() {
+    StringBuilder text = new StringBuilder();
+    for (Node node : cluster.nodes) {
+      if (node.isRunning()) {
+        node.worker
+            .describePending()
+            .lines()
+            .forEach(line -> text.append("\n    " + node + ": " + line));
+      }
+    }
+    return text.toString();
+  }
+
+  /** Returns whether there was anything. */
+  private boolean takeWhatIsLeft() {
+    boolean any = false;
+    for (Request call : List.copyOf(steps.calls.open)) {
+      if (call.end().other().node.isRunning()) {
+        steps.calls.answer(CallSteps.fromHeap(call), call);
+        any = true;
+      }
+    }
+    for (Node node : cluster.nodes) {
+      any |= node.isRunning() && (resolveClaims(node) || receiveWaiting(node));
+    }
+    journal.stopIfFailed();
+    return any;
+  }
+
+  private boolean resolveClaims(Node node) {
+    boolean any = false;
+    for (Request claimer : steps.messages.claims) {
+      Request send = claimer.partner;
+      if (claimer.node.equals(node)
+          && claimer.claim != null
+          && send != null
+          && send.stage == Request.Stage.CLAIMED) {
+        Step step = into(Step.of(Verb.RECEIVE_CLAIM).with(Field.CLAIM, "left"), node, send);
+        if (makesRoom(steps.messages.resolve(step, claimer))) {
+          return true;
+        }
+        any = true;
+      }
+    }
+    return any;
+  }
+
+  private boolean receiveWaiting(Node node) {
+    List<Request> waiting = List.copyOf(steps.checkers.matching.waitingAt(node));
+    for (Request send : waiting) {
+      Step.Builder step =
+          Step.of(Verb.RECEIVE).with(Field.NODE, node.name).with(Field.SOURCE, Script.ANY);
+      if (makesRoom(
+          steps.messages.receive(into(step.with(Field.MASK, Inbox.ANY_TAG), node, send)))) {
+        break;
+      }
+    }
+    return !waiting.isEmpty();
+  }
+
+  private static Step into(Step.Builder step, Node node, Request send) {
+    boolean pooled = send.size() % 2 == 0 && !node.isShortOfPins();
+    return step.with(Field.SIZE, send.size())
+        .with(Field.MEMORY, pooled ? MemoryKind.POOL : MemoryKind.HEAP)
+        .build();
+  }
+
+  /** If the request met back-pressure, cancels the oldest one and returns true. */
+  private boolean makesRoom(Request request) {
+    if (request.outcome == Outcome.BUSY) {
+      request.node.pending.stream().findFirst().ifPresent(steps.requests::cancel);
+    }
+    return request.outcome == Outcome.BUSY;
+  }
+}

@@ -1,0 +1,157 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.LeakException;
+import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.scenarios.script.Words;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A run's record: its first failure, its digest, the probes that it hit and, if wanted, a trace.
+ */
+final class Journal {
+  private static final int MAX_MOMENTS = 200_000;
+  private static final int SHOWN_FRAMES = 12;
+
+  private final boolean traced;
+  private final List<Moment> trace = new ArrayList<>();
+  private final Set<Situation> situations = EnumSet.noneOf(Situation.class);
+  private final Set<Probe> probes = EnumSet.noneOf(Probe.class);
+  private LongSupplier clock = () -> 0;
+  private @Nullable Failure failure;
+  private long digest;
+  private long lastKey;
+  private int step = -1;
+
+  /** Unwinds a run that has failed. An error, so that the library does not log it and go on. */
+  static final class Stop extends Error {
+    private static final long serialVersionUID = 1;
+
+    Stop() {
+      super(null, null, false, false);
+    }
+  }
+
+  Journal(boolean traced) {
+    this.traced = traced;
+  }
+
+  void useClock(LongSupplier elapsedNanos) {
+    clock = elapsedNanos;
+  }
+
+  void atStep(int index) {
+    step = index;
+  }
+
+  boolean isTraced() {
+    return traced;
+  }
+
+  long newKey() {
+    return ++lastKey;
+  }
+
+  /** Adds to the trace; what is described is turned into text only if there is one. */
+  void note(String node, Moment.Sort sort, long key, Object described) {
+    if (traced
+        && failure == null
+        && (trace.size() < MAX_MOMENTS || sort == Moment.Sort.VIOLATION)) {
+      trace.add(new Moment(clock.getAsLong(), node, sort, key, described.toString()));
+    }
+  }
+
+  /** Weaves the simulator's own trace into this one, by time. */
+  void merge(List<Moment> moments) {
+    long until = failure == null || trace.isEmpty() ? Long.MAX_VALUE : trace.getLast().nanos();
+    trace.addAll(0, moments.stream().filter(m -> m.nanos() <= until).limit(MAX_MOMENTS).toList());
+    trace.sort(Comparator.comparingLong(Moment::nanos));
+  }
+
+  void digest(long value) {
+    digest = Long.rotateLeft((digest ^ value) * 0x9E3779B97F4A7C15L, 29) + 1;
+  }
+
+  void reach(Situation situation) {
+    situations.add(situation);
+  }
+
+  void reach(Probe probe) {
+    probes.add(probe);
+  }
+
+  /**
+   * Records a failure, unless there is one. It does not throw, since most are found in callbacks.
+   *
+   * @param template the message, with {@code {}} for each value; it is also the failure's kind
+   */
+  void fail(Check check, String node, String template, @Nullable Object... values) {
+    if (failure != null) {
+      return;
+    }
+    String[] parts = template.split("\\{}", -1);
+    StringBuilder message = new StringBuilder(parts[0]);
+    for (int i = 1; i < parts.length; i++) {
+      message.append(values[i - 1]).append(parts[i]);
+    }
+    record(check, node, template, message.toString());
+  }
+
+  /** Records a failure in somebody else's words, whose numbers do not make it another kind. */
+  void failQuoting(Check check, String node, String text) {
+    record(check, node, text.replaceAll("0x\\p{XDigit}+|-?\\d+|\\b[a-e]\\b", "#"), text);
+  }
+
+  void fail(String node, Throwable thrown) {
+    if (thrown instanceof LeakException) {
+      failQuoting(Check.AUDIT, node, String.valueOf(thrown.getMessage()));
+    } else if (!(thrown instanceof Stop)) {
+      StackTraceElement[] frames = thrown.getStackTrace();
+      String origin =
+          Arrays.stream(frames)
+              .filter(frame -> frame.getClassName().startsWith("dev.twinwire"))
+              .findFirst()
+              .map(frame -> frame.getClassName() + "." + frame.getMethodName())
+              .orElse("");
+      record(Check.EXCEPTION, node, thrown.getClass().getName() + origin, thrown + top(frames));
+    }
+  }
+
+  static String top(StackTraceElement[] frames) {
+    StringBuilder text = new StringBuilder();
+    Arrays.stream(frames).limit(SHOWN_FRAMES).forEach(f -> text.append("\n    at ").append(f));
+    return text.toString();
+  }
+
+  private void record(Check check, String node, String kind, String message) {
+    if (failure == null) {
+      note(node, Moment.Sort.VIOLATION, 0, Words.of(check) + ": " + message);
+      failure = new Failure(check, kind, message, step);
+    }
+  }
+
+  boolean hasFailed() {
+    return failure != null;
+  }
+
+  void stopIfFailed() {
+    if (failure != null) {
+      throw new Stop();
+    }
+  }
+
+  Report report(int steps, List<Step> unreproduced) {
+    Set<String> reached = new HashSet<>();
+    probes.forEach(probe -> reached.add(probe.name()));
+    situations.forEach(situation -> reached.add(situation.name()));
+    return new Report(failure, digest, steps, reached, unreproduced, trace);
+  }
+}

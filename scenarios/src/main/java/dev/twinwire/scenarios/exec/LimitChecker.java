@@ -1,0 +1,152 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.Settings;
+import dev.twinwire.Statistics;
+import dev.twinwire.core.inspect.Ledger;
+import dev.twinwire.scenarios.script.Verb;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Bounded: credits are conserved, limits hold, and back-pressure comes only at a limit. */
+final class LimitChecker implements Checker {
+  private static final List<String> CREDITS = List.of("packet", "message", "byte");
+
+  private final Cluster cluster;
+  private final Journal journal;
+
+  LimitChecker(Cluster cluster) {
+    this.cluster = cluster;
+    this.journal = cluster.journal;
+  }
+
+  @Override
+  public void refused(Request request) {
+    Node node = request.node;
+    boolean neverBusy =
+        switch (request.verb) {
+          case CLOSE, ABORT, REVOKE, ANSWER -> true;
+          default -> false;
+        };
+    // The library queues some work of its own: a window's binding, and a call's parts.
+    long own = Math.max(0, node.worker.statistics().liveRequests() - node.pending.size());
+    boolean full =
+        node.isAtRequestLimit()
+            || (request.end != null
+                && request.end.pending.size() + own >= node.settings.maxQueuedSends());
+    if (neverBusy || !full) {
+      journal.fail(Check.LIMITS, node.name, "{} met back-pressure below the limits", request);
+    }
+  }
+
+  @Override
+  public void started(Request request) {
+    Node node = request.node;
+    if (node.pending.size() > node.settings.maxRequests()
+        && node.pending.stream().filter(LimitChecker::counts).count()
+            > node.settings.maxRequests()) {
+      journal.fail(Check.LIMITS, node.name, "{} was taken beyond maxRequests", request);
+    }
+  }
+
+  private static boolean counts(Request request) {
+    return switch (request.verb) {
+      case CLOSE, ABORT, REVOKE, ANSWER, CONNECT -> false;
+      default -> true;
+    };
+  }
+
+  @Override
+  public void inspect() {
+    for (Node node : cluster.nodes) {
+      if (node.isRunning()) {
+        node.inspection
+            .checkInvariants()
+            .forEach(text -> journal.failQuoting(Check.LIMITS, node.name, text));
+        checkTotals(node);
+      }
+    }
+    for (Link link : cluster.links) {
+      Overdue excess = compareCredits(link, false);
+      if (excess != null) {
+        journal.fail(excess.check(), excess.node().name, excess.template(), excess.subject());
+      }
+    }
+  }
+
+  private void checkTotals(Node node) {
+    Settings settings = node.settings;
+    Statistics statistics = node.worker.statistics();
+    atMost(node, "pinned bytes", node.faults.peakPinnedBytes(), settings.pinLimitBytes());
+    atMost(node, "endpoints", statistics.endpoints(), settings.maxEndpoints());
+    atMost(
+        node,
+        "unexpected bytes",
+        statistics.unexpectedBytes(),
+        (long) node.ends.size() * settings.endpointUnexpectedBytes()
+            + settings.sharedUnexpectedBytes());
+    for (End end : node.ends) {
+      atMost(node, "unexpected messages", end.held, settings.maxUnexpectedMessages());
+      atMost(node, "open calls", end.openCalls, settings.maxOpenCalls());
+    }
+  }
+
+  private void atMost(Node node, String what, long value, long limit) {
+    if (value > limit) {
+      journal.fail(
+          Check.LIMITS, node.name, "{} has {} " + what + "; the limit is {}", node, value, limit);
+    }
+  }
+
+  @Override
+  public @Nullable Overdue overdue() {
+    for (Link link : cluster.links) {
+      Overdue lost = compareCredits(link, true);
+      if (lost != null) {
+        return lost;
+      }
+    }
+    for (Node node : cluster.nodes) {
+      // A call under way has further requests of the library's own, on either side.
+      if (node.isRunning()
+          && node.ends.stream().noneMatch(LimitChecker::hasCalls)
+          && node.worker.statistics().liveRequests() != node.pending.size()) {
+        String counts = node.worker.statistics().liveRequests() + " and not " + node.pending.size();
+        return new Overdue(Check.AUDIT, node, "the live requests number {}", counts);
+      }
+    }
+    return null;
+  }
+
+  private static boolean hasCalls(End end) {
+    return end.openCalls > 0 || end.pending.stream().anyMatch(request -> request.verb == Verb.CALL);
+  }
+
+  /** What is in flight is in neither ledger, so the sums may fall short unless all is at rest. */
+  private static @Nullable Overdue compareCredits(Link link, boolean atRest) {
+    if (!link.caller.isOpen() || !link.callee.isOpen() || (atRest && link.broken)) {
+      return null;
+    }
+    List<Ledger.Account> caller = accounts(link.caller);
+    List<Ledger.Account> callee = accounts(link.callee);
+    for (int i = 0; i < 2 * CREDITS.size(); i++) {
+      boolean outward = i < CREDITS.size();
+      Ledger.Account sender = (outward ? caller : callee).get(i % CREDITS.size());
+      Ledger.Account receiver = (outward ? callee : caller).get(i % CREDITS.size());
+      long sum = sender.available() + receiver.held() + receiver.owed();
+      boolean negative = sender.available() < 0 || receiver.held() < 0 || receiver.owed() < 0;
+      if (negative || sum > receiver.window() || (atRest && sum < receiver.window())) {
+        return new Overdue(
+            Check.CREDITS,
+            (outward ? link.callee : link.caller).node,
+            CREDITS.get(i % CREDITS.size()) + " credits do not add up: {}",
+            "the sender has " + sender.available() + ", and the receiver " + receiver);
+      }
+    }
+    return null;
+  }
+
+  private static List<Ledger.Account> accounts(End end) {
+    Ledger ledger = end.node.inspection.ledger(end.endpoint());
+    return List.of(ledger.packets(), ledger.messages(), ledger.bytes());
+  }
+}

@@ -1,0 +1,49 @@
+package dev.twinwire.scenarios.exec;
+
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One connection, or one attempt at one, between two nodes. */
+final class Link {
+  final int id;
+  final End caller;
+  final End callee;
+  final Hindrance hindrance = new Hindrance();
+
+  /** The accept handler is to turn it down. */
+  boolean rejected;
+
+  /** The connect request ended as done. */
+  boolean established;
+
+  /** Nobody listened at some time during the handshake. */
+  boolean unheard;
+
+  /** The script has done something after which it may fail at any time. */
+  boolean broken;
+
+  /** One of its nodes was at its limit of endpoints at some time during the handshake. */
+  boolean crowded;
+
+  boolean partitioned;
+
+  /** A request on it was cancelled or has a deadline, so that the grace period matters. */
+  boolean needsAnswers;
+
+  @Nullable Request connect;
+
+  Link(int id, Node from, Node to) {
+    this.id = id;
+    this.caller = new End(this, from);
+    this.callee = new End(this, to);
+  }
+
+  boolean joins(String one, String other) {
+    return Set.of(one, other).equals(Set.of(caller.node.name, callee.node.name));
+  }
+
+  /** Returns whether both ends are open and nothing has been done to end them. */
+  boolean isSound() {
+    return !broken && caller.isOpen() && callee.isOpen();
+  }
+}

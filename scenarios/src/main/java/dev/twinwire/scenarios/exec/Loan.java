@@ -1,0 +1,80 @@
+package dev.twinwire.scenarios.exec;
+
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * A range of a {@link Block} that the library may touch. If it is in several parts they are uneven
+ * and lie back to front, so that code which takes them for one piece gets the wrong bytes.
+ */
+final class Loan {
+  final Block block;
+  final int offset;
+  final int length;
+  final boolean writable;
+  final int parts;
+
+  /** Its arena was closed under it. */
+  boolean lost;
+
+  /** It is open to peers, so that its arena must stay. */
+  boolean exposed;
+
+  Loan(Block block, int offset, int length, boolean writable, int parts) {
+    this.block = block;
+    this.offset = offset;
+    this.length = length;
+    this.writable = writable;
+    this.parts = parts;
+    block.loans.add(this);
+    block.used = true;
+  }
+
+  int end() {
+    return offset + length;
+  }
+
+  boolean overlaps(long from, long bytes) {
+    return Math.max(from, offset) < Math.min(from + bytes, end());
+  }
+
+  MemorySegment slice() {
+    return block.view().asSlice(offset, length);
+  }
+
+  List<MemorySegment> slices() {
+    List<MemorySegment> slices = new ArrayList<>();
+    for (int part = 0; part < parts; part++) {
+      slices.add(block.view().asSlice(end() - start(part + 1), start(part + 1) - start(part)));
+    }
+    return slices;
+  }
+
+  /** Returns what the block's shadow holds here, in the order of the parts. */
+  byte[] content() {
+    byte[] content = new byte[length];
+    for (int part = 0; part < parts; part++) {
+      int bytes = start(part + 1) - start(part);
+      System.arraycopy(block.shadow, end() - start(part + 1), content, start(part), bytes);
+    }
+    return content;
+  }
+
+  /** Returns whether the memory differs from the block's shadow. */
+  boolean hasChanged() {
+    MemorySegment shadow = MemorySegment.ofArray(block.shadow);
+    return MemorySegment.mismatch(block.memory, offset, end(), shadow, offset, end()) >= 0;
+  }
+
+  /** Ends the loan, and accepts what was written under it. */
+  void giveBack() {
+    if (block.loans.remove(this) && writable && !block.isFreed()) {
+      block.adopt(offset, length);
+    }
+  }
+
+  private int start(int part) {
+    return (int) ((long) length * part * part / ((long) parts * parts));
+  }
+}

@@ -1,0 +1,145 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.Call;
+import dev.twinwire.Claim;
+import dev.twinwire.Effect;
+import dev.twinwire.Result;
+import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.Outcome;
+import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.scenarios.script.Verb;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** One operation that a step has started, and all that has been seen of it. */
+final class Request {
+  /** How far a send's message has come, as the reference matcher sees it. */
+  enum Stage {
+    QUEUED,
+    DEPARTED,
+    WAITING,
+    CLAIMED,
+    MATCHED,
+    VANISHED
+  }
+
+  /** Counts the run's requests, so it orders them. */
+  final long serial;
+
+  final Step step;
+  final Verb verb;
+  final Node node;
+
+  /** Where it was started; null for a request of the whole worker. */
+  final @Nullable End end;
+
+  /** Steps to carry out inside its callback. */
+  final List<Step> followers = new ArrayList<>(0);
+
+  long id;
+  Outcome outcome = Outcome.PENDING;
+  @Nullable Result result;
+  @Nullable Loan loan;
+  boolean cancelled;
+  boolean hadDeadline;
+
+  /** It asks for what the peer or a limit may turn down. */
+  boolean mayBeRefused;
+
+  /** The earliest deadline that it has had; replacing one that has passed comes too late. */
+  long deadlineNanos = End.NEVER;
+
+  /** From when it is to end within the grace period, on its node's unhindered clock. */
+  long dueNanos = End.NEVER;
+
+  byte[] sent = {};
+
+  /** What a receive, read or call got. */
+  byte[] received = {};
+
+  /** Its endpoint had already begun to close when it was started. */
+  boolean late;
+
+  /** It is a send whose arena was closed, and other bytes than its own were received. */
+  boolean garbled;
+
+  /** The peer's side of a call, from when its handler has run. */
+  @Nullable Call served;
+
+  boolean answered;
+
+  Stage stage = Stage.QUEUED;
+
+  /** The send that a receive matched and the reverse; a call's answer and the reverse. */
+  @Nullable Request partner;
+
+  /** A flush or a graceful close has said that this send was delivered. */
+  boolean confirmed;
+
+  /** What a claim took. */
+  @Nullable Claim claim;
+
+  Request(long serial, Step step, Node node, @Nullable End end) {
+    this.serial = serial;
+    this.step = step;
+    this.verb = step.verb();
+    this.node = node;
+    this.end = end;
+  }
+
+  boolean isPending() {
+    return outcome == Outcome.PENDING;
+  }
+
+  boolean isDone() {
+    return outcome == Outcome.DONE;
+  }
+
+  /** Returns whether it is a receive that got its message, all of it or as much as fitted. */
+  boolean hasReceived() {
+    return isDone() || outcome == Outcome.TRUNCATED;
+  }
+
+  boolean hadNoEffect() {
+    return result != null && result.effect() == Effect.NONE;
+  }
+
+  boolean hasLostMemory() {
+    return loan != null && loan.lost;
+  }
+
+  /** Returns whether the script has given it cause to end early. */
+  boolean isGivenUp(long nowNanos) {
+    return cancelled || nowNanos >= deadlineNanos || hasLostMemory();
+  }
+
+  /** Returns the connection that it depends on, which for a receive may be its message's. */
+  @Nullable End involved() {
+    return end == null && partner != null ? partner.end().other() : end;
+  }
+
+  /** For requests that are started on an endpoint. */
+  End end() {
+    return Objects.requireNonNull(end);
+  }
+
+  /** For requests that have memory. */
+  Loan loan() {
+    return Objects.requireNonNull(loan);
+  }
+
+  long size() {
+    return step.amount(Field.SIZE);
+  }
+
+  long tag() {
+    return step.amount(Field.TAG);
+  }
+
+  @Override
+  public String toString() {
+    return "'" + step + "'";
+  }
+}

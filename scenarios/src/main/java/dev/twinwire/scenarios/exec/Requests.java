@@ -1,0 +1,183 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.Completion;
+import dev.twinwire.Endpoint;
+import dev.twinwire.Result;
+import dev.twinwire.Worker;
+import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.MemoryKind;
+import dev.twinwire.scenarios.script.Outcome;
+import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.scenarios.script.Words;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Starts requests and hears of their ends; the one path by which checkers learn of either. */
+final class Requests {
+  private final Cluster cluster;
+  private final Journal journal;
+  private final Blocks blocks;
+  private final List<Checker> checkers;
+  private final Consumer<Step> executor;
+  private long count;
+
+  /**
+   * Creates the path.
+   *
+   * @param executor carries out a step inside a callback
+   */
+  Requests(Cluster cluster, Blocks blocks, List<Checker> checkers, Consumer<Step> executor) {
+    this.cluster = cluster;
+    this.journal = cluster.journal;
+    this.blocks = blocks;
+    this.checkers = checkers;
+    this.executor = executor;
+  }
+
+  Request create(Step step, Node node, @Nullable End end) {
+    return new Request(++count, step, node, end);
+  }
+
+  /** Gives a request the memory that its step asks for. */
+  Loan lend(Request request, long size, boolean writable) {
+    Loan loan = blocks.lend(request.step, request.node, size, writable);
+    request.loan = loan;
+    request.sent = writable ? request.sent : loan.content();
+    return loan;
+  }
+
+  /**
+   * Makes the call, and returns false if the worker was busy. If it throws, nothing has changed.
+   */
+  boolean start(Request request, ToLongFunction<Completion> call) {
+    Node node = request.node;
+    End end = request.end;
+    if (request.loan != null
+        && request.loan.writable
+        && request.loan.block.kind == MemoryKind.READ_ONLY) {
+      cluster.misuseRequest(
+          request.step,
+          node,
+          IllegalArgumentException.class,
+          () -> call.applyAsLong(Completion.IGNORE));
+      blocks.giveBack(request);
+      throw new Inapplicable("read-only memory cannot be written");
+    }
+    request.late =
+        end != null && (end.isIn(Endpoint.State.CLOSING) || end.isIn(Endpoint.State.CLOSED));
+    node.bell.rouse();
+    node.starting = request;
+    try {
+      request.id = call.applyAsLong(result -> complete(request, result));
+    } finally {
+      node.starting = null;
+      if (request.id == Worker.BUSY) {
+        blocks.giveBack(request);
+      }
+    }
+    cluster.name(request);
+    if (request.id == Worker.BUSY) {
+      request.outcome = Outcome.BUSY;
+      checkers.forEach(checker -> checker.refused(request));
+      return false;
+    }
+    node.pending.add(request);
+    if (end != null) {
+      end.pending.add(request);
+    }
+    journal.note(node.name, Moment.Sort.REQUEST_BEGINS, request.serial, request.step);
+    checkers.forEach(checker -> checker.started(request));
+    if (request.step.has(Field.TIMEOUT)) {
+      setDeadline(request, request.step.amount(Field.TIMEOUT));
+    }
+    return true;
+  }
+
+  void cancel(Request request) {
+    Node node = target(request);
+    if (request.isPending()) {
+      request.cancelled = true;
+      request.dueNanos = Math.min(request.dueNanos, node.hindrance.unhindered(cluster.now()));
+    }
+    checkStale(request, node.worker.cancel(request.id), "cancel");
+  }
+
+  void setDeadline(Request request, long nanos) {
+    Node node = target(request);
+    if (request.isPending()) {
+      long now = cluster.now();
+      boolean passed = request.deadlineNanos <= now;
+      request.deadlineNanos = passed ? request.deadlineNanos : now + nanos;
+
+      request.hadDeadline = true;
+      long due = node.hindrance.unhindered(now) + nanos;
+      request.dueNanos = request.cancelled ? request.dueNanos : due;
+    }
+    checkStale(request, node.worker.setTimeout(request.id, nanos), "deadline");
+  }
+
+  private Node target(Request request) {
+    Inapplicable.unless(request.id != Worker.BUSY, "the request was never started");
+    return cluster.running(request.node);
+  }
+
+  private void checkStale(Request request, boolean hit, String what) {
+    if (!request.isPending()) {
+      journal.reach(Situation.STALE_CANCEL);
+      if (hit) {
+        journal.fail(
+            Check.EXACTLY_ONCE,
+            request.node.name,
+            "a {} for {}, which had ended, hit",
+            what,
+            request);
+      }
+    }
+  }
+
+  private void complete(Request request, Result result) {
+    Node node = request.node;
+    if (!request.isPending() || node.starting != null || !node.entered) {
+      journal.fail(
+          Check.EXACTLY_ONCE,
+          node.name,
+          request.isPending() ? "{} ended outside progress" : "{} ended twice",
+          request);
+      return;
+    }
+    cluster.guard(node, () -> end(request, result));
+    for (Step follower : request.followers) {
+      if (!journal.hasFailed() && !cluster.finishing) {
+        journal.reach(Situation.STEP_INSIDE_CALLBACK);
+        cluster.guard(node, () -> executor.accept(follower));
+      }
+    }
+    if (request.step.has(Field.THROWS)) {
+      journal.reach(Situation.CALLBACK_THREW);
+      throw new Scripted();
+    }
+  }
+
+  private void end(Request request, Result result) {
+    Node node = request.node;
+    request.outcome = Outcome.of(result.status());
+    request.result = result.copy();
+    node.pending.remove(request);
+    if (request.end != null) {
+      request.end.pending.remove(request);
+    }
+    journal.digest((request.serial << Integer.SIZE) + request.outcome.name().hashCode());
+    if (journal.isTraced()) {
+      String text =
+          "%s, effect %s %s".formatted(result.status(), Words.of(result.effect()), result.detail());
+      journal.note(node.name, Moment.Sort.REQUEST_ENDS, request.serial, text.strip());
+    }
+    blocks.takeBack(request);
+    for (Checker checker : checkers) {
+      checker.ended(request, result);
+    }
+    blocks.giveBack(request);
+  }
+}

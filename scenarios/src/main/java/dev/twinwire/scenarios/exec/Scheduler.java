@@ -1,0 +1,212 @@
+package dev.twinwire.scenarios.exec;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Moves the cluster. One move is one call of a worker's progress, one event of the simulator, or a
+ * wait for the next timer; the seed picks among those that are possible.
+ */
+final class Scheduler implements Bell.Blocker {
+  /** An event this close may overtake a worker that is ready to run. */
+  private static final long RACE_NANOS = 50_000;
+
+  private static final long LONGEST_SETTLING_NANOS = 2_000_000_000;
+  private static final int MOST_MOVES_IN_NO_TIME = 200_000;
+
+  private final Cluster cluster;
+  private final Journal journal;
+  private final @Nullable SimulatedFabric simulator;
+  private final Consumer<Node> onClosed;
+  private final SplittableRandom random;
+
+  /** How many events run, on average, before a worker that is ready does. */
+  private final int eventWeight;
+
+  private final TreeMap<Long, List<Runnable>> alarms = new TreeMap<>();
+  private final List<Node> ready = new ArrayList<>();
+  private long activeAtNanos;
+  private long lastNanos;
+  private int movesInNoTime;
+
+  /**
+   * Creates a scheduler.
+   *
+   * @param onClosed told when a worker has closed inside its own progress
+   */
+  Scheduler(Cluster cluster, Consumer<Node> onClosed) {
+    this.cluster = cluster;
+    this.journal = cluster.journal;
+    this.simulator = cluster.fabric.simulator();
+    this.onClosed = onClosed;
+    this.random = new SplittableRandom(cluster.header.seed());
+    this.eventWeight = 1 << random.nextInt(5);
+  }
+
+  void after(long nanos, Runnable action) {
+    alarms.computeIfAbsent(cluster.now() + nanos, _ -> new ArrayList<>()).add(action);
+  }
+
+  /** Makes this many moves, or fewer if the cluster settles. */
+  void step(int moves) {
+    long limit = cluster.now() + cluster.fabric.quietNanos();
+    int made = 0;
+    while (made < moves && move(limit)) {
+      made++;
+    }
+  }
+
+  /** Runs events of the simulator alone; a real device needs no help. */
+  void deliver(int events) {
+    long start = cluster.now();
+    long limit = start + cluster.fabric.quietNanos();
+    for (int i = 0; i < events && nanosToEvent() <= limit - cluster.now(); i++) {
+      runEvent();
+    }
+    // No worker has run meanwhile, which is a pause like any other.
+    long nanos = cluster.now() - start;
+    if (nanos > RACE_NANOS) {
+      cluster.nodes.forEach(node -> cluster.hinder(node, nanos));
+    }
+  }
+
+  /** Moves until nothing has happened for a while; returns false if it gave up on that. */
+  boolean settle() {
+    long start = cluster.now();
+    activeAtNanos = start;
+    while (move(activeAtNanos + cluster.fabric.quietNanos())) {
+      if (cluster.now() - start > LONGEST_SETTLING_NANOS) {
+        return false;
+      }
+      if (simulator == null && cluster.now() > activeAtNanos + cluster.fabric.quietNanos()) {
+        break;
+      }
+    }
+    return true;
+  }
+
+  /** Moves until the condition holds or the time is up, and returns whether it holds. */
+  boolean runUntil(BooleanSupplier condition, long nanos) {
+    long limit = cluster.now() + nanos;
+    while (!condition.getAsBoolean()) {
+      if (cluster.now() > limit || !move(limit)) {
+        cluster.fabric.advance(Math.max(0, limit - cluster.now()));
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** Moves until a worker or a device does something, or the time is up. */
+  void awaitActivity(long nanos) {
+    long before = activeAtNanos;
+    runUntil(() -> activeAtNanos != before, nanos);
+  }
+
+  @Override
+  public void block(Bell bell) {
+    if (cluster.abandoned) {
+      return;
+    }
+    for (long due = bell.dueNanos(cluster.now());
+        due > cluster.now();
+        due = bell.dueNanos(cluster.now())) {
+      if (due > Hindrance.FOR_EVER || cluster.now() > cluster.blockedUntilNanos) {
+        journal.fail(Check.HANG, "", "a worker's close does not return");
+      }
+      if (!move(due)) {
+        cluster.fabric.advance(Math.max(0, due - cluster.now()));
+      }
+    }
+    countMove(cluster.now());
+  }
+
+  void progress(Node node) {
+    node.entered = true;
+    try {
+      int work = node.worker.progress();
+      node.bell.progressed(work);
+      activeAtNanos = work > 0 ? cluster.now() : activeAtNanos;
+    } finally {
+      node.entered = false;
+    }
+    if (node.state == Node.State.CLOSING) {
+      onClosed.accept(node);
+    }
+  }
+
+  /** Returns false if there is nothing to do before the limit. */
+  private boolean move(long limitNanos) {
+    long now = cluster.now();
+    countMove(now);
+    long wakeNanos = Math.min(ringAlarms(now), findReady(now));
+    long toEvent = nanosToEvent();
+    if (!ready.isEmpty()) {
+      int pick = random.nextInt(ready.size() + (toEvent <= RACE_NANOS ? eventWeight : 0));
+      if (pick < ready.size()) {
+        progress(ready.get(pick));
+      } else {
+        runEvent();
+      }
+    } else if (toEvent <= Math.min(wakeNanos, limitNanos) - now) {
+      runEvent();
+    } else if (wakeNanos <= limitNanos) {
+      cluster.fabric.advance(wakeNanos - now);
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  private void countMove(long nowNanos) {
+    movesInNoTime = nowNanos == lastNanos ? movesInNoTime + 1 : 0;
+    lastNanos = nowNanos;
+    if (movesInNoTime > MOST_MOVES_IN_NO_TIME) {
+      journal.fail(Check.HANG, "", "a worker keeps reporting progress, and gets nowhere");
+    }
+    journal.stopIfFailed();
+  }
+
+  /** Returns the time of the next alarm. */
+  private long ringAlarms(long nowNanos) {
+    while (!alarms.isEmpty() && alarms.firstKey() <= nowNanos) {
+      Objects.requireNonNull(alarms.remove(alarms.firstKey())).forEach(Runnable::run);
+    }
+    return alarms.isEmpty() ? Long.MAX_VALUE : alarms.firstKey();
+  }
+
+  /** Collects the nodes that want to run now, and returns when the first of the others does. */
+  private long findReady(long nowNanos) {
+    ready.clear();
+    long first = Long.MAX_VALUE;
+    for (Node node : cluster.nodes) {
+      if (node.isRunning() && !node.entered) {
+        long due =
+            node.pausedUntilNanos > nowNanos
+                ? node.pausedUntilNanos
+                : node.bell.dueNanos(node.worker, nowNanos);
+        if (due <= nowNanos) {
+          ready.add(node);
+        } else {
+          first = Math.min(first, due);
+        }
+      }
+    }
+    return first;
+  }
+
+  private long nanosToEvent() {
+    return simulator == null ? Long.MAX_VALUE : simulator.simulation.nanosToNextEvent();
+  }
+
+  private void runEvent() {
+    Objects.requireNonNull(simulator).simulation.step();
+    activeAtNanos = cluster.now();
+  }
+}

@@ -1,0 +1,125 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.Header;
+import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.scenarios.script.Verb;
+import dev.twinwire.scenarios.script.Words;
+
+/** Wires one run together, and sends each step to the class that carries it out. */
+final class Steps {
+  final Checkers checkers;
+  final Scheduler scheduler;
+  final Requests requests;
+  final ConnectionSteps connections;
+  final MessageSteps messages;
+  final CallSteps calls;
+  final FaultSteps faults;
+
+  private final Cluster cluster;
+  private final OneSidedSteps oneSided;
+  private final Expectations expectations;
+
+  /** How many steps have applied. */
+  int carriedOut;
+
+  Steps(Cluster cluster) {
+    this.cluster = cluster;
+    checkers = new Checkers(cluster);
+    scheduler = new Scheduler(cluster, this::closed);
+    requests = new Requests(cluster, checkers.blocks, checkers.all, this::carryOut);
+    connections = new ConnectionSteps(cluster, checkers, requests, scheduler);
+    messages = new MessageSteps(cluster, checkers, requests);
+    calls = new CallSteps(cluster, checkers.calls, requests);
+    oneSided = new OneSidedSteps(cluster, checkers, requests);
+    faults = new FaultSteps(cluster, scheduler, connections);
+    expectations = new Expectations(cluster, scheduler);
+  }
+
+  /** Carries a step out, now or inside the callback that it names. */
+  void take(Step step) {
+    if (!step.has(Field.WHEN)) {
+      carryOut(step);
+      return;
+    }
+    try {
+      Request request = cluster.request(step, Field.WHEN);
+      Inapplicable.unless(request.isPending(), "the request in 'when' has already ended");
+      request.followers.add(step);
+    } catch (Inapplicable e) {
+      leaveOut(step, e);
+    }
+  }
+
+  private void carryOut(Step step) {
+    if (cluster.journal.isTraced()) {
+      boolean fault = step.verb().group() == Verb.Group.FAULT;
+      String lane = step.has(Field.NODE) ? step.word(Field.NODE) : "";
+      cluster.journal.note(lane, fault ? Moment.Sort.FAULT : Moment.Sort.STEP, 0, step);
+    }
+    try {
+      dispatch(step);
+      carriedOut++;
+    } catch (Inapplicable e) {
+      leaveOut(step, e);
+    }
+  }
+
+  private void leaveOut(Step step, Inapplicable reason) {
+    if (!cluster.header.modes().contains(Header.Mode.LENIENT)) {
+      cluster.journal.fail(
+          Check.SCRIPT, "", "'{}' does not apply: {}", Words.of(step.verb()), reason.getMessage());
+    }
+  }
+
+  private void dispatch(Step step) {
+    switch (step.verb()) {
+      case CONNECT -> connections.connect(step);
+      case FLUSH -> connections.flush(step);
+      case CLOSE, ABORT -> connections.close(step);
+      case LISTEN -> connections.listen(cluster.running(step));
+      case UNLISTEN -> connections.unlisten(cluster.running(step));
+      case SHUTDOWN -> connections.shutdown(cluster.running(step));
+      case RESTART -> connections.restart(step);
+      case SEND -> messages.send(step);
+      case RECEIVE -> messages.receive(step);
+      case DISCARD -> messages.discard(step);
+      case CLAIM -> messages.claim(step);
+      case TRY_CLAIM, PEEK -> messages.look(step);
+      case RECEIVE_CLAIM, DISCARD_CLAIM ->
+          messages.resolve(step, cluster.request(step, Field.CLAIM));
+      case CALL -> calls.call(step);
+      case ANSWER -> calls.answer(step, cluster.request(step, Field.CALL));
+      case EXPOSE -> oneSided.expose(step);
+      case REVOKE -> oneSided.revoke(step);
+      case WRITE, READ, SWAP, ADD -> oneSided.access(step);
+      case CANCEL -> requests.cancel(cluster.request(step, Field.REQUEST));
+      case DEADLINE ->
+          requests.setDeadline(cluster.request(step, Field.REQUEST), step.amount(Field.TIME));
+      case ALLOCATE -> checkers.blocks.allocate(step);
+      case FREE -> checkers.blocks.free(step);
+      case REMAP -> checkers.blocks.remap(step);
+      case INVALIDATE -> checkers.blocks.invalidate(step);
+      case HEAL -> heal();
+      case PROGRESS -> scheduler.progress(cluster.running(step));
+      case DELIVER -> scheduler.deliver(step.count(Field.COUNT));
+      case STEP -> scheduler.step(step.count(Field.COUNT));
+      case SETTLE -> scheduler.settle();
+      case RUN -> scheduler.runUntil(() -> false, step.amount(Field.TIME));
+      case AWAIT -> expectations.await(cluster.request(step, Field.REQUEST));
+      case EXPECT -> expectations.expect(step);
+      case EXPECT_COUNTER -> expectations.expectCounter(step);
+      default -> faults.inject(step);
+    }
+  }
+
+  private void heal() {
+    checkers.endings.inspect();
+    faults.heal();
+    checkers.endings.inspect();
+  }
+
+  private void closed(Node node) {
+    connections.closed(node);
+  }
+}

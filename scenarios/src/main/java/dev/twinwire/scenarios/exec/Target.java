@@ -1,0 +1,45 @@
+package dev.twinwire.scenarios.exec;
+
+import dev.twinwire.scenarios.script.Header;
+import dev.twinwire.scenarios.script.Verb;
+import dev.twinwire.spi.Backend;
+import java.net.InetAddress;
+import org.jspecify.annotations.Nullable;
+
+/** What scripts run on: the simulator, or a real backend with every node in this process. */
+public final class Target {
+  private final @Nullable Backend backend;
+  private final @Nullable InetAddress address;
+
+  private Target(@Nullable Backend backend, @Nullable InetAddress address) {
+    this.backend = backend;
+    this.address = address;
+  }
+
+  public static Target simulator() {
+    return new Target(null, null);
+  }
+
+  /** Returns a target on the device with this local address, or with null the default one. */
+  public static Target real(Backend backend, @Nullable InetAddress address) {
+    return new Target(backend, address);
+  }
+
+  public boolean isSimulated() {
+    return backend == null;
+  }
+
+  /** Returns whether steps with this verb can be carried out here. */
+  public boolean reproduces(Verb verb) {
+    return switch (verb) {
+      case STALL, DELAY, PARTITION, KILL, CRASH, LOSE_EVENT, REJECT_CONNECT -> isSimulated();
+      default -> true;
+    };
+  }
+
+  Fabric open(Header header, Journal journal) {
+    return backend == null
+        ? new SimulatedFabric(header, journal)
+        : new RealFabric(backend, address);
+  }
+}

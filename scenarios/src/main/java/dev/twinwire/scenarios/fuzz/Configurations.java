@@ -1,0 +1,98 @@
+package dev.twinwire.scenarios.fuzz;
+
+import dev.twinwire.scenarios.script.Header;
+import dev.twinwire.scenarios.script.Setting;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+
+/** Picks a cluster and its settings, mostly so small that a few steps meet every limit. */
+final class Configurations {
+  private static final long KIB = 1024;
+  private static final long MILLISECOND = 1_000_000;
+  private static final List<String> NAMES = List.of("a", "b", "c", "d", "e");
+
+  private final Dice dice;
+  private final List<String> nodes;
+  private final List<Header.Assignment> settings = new ArrayList<>();
+
+  private Configurations(Dice dice) {
+    this.dice = dice;
+    this.nodes = NAMES.subList(0, (int) dice.of(2, 2, 2, 2, 2, 3, 3, 3, 4, 5));
+  }
+
+  static Header pick(long seed, Dice dice, boolean simulated) {
+    Configurations picked = new Configurations(dice);
+    picked.protocol();
+    picked.limits();
+    picked.memory();
+    if (simulated) {
+      picked.virtualTimes();
+    } else {
+      // A graceful close may wait for a receive that never comes, and here it waits in earnest.
+      picked.settings.add(new Header.Assignment(null, Setting.CLOSE_TIMEOUT, 200 * MILLISECOND));
+    }
+    Set<Header.Mode> modes = EnumSet.of(Header.Mode.LENIENT);
+    for (Header.Mode mode : Header.Mode.values()) {
+      if (dice.oneIn(mode == Header.Mode.NO_ATOMICS ? 16 : 4)) {
+        modes.add(mode);
+      }
+    }
+    return new Header(
+        seed, dice.of(List.of(Header.Profile.values())), picked.nodes, picked.settings, modes);
+  }
+
+  private void protocol() {
+    always(Setting.PACKET_BYTES, 256, 256, 300, 512, 1024, 4 * KIB);
+    always(Setting.PACKET_WINDOW, 2, 2, 3, 4, 8, 16);
+    always(Setting.SHARED_RECEIVE_BUFFERS, 1, 2, 4, 8, 16, 32);
+    always(Setting.EAGER_BYTES, 0, 100, 600, KIB, 1500, 4 * KIB);
+    sometimes(2, Setting.CHUNK_BYTES, 256, 1000, KIB, 4 * KIB);
+    sometimes(4, Setting.COALESCING, 0);
+  }
+
+  private void limits() {
+    sometimes(3, Setting.MAX_UNEXPECTED_MESSAGES, 1, 2, 3, 8);
+    sometimes(2, Setting.ENDPOINT_UNEXPECTED_BYTES, 0, 64, 700, 2 * KIB);
+    sometimes(2, Setting.SHARED_UNEXPECTED_BYTES, 0, 500, 4 * KIB);
+    sometimes(8, Setting.MAX_REQUESTS, 2, 8, 24);
+    sometimes(8, Setting.MAX_QUEUED_SENDS, 1, 2, 8);
+    sometimes(6, Setting.MAX_CALL_BYTES, 0, 300, 2 * KIB);
+    sometimes(3, Setting.MAX_OPEN_CALLS, 1, 2);
+    always(Setting.MAX_ENDPOINTS, dice.oneIn(12) ? nodes.size() : 16, 16, 32);
+  }
+
+  private void memory() {
+    sometimes(5, Setting.PIN_LIMIT_BYTES, 128 * KIB, 192 * KIB, 256 * KIB, 512 * KIB);
+    sometimes(4, Setting.MAX_REGION_BYTES, 4 * KIB, 8 * KIB, 16 * KIB);
+    sometimes(4, Setting.CACHE_BYTES, 0, 8 * KIB, 32 * KIB);
+    sometimes(4, Setting.CACHE_ENTRIES, 0, 1, 2, 4);
+    sometimes(2, Setting.ZERO_COPY_RECEIVES, 1);
+    sometimes(2, Setting.CACHE_RAW_MEMORY, 1);
+    sometimes(3, Setting.ISOLATION, 1);
+  }
+
+  /** Each is far above what a transfer takes, so that only a fault or a stall reaches it. */
+  private void virtualTimes() {
+    always(Setting.KEEPALIVE_INTERVAL, 400 * MILLISECOND, 1000 * MILLISECOND);
+    always(Setting.PEER_TIMEOUT, 1000 * MILLISECOND, 2000 * MILLISECOND);
+    always(Setting.CONNECT_TIMEOUT, 500 * MILLISECOND, 1500 * MILLISECOND);
+    always(Setting.CANCEL_GRACE, 400 * MILLISECOND, 800 * MILLISECOND);
+    always(Setting.CLOSE_TIMEOUT, 600 * MILLISECOND, 1200 * MILLISECOND);
+  }
+
+  private void sometimes(int times, Setting setting, long... values) {
+    if (dice.oneIn(times)) {
+      always(setting, values);
+    }
+  }
+
+  /** Peers need not agree, so now and then one node has a value of its own. */
+  private void always(Setting setting, long... values) {
+    settings.add(new Header.Assignment(null, setting, dice.of(values)));
+    if (values.length > 1 && dice.oneIn(5)) {
+      settings.add(new Header.Assignment(dice.of(nodes), setting, dice.of(values)));
+    }
+  }
+}

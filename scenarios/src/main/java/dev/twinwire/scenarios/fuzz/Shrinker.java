@@ -1,0 +1,237 @@
+package dev.twinwire.scenarios.fuzz;
+
+import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.Header;
+import dev.twinwire.scenarios.script.Script;
+import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.scenarios.script.Type;
+import dev.twinwire.scenarios.script.Verb;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/**
+ * Makes a failing script as small as it can: fewer steps, then fewer nodes, options and settings,
+ * then smaller numbers, and again until nothing helps.
+ */
+public final class Shrinker {
+  /** Removing a step shifts the schedule, so a short script gets further seeds to fail under. */
+  private static final int RESEEDS = 6;
+
+  private static final int RESEED_BELOW_STEPS = 48;
+
+  private final Predicate<Script> fails;
+  private int attemptsLeft;
+  private Script best;
+
+  private Shrinker(Script script, Predicate<Script> fails, int attempts) {
+    this.best = script;
+    this.fails = fails;
+    this.attemptsLeft = attempts;
+  }
+
+  /**
+   * Returns the smallest script found.
+   *
+   * @param fails whether a script fails in the same way as the given one
+   * @param attempts the most scripts to try
+   */
+  public static Script shrink(Script script, Predicate<Script> fails, int attempts) {
+    Shrinker shrinker = new Shrinker(script, fails, attempts);
+    boolean smaller = true;
+    while (smaller) {
+      smaller = shrinker.dropSteps(0);
+      smaller |= shrinker.dropNodes();
+      smaller |= shrinker.simplifySteps();
+      smaller |= shrinker.simplifyHeader();
+      if (!smaller && shrinker.best.steps().size() < RESEED_BELOW_STEPS) {
+        smaller = shrinker.dropSteps(RESEEDS) || shrinker.dropPairs() || shrinker.mergeWaits();
+      }
+    }
+    shrinker.renumber();
+    return shrinker.best;
+  }
+
+  private boolean attempt(Script candidate) {
+    if (attemptsLeft == 0) {
+      return false;
+    }
+    attemptsLeft--;
+    boolean failed = fails.test(candidate);
+    best = failed ? candidate : best;
+    return failed;
+  }
+
+  private boolean attempt(List<Step> steps, int reseeds) {
+    Script candidate = best.withSteps(steps);
+    boolean failed = attempt(candidate);
+    for (int seed = 1; seed <= reseeds && !failed; seed++) {
+      failed = attempt(candidate.withHeader(candidate.header().withSeed(seed)));
+    }
+    return failed;
+  }
+
+  /** Removes runs of steps, from long ones to single steps, and from the end to the start. */
+  private boolean dropSteps(int reseeds) {
+    int before = best.steps().size();
+    for (int run = Integer.highestOneBit(reseeds == 0 ? before : 2); run > 0; run /= 2) {
+      for (int end = best.steps().size(); end > 0; end -= run) {
+        List<Step> steps = new ArrayList<>(best.steps());
+        steps.subList(Math.max(0, end - run), end).clear();
+        attempt(steps, reseeds);
+      }
+    }
+    return best.steps().size() < before;
+  }
+
+  /** A send and its receive often go only together. */
+  private boolean dropPairs() {
+    int before = best.steps().size();
+    for (int second = before - 1; second > 0; second--) {
+      for (int first = second - 1; first >= 0 && second < best.steps().size(); first--) {
+        List<Step> steps = new ArrayList<>(best.steps());
+        steps.remove(second);
+        steps.remove(first);
+        attempt(steps, 0);
+      }
+    }
+    return best.steps().size() < before;
+  }
+
+  /** Replaces two neighbouring steps that move the cluster with one. */
+  private boolean mergeWaits() {
+    for (int i = best.steps().size() - 2; i >= 0; i--) {
+      if (best.steps().subList(i, i + 2).stream().allMatch(Shrinker::moves)) {
+        for (int count = 2; count <= 64; count += 1 + count / 4) {
+          List<Step> steps = new ArrayList<>(best.steps());
+          steps.remove(i + 1);
+          steps.set(i, Step.of(Verb.STEP).with(Field.COUNT, count).build());
+          if (attempt(steps, 0)) {
+            return true;
+          }
+        }
+      }
+    }
+    return false;
+  }
+
+  private boolean dropNodes() {
+    int before = best.header().nodes().size();
+    for (String node : best.header().nodes().reversed()) {
+      List<String> nodes = best.header().nodes().stream().filter(n -> !n.equals(node)).toList();
+      List<Step> steps = best.steps().stream().filter(step -> !mentions(step, node)).toList();
+      if (!nodes.isEmpty()) {
+        attempt(new Script(best.header().withNodes(nodes), steps));
+      }
+    }
+    return best.header().nodes().size() < before;
+  }
+
+  private boolean simplifySteps() {
+    boolean simpler = false;
+    for (int i = 0; i < best.steps().size(); i++) {
+      while (simplifyStep(i)) {
+        simpler = true;
+      }
+    }
+    return simpler;
+  }
+
+  private boolean simplifyStep(int index) {
+    for (Step simpler : simpler(best.steps().get(index))) {
+      List<Step> steps = new ArrayList<>(best.steps());
+      steps.set(index, simpler);
+      if (attempt(steps, 0)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private static List<Step> simpler(Step step) {
+    List<Step> candidates = new ArrayList<>();
+    if (moves(step) && step.verb() != Verb.SETTLE) {
+      candidates.add(Step.of(Verb.SETTLE).build());
+    }
+    for (Field field : step.fields()) {
+      if (field != Field.AS && step.verb().options().contains(field)) {
+        Step.Builder without = step.toBuilder().without(field);
+        candidates.add((field == Field.IN ? without.without(Field.AT) : without).build());
+      }
+      if (field.type() instanceof Type.Amount amount) {
+        for (long value : smaller(step.amount(field), Math.max(0, amount.least()))) {
+          candidates.add(step.toBuilder().with(field, value).build());
+        }
+      }
+    }
+    return candidates;
+  }
+
+  /** Returns smaller values, the boldest first; all but a tiny one are round. */
+  private static long[] smaller(long value, long least) {
+    long power = Long.highestOneBit(value);
+    return Arrays.stream(
+            new long[] {least, 1, 8, power / 8, power / 2, power, value < 8 ? value - 1 : value})
+        .filter(candidate -> candidate >= least && candidate < value)
+        .distinct()
+        .toArray();
+  }
+
+  private boolean simplifyHeader() {
+    Header before = best.header();
+    for (Header.Assignment assignment : before.settings().reversed()) {
+      List<Header.Assignment> settings = new ArrayList<>(best.header().settings());
+      settings.remove(assignment);
+      attempt(best.withHeader(best.header().withSettings(settings)));
+    }
+    for (Header.Mode mode : Header.Mode.values()) {
+      Set<Header.Mode> modes = new HashSet<>(best.header().modes());
+      if (mode != Header.Mode.LENIENT && modes.remove(mode)) {
+        attempt(best.withHeader(best.header().withModes(modes)));
+      }
+    }
+    if (before.device() != Header.Profile.RXE) {
+      attempt(best.withHeader(best.header().withDevice(Header.Profile.RXE)));
+    }
+    return !best.header().equals(before);
+  }
+
+  /** Names each step after its place in the short script, as failure messages count it. */
+  private void renumber() {
+    Map<String, String> names = new HashMap<>();
+    List<Step> steps = new ArrayList<>();
+    for (Step step : best.steps()) {
+      Step.Builder renamed = step.toBuilder();
+      for (Field field : step.fields()) {
+        if (field.type() instanceof Type.Name) {
+          renamed.with(field, names.getOrDefault(step.word(field), "gone"));
+        }
+      }
+      if (step.has(Field.AS)) {
+        String name = step.word(Field.AS).substring(0, 1) + (steps.size() + 1);
+        names.put(step.word(Field.AS), name);
+        renamed.with(Field.AS, name);
+      }
+      steps.add(renamed.build());
+    }
+    attemptsLeft = 1;
+    attempt(steps, 0);
+  }
+
+  private static boolean moves(Step step) {
+    return switch (step.verb()) {
+      case STEP, DELIVER, PROGRESS, RUN, SETTLE -> true;
+      default -> false;
+    };
+  }
+
+  private static boolean mentions(Step step, String node) {
+    return step.fields().stream()
+        .anyMatch(field -> field.type() instanceof Type.Node && step.word(field).equals(node));
+  }
+}
