@@ -69,9 +69,9 @@ final class ScenariosCommand implements Callable<Integer> {
       return suite.list(chosen, Scenario::name, Scenario::summary, output);
     }
     Venue venue = venue();
+    Runner.Extent extent = all || suite.hasNames() ? Runner.Extent.EVERYTHING : Runner.Extent.USUAL;
     Runner.Options options =
-        new Runner.Options(
-            Objects.requireNonNullElse(iterations, 0), all || suite.hasNames(), connect);
+        new Runner.Options(Objects.requireNonNullElse(iterations, 0), extent, connect);
     return suite.run(progress -> run(new Runner(venue, options), chosen, progress), output);
   }
 

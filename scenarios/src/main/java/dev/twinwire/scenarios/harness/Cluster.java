@@ -141,7 +141,7 @@ public final class Cluster implements AutoCloseable {
 
   /** Returns a count that suits the backend's speed, and reports it. */
   public int count(String what, int usual, int whenSlow) {
-    int count = survey.slow() ? whenSlow : usual;
+    int count = options.reducesCounts(survey) ? whenSlow : usual;
     note(count + " " + what);
     return count;
   }

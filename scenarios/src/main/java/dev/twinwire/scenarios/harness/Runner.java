@@ -29,16 +29,30 @@ public final class Runner {
   private static final Duration TIME_TO_WARM_UP = Duration.ofSeconds(3);
   private static final int MAX_REPORTED_WARNINGS = 5;
 
+  /** How much of the scenarios' work a run does. */
+  public enum Extent {
+    /** The smaller counts, however fast the backend is. */
+    BRIEF,
+    /** Counts that suit the backend's speed. */
+    USUAL,
+    /** Also the scenarios that take gigabytes. */
+    EVERYTHING
+  }
+
   /**
    * What the user asked for.
    *
    * @param iterations the count for scenarios that repeat something, or 0 to leave it to them
-   * @param everything whether to include scenarios that are large or slow
+   * @param extent how much to run
    * @param remote where another host listens, or null if all run here
    */
-  public record Options(int iterations, boolean everything, @Nullable InetSocketAddress remote) {
+  public record Options(int iterations, Extent extent, @Nullable InetSocketAddress remote) {
     /** A run on this host, with the usual counts. */
-    public static final Options DEFAULT = new Options(0, false, null);
+    public static final Options DEFAULT = new Options(0, Extent.USUAL, null);
+
+    boolean reducesCounts(Survey survey) {
+      return extent == Extent.BRIEF || survey.slow();
+    }
   }
 
   private final Venue venue;
@@ -72,7 +86,7 @@ public final class Runner {
             backend.host().pinLimitBytes(),
             venue.isSimulated(),
             slow,
-            options.everything());
+            options.extent() == Extent.EVERYTHING);
       }
     }
   }
@@ -113,7 +127,7 @@ public final class Runner {
       facts.put("digest", digest());
     } else {
       facts.put("device", survey.device());
-      facts.put("counts", survey.slow() ? "reduced" : "full");
+      facts.put("counts", options.reducesCounts(survey) ? "reduced" : "full");
     }
     return new SuiteResult("scenarios", venue.backend(), facts, results);
   }

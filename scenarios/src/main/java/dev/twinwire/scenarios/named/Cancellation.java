@@ -57,11 +57,13 @@ final class Cancellation {
             "cancel-one-sided",
             "a read, write or atomic that is given up either happened or did not, as its effect says",
             Cancellation::oneSided,
-            Need.of(Capability.ATOMICS)),
+            Need.of(Capability.ATOMICS),
+            Need.pinnedMib(4)),
         Scenario.of(
             "cancel-after-match",
             "a receive that is given up in mid-transfer ends once its sender has let go",
-            Cancellation::afterMatch),
+            Cancellation::afterMatch,
+            Need.pinnedMib(4)),
         Scenario.of(
             "grace-expiry",
             "a deadline that the peer leaves unanswered fails the endpoint after the grace period",

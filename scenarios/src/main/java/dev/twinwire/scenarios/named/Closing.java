@@ -12,6 +12,7 @@ import dev.twinwire.Status;
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Cluster;
 import dev.twinwire.scenarios.harness.Link;
+import dev.twinwire.scenarios.harness.Need;
 import dev.twinwire.scenarios.harness.Node;
 import dev.twinwire.scenarios.harness.Op;
 import dev.twinwire.scenarios.harness.Payload;
@@ -36,7 +37,8 @@ final class Closing {
         Scenario.of(
             "forced-close",
             "an abort ends every request, and nothing touches their memory afterwards",
-            Closing::forced),
+            Closing::forced,
+            Need.pinnedMib(4)),
         Scenario.of(
             "simultaneous-close",
             "both ends close at once, with traffic under way, and both are done",

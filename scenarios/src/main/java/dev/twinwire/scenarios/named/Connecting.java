@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.named;
 
+import static dev.twinwire.scenarios.named.Units.KIB;
 import static dev.twinwire.scenarios.named.Units.SMALL;
 
 import dev.twinwire.AcceptHandler;
@@ -184,7 +185,8 @@ final class Connecting {
       cluster.until(
           "both endpoints to give up their place",
           () -> client.statistics().endpoints() + server.statistics().endpoints() == 0);
-      pinned = round < 4 ? Math.max(pinned, server.faults().pinnedBytes()) : pinned;
+      // A few more packets may be in flight at once than in the first round, but no more than that.
+      pinned = round == 0 ? server.faults().pinnedBytes() + 32 * KIB : pinned;
       Check.atMost(pinned, server.faults().pinnedBytes(), "pinned bytes after round " + round);
     }
   }

@@ -61,7 +61,8 @@ final class Failures {
         Scenario.of(
             "queue-pair-error",
             "an error on one queue pair fails that connection at both ends, and no other",
-            Failures::queuePairError),
+            Failures::queuePairError,
+            Need.pinnedMib(2)),
         Scenario.of(
             "refused-posts",
             "whichever post the device refuses, every kind of transfer still ends well",

@@ -89,14 +89,12 @@ final class FlowControl {
     List<Op> ops = new ArrayList<>();
     for (Link way : List.of(link, link.reversed())) {
       way.b().node().worker().handle(ECHO, call -> call.reply(call.body()));
-      MemorySegment pooled = way.b().node().allocate(messages * 3_000L);
+
       for (int i = 0; i < messages; i++) {
         int key = i;
         int length = lengths[i % lengths.length];
         MemorySegment into =
-            (i / lengths.length) % 2 == 0
-                ? pooled.asSlice(i * 3_000L, length)
-                : Payload.blank(length);
+            (i / lengths.length) % 2 == 0 ? way.b().node().allocate(length) : Payload.blank(length);
         ops.add(way.b().receive(1, into).then(_ -> Payload.verify(into, key)));
         ops.add(way.a().send(1, Payload.of(key, length)));
         if (i % 5 == 0) {

@@ -42,7 +42,8 @@ final class Keys {
         Scenario.of(
             "isolation",
             "with isolation a sender's key covers just the receive, and ends with it",
-            Keys::isolation),
+            Keys::isolation,
+            Need.pinnedMib(2)),
         Scenario.of(
             "least-rights",
             "cached memory is never remotely writable, and an exposure has an exact key",

@@ -35,7 +35,8 @@ final class Lifetimes {
         Scenario.of(
             "free-in-flight",
             "a buffer or library arena freed under a transfer is not reused until that ends",
-            Lifetimes::freeInFlight),
+            Lifetimes::freeInFlight,
+            Need.pinnedMib(2)),
         Scenario.of(
             "arena-closed-in-flight",
             "closing a user's arena under a request fails that request, and nothing else",

@@ -10,6 +10,7 @@ import dev.twinwire.Status;
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Cluster;
 import dev.twinwire.scenarios.harness.Link;
+import dev.twinwire.scenarios.harness.Need;
 import dev.twinwire.scenarios.harness.Node;
 import dev.twinwire.scenarios.harness.Op;
 import dev.twinwire.scenarios.harness.Payload;
@@ -43,7 +44,8 @@ final class Matching {
         Scenario.of(
             "scatter-gather",
             "a message is gathered from and scattered into segments of any kind and length",
-            Matching::scatterGather));
+            Matching::scatterGather,
+            Need.pinnedMib(4)));
   }
 
   private static void tags(Cluster cluster) {

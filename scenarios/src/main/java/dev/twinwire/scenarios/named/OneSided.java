@@ -39,7 +39,8 @@ final class OneSided {
         Scenario.of(
             "read-write",
             "reads and writes of any length touch exactly their range, from any kind of memory",
-            OneSided::readWrite),
+            OneSided::readWrite,
+            Need.pinnedMib(2)),
         Scenario.of(
             "write-order",
             "writes land in order, and a message never overtakes one",

@@ -29,7 +29,7 @@ import java.util.function.Consumer;
 
 /** One connection made straight on the SPI, which sends whatever bytes it is given. */
 final class RawPeer implements AutoCloseable {
-  static final int LONGEST_PACKET_BYTES = 16 * Units.KIB;
+  static final int LONGEST_PACKET_BYTES = 12 * Units.KIB;
   private static final int RECEIVES = 4;
   private static final int RECEIVE_BYTES = Wire.SMALLEST_PACKET_BYTES;
 

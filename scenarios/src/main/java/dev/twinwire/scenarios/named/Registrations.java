@@ -13,6 +13,7 @@ import dev.twinwire.scenarios.faults.FaultyBackend;
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Cluster;
 import dev.twinwire.scenarios.harness.Link;
+import dev.twinwire.scenarios.harness.Need;
 import dev.twinwire.scenarios.harness.Node;
 import dev.twinwire.scenarios.harness.Payload;
 import dev.twinwire.scenarios.harness.Scenario;
@@ -35,27 +36,33 @@ final class Registrations {
         Scenario.of(
             "cache-reuse",
             "a user's memory is registered once, and the least recently used entry goes first",
-            Registrations::reuse),
+            Registrations::reuse,
+            Need.pinnedMib(2)),
         Scenario.of(
             "address-reuse",
             "a new arena at a closed one's address never gets its registration",
-            Registrations::addressReuse),
+            Registrations::addressReuse,
+            Need.pinnedMib(4)),
         Scenario.of(
             "pin-limit",
             "with default settings and 8 MiB to pin, transfers of any size finish",
-            cluster -> pinLimit(cluster, faults -> faults.pinLimit(USUAL_LIMIT))),
+            cluster -> pinLimit(cluster, faults -> faults.pinLimit(USUAL_LIMIT)),
+            Need.pinnedMib(8)),
         Scenario.of(
             "pin-limit-hidden",
             "the same when the limit shows only in refused registrations",
-            cluster -> pinLimit(cluster, faults -> faults.hiddenPinLimit(USUAL_LIMIT))),
+            cluster -> pinLimit(cluster, faults -> faults.hiddenPinLimit(USUAL_LIMIT)),
+            Need.pinnedMib(8)),
         Scenario.of(
             "registration-refused",
             "transfers fall back to copying, and what cannot fails cleanly",
-            Registrations::refused),
+            Registrations::refused,
+            Need.pinnedMib(2)),
         Scenario.of(
             "region-limit",
             "buffers and exposures that span several regions work as one",
-            Registrations::regionLimit));
+            Registrations::regionLimit,
+            Need.pinnedMib(2)));
   }
 
   private static void reuse(Cluster cluster) {

@@ -57,13 +57,13 @@ final class Scale {
   private static void endpoints(Cluster cluster) {
     Node hub = cluster.node("hub");
     Node spokes = cluster.node("spokes");
-    int count = Math.min(cluster.iterations("endpoints", ENDPOINTS, ENDPOINTS), 2_048);
     int burst = cluster.count("messages from each", 12, 3);
-    List<Side> sides = connectMany(spokes, hub, count);
-    MemorySegment text = spokes.payload(1, (long) count * burst + 8 * KIB);
+    List<Side> sides = connectMany(spokes, hub, ENDPOINTS);
+    MemorySegment text = spokes.payload(1, (long) ENDPOINTS * burst + 8 * KIB);
     List<Op> sends = new ArrayList<>();
-    for (int tag = 0; tag < count * burst; tag++) {
-      sends.add(sides.get(tag % count).send(tag, text.asSlice(tag, burstLength(tag / count))));
+    for (int tag = 0; tag < ENDPOINTS * burst; tag++) {
+      sends.add(
+          sides.get(tag % ENDPOINTS).send(tag, text.asSlice(tag, burstLength(tag / ENDPOINTS))));
     }
     // Nothing is received until every endpoint has piled up what it may.
     cluster.until(
@@ -74,7 +74,7 @@ final class Scale {
     for (int first = 0; first < sends.size(); first += 64) {
       List<Op> receives = new ArrayList<>();
       for (int tag = first; tag < Math.min(first + 64, sends.size()); tag++) {
-        MemorySegment into = room.asSlice(tag % 64 * 8L * KIB, burstLength(tag / count));
+        MemorySegment into = room.asSlice(tag % 64 * 8L * KIB, burstLength(tag / ENDPOINTS));
         receives.add(
             hub.receive(tag, Inbox.EXACT, into).then(r -> Payload.verify(into, 1, r.tag())));
       }

@@ -5,6 +5,7 @@ import static dev.twinwire.scenarios.named.Units.LARGE;
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Cluster;
 import dev.twinwire.scenarios.harness.Link;
+import dev.twinwire.scenarios.harness.Need;
 import dev.twinwire.scenarios.harness.Node;
 import dev.twinwire.scenarios.harness.Op;
 import dev.twinwire.scenarios.harness.Payload;
@@ -53,7 +54,8 @@ final class UnmapUnderLock {
         Scenario.of(
             "unmap-under-lock-threads",
             "another thread invalidates while the worker waits for that thread's lock",
-            cluster -> new UnmapUnderLock(cluster).fromAnotherThread()));
+            cluster -> new UnmapUnderLock(cluster).fromAnotherThread(),
+            Need.pinnedMib(2)));
   }
 
   /** An allocator's lock is not re-entrant, so its holder would wait for itself. */

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
 
+/** Runs with the smaller counts; {@code twinwire scenarios} runs the full ones. */
 class CatalogTest {
   @Test
   void namesAreUniqueAndFitACommandLine() {
@@ -50,7 +51,7 @@ class CatalogTest {
   }
 
   private static Stream<DynamicTest> all(Venue venue) {
-    Runner runner = new Runner(venue, Runner.Options.DEFAULT);
+    Runner runner = new Runner(venue, new Runner.Options(0, Runner.Extent.BRIEF, null));
     return Catalog.all().stream()
         .map(each -> DynamicTest.dynamicTest(each.name(), () -> verify(runner.run(each))));
   }
