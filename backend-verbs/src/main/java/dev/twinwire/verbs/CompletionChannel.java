@@ -5,6 +5,9 @@ import java.lang.foreign.Arena;
 
 /** Where all of a device's armed completion queues fire. */
 final class CompletionChannel {
+  /** The kernel keeps every notification, without limit, for a caller that arms but never waits. */
+  private static final int MAX_UNREAD = 1024;
+
   final long handle;
   private final long firedQueue;
   private final long firedContext;
@@ -20,22 +23,29 @@ final class CompletionChannel {
     return Memory.getInt(handle + CompChannel.FD);
   }
 
-  void armed() {
+  /** Counts an arm to come. Returns true if it took notifications that a wait should have seen. */
+  boolean beforeArm() {
+    boolean taken = armsSinceDrain >= MAX_UNREAD && drain();
     armsSinceDrain++;
+    return taken;
   }
 
   /**
    * Takes the notifications and acknowledges each at once, since destroying a queue waits for that.
    * Counting arms saves the usual wake-up a second read; one left behind only ends a wait early.
+   *
+   * @return whether there was any
    */
-  void drain() {
-    for (long left = Math.max(1, armsSinceDrain); left > 0; left--) {
-      if (CFunction.IBV_GET_CQ_EVENT.invoke(handle, firedQueue, firedContext, 0) != 0) {
-        break;
-      }
+  boolean drain() {
+    long expected = Math.max(1, armsSinceDrain);
+    long taken = 0;
+    while (taken < expected
+        && CFunction.IBV_GET_CQ_EVENT.invoke(handle, firedQueue, firedContext, 0) == 0) {
       CFunction.IBV_ACK_CQ_EVENTS.invoke(Memory.getLong(firedQueue), 1, 0, 0);
+      taken++;
     }
     armsSinceDrain = 0;
+    return taken > 0;
   }
 
   void close() {

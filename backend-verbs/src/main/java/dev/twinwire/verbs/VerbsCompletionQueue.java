@@ -61,7 +61,9 @@ final class VerbsCompletionQueue extends Resource implements CompletionQueue {
   @Override
   public void arm() {
     requireOpen();
-    device.completionChannel.armed();
+    if (device.completionChannel.beforeArm()) {
+      device.wake();
+    }
     if (Native.invoke(device.operations.arm(), handle, 0, 0, 0) != 0) {
       // The event ends the wait that no completion will.
       device.events.deviceFailed("a completion queue can no longer be armed");
