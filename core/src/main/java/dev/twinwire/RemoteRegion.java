@@ -7,7 +7,7 @@ import java.util.Set;
  * A peer's exposed memory. Immutable. Using it with another peer, or after that one has restarted,
  * ends as {@link Status#REFUSED} and leaves the connection usable.
  */
-public sealed interface RemoteRegion permits Descriptor {
+public interface RemoteRegion {
   /**
    * Parses an {@link Exposure#descriptor}.
    *

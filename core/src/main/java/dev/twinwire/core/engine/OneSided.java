@@ -34,6 +34,9 @@ final class OneSided {
 
   /** Checks a user's access, so that a slip costs an exception and not the connection. */
   static void check(RemoteRegion region, long offset, long length, Right right) {
+    if (!(region instanceof Descriptor)) {
+      throw new IllegalArgumentException("a remote region must come from RemoteRegion.of");
+    }
     if (offset < 0 || length < 0 || length > region.length() - offset) {
       throw new IndexOutOfBoundsException(
           length + " bytes at offset " + offset + " lie outside a " + region);
