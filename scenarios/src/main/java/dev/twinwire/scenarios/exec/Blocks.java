@@ -190,7 +190,7 @@ final class Blocks {
     try {
       pages = obtain(node, kind, bytes);
     } catch (LimitException e) {
-      throw cluster.overLimit(node, e, node.isShortOfPins());
+      throw cluster.overLimit(node, e, node.isShortOfPins(bytes));
     }
     if (pages.memory().byteSize() != bytes) {
       journal.fail(

@@ -134,7 +134,7 @@ final class Finale {
   }
 
   private static Step into(Step.Builder step, Node node, Request send) {
-    boolean pooled = send.size() % 2 == 0 && !node.isShortOfPins();
+    boolean pooled = send.size() % 2 == 0 && !node.isShortOfPins(send.size());
     return step.with(Field.SIZE, send.size())
         .with(Field.MEMORY, pooled ? MemoryKind.POOL : MemoryKind.HEAP)
         .build();

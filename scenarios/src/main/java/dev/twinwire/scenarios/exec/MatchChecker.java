@@ -75,7 +75,7 @@ final class MatchChecker implements Checker {
     Request send = own.firstWaiting(receive);
     if (send != null) {
       take(receive, send);
-    } else if (!receive.late) {
+    } else if (!receive.equals(own.turnedAway)) {
       own.posted.add(receive);
     }
   }
@@ -178,6 +178,10 @@ final class MatchChecker implements Checker {
   private final class Queues implements Observer {
     final List<Request> posted = new ArrayList<>();
     final List<Request> waiting = new ArrayList<>();
+
+    /** The latest receive that was ended inside its own call, and so was never posted. */
+    @Nullable Request turnedAway;
+
     private final Node node;
 
     Queues(Node node) {
@@ -257,6 +261,7 @@ final class MatchChecker implements Checker {
     @Override
     public void unposted(long id) {
       Request receive = node.request(id);
+      turnedAway = receive;
       if (receive != null && !posted.remove(receive) && receive.partner != null) {
         journal.fail(
             Check.MATCHING,

@@ -29,8 +29,8 @@ final class Node {
     DEAD
   }
 
-  /** Below this, a script can use up what may be pinned. */
-  private static final long ROOMY_PIN_BYTES = 64L << 20;
+  /** What a slab or a device's own queues may add to the bytes that are asked for. */
+  private static final long HIDDEN_PIN_BYTES = 512 << 10;
 
   final String name;
   final Settings settings;
@@ -98,14 +98,20 @@ final class Node {
   }
 
   /** Returns whether a registration may have been refused, by a fault or by a limit. */
-  boolean isShortOfPins() {
+  boolean isShortOfPins(long neededBytes) {
+    long limit = Math.min(settings.pinLimitBytes(), faults.host().pinLimitBytes());
     return faults.registrations().fired() > 0
-        || Math.min(settings.pinLimitBytes(), faults.host().pinLimitBytes()) < ROOMY_PIN_BYTES;
+        || faults.peakPinnedBytes() + neededBytes + HIDDEN_PIN_BYTES > limit / 2;
+  }
+
+  /** Returns whether it may have been unable to pin the receive buffers of another endpoint. */
+  boolean isShortOfPins() {
+    return isShortOfPins(2L * settings.packetBytes() * settings.packetWindow());
   }
 
   /** Returns whether it may have no room for one more endpoint. */
   boolean isCrowded() {
-    long kept = ends.stream().filter(end -> !end.released).count();
+    long kept = ends.stream().filter(end -> !end.released || end.held + end.openCalls > 0).count();
     return kept > Math.min(settings.maxEndpoints(), bell.limits().maxQueuePairs());
   }
 

@@ -91,7 +91,7 @@ final class OneSidedSteps {
       return call.get();
     } catch (LimitException e) {
       blocks.giveBack(loan);
-      throw cluster.overLimit(node, e, node.isShortOfPins());
+      throw cluster.overLimit(node, e, node.isShortOfPins(loan.length));
     } catch (Inapplicable e) {
       blocks.giveBack(loan);
       throw e;

@@ -64,7 +64,12 @@ final class Configurations {
   }
 
   private void memory() {
-    sometimes(5, Setting.PIN_LIMIT_BYTES, 128 * KIB, 192 * KIB, 256 * KIB, 512 * KIB);
+    if (dice.oneIn(5)) {
+      always(Setting.PIN_LIMIT_BYTES, 128 * KIB, 192 * KIB, 256 * KIB, 512 * KIB);
+    } else if (!dice.oneIn(16)) {
+      // Roomy, and yet slabs stay small: clearing large ones would be much of a run's time.
+      always(Setting.PIN_LIMIT_BYTES, 3072 * KIB);
+    }
     sometimes(4, Setting.MAX_REGION_BYTES, 4 * KIB, 8 * KIB, 16 * KIB);
     sometimes(4, Setting.CACHE_BYTES, 0, 8 * KIB, 32 * KIB);
     sometimes(4, Setting.CACHE_ENTRIES, 0, 1, 2, 4);

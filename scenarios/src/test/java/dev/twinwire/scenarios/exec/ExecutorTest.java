@@ -1,0 +1,90 @@
+package dev.twinwire.scenarios.exec;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.twinwire.scenarios.script.Script;
+import dev.twinwire.scenarios.script.ScriptParser;
+import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.BackendProvider;
+import java.util.ServiceLoader;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ExecutorTest {
+  private static final String EXCHANGE = "send a b 64k tag 7 as s;receive b a 64k tag 7 as r;";
+
+  static Script script(String lines) {
+    return ScriptParser.parse("twinwire-script 1\n" + lines.replace(';', '\n'));
+  }
+
+  static Backend tcp() {
+    return ServiceLoader.load(BackendProvider.class).stream()
+        .map(ServiceLoader.Provider::get)
+        .filter(provider -> provider.name().equals("tcp"))
+        .findFirst()
+        .orElseThrow()
+        .create();
+  }
+
+  private static Report run(String lines) {
+    return Executor.run(script(lines), Target.simulator());
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          expect r truncated | is done, not truncated
+          expect r pending;expect r done length 1 | is 65536, not 1
+          expect r done tag 8 | is 7, not 8
+          expect r done effect none | is complete, not none
+          send a b 64k as other;expect r done content other | does not hold the bytes
+          expect-counter b liveRequests max 0 | liveRequests is 1
+          receive a b 1 as never;await never | does not end
+          """)
+  void anExpectationThatDoesNotHoldFails(String lines, String message) {
+    Failure failure = run(EXCHANGE + lines).failure();
+    assertThat(failure.check()).isEqualTo(Check.EXPECTATION);
+    assertThat(failure.message()).contains(message);
+  }
+
+  @Test
+  void aStepThatDoesNotApplyIsAnErrorUnlessTheScriptIsLenient() {
+    String lines = "kill a;send a b 1;settle";
+    Failure failure = run(lines).failure();
+    assertThat(failure.check()).isEqualTo(Check.SCRIPT);
+    assertThat(failure.describe(script(lines))).contains("line 3", "killed");
+
+    Report lenient = run("lenient;" + lines);
+    assertThat(lenient.failure()).isNull();
+    assertThat(lenient.steps()).isEqualTo(2);
+  }
+
+  @Test
+  void aStepRunsInsideTheCallbackThatItNames() {
+    Report report =
+        run(
+            EXCHANGE
+                + "send b a 8 when r as echo;receive a b 8 as back;expect back done content echo");
+    assertThat(report.failure()).isNull();
+    assertThat(report.reached()).contains(Situation.STEP_INSIDE_CALLBACK.name());
+  }
+
+  @Test
+  void theSeedAloneDecidesTheDigest() {
+    long digest = run(EXCHANGE).digest();
+    assertThat(Executor.trace(script(EXCHANGE), Target.simulator()).digest()).isEqualTo(digest);
+    assertThat(run("seed 2;" + EXCHANGE).digest()).isNotEqualTo(digest);
+  }
+
+  @Test
+  void aRealBackendLeavesOutWhatItCannotDoAndSaysSo() {
+    Script script = script(EXCHANGE + "partition a b;refuse-post a;expect r done content s");
+    Report report = Executor.run(script, Target.real(tcp(), null));
+    assertThat(report.failure()).isNull();
+    assertThat(report.unreproduced()).map(Step::toString).containsExactly("partition a b");
+  }
+}
