@@ -23,6 +23,7 @@ import picocli.CommandLine.ScopeType;
       ConformanceCommand.class,
       FuzzCommand.class,
       ReplayCommand.class,
+      PerfCommand.class,
     },
     scope = ScopeType.INHERIT,
     mixinStandardHelpOptions = true,

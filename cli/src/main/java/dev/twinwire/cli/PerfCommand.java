@@ -1,0 +1,178 @@
+package dev.twinwire.cli;
+
+import dev.twinwire.LimitException;
+import dev.twinwire.Settings;
+import dev.twinwire.Twinwire;
+import dev.twinwire.cli.perf.BothEnds;
+import dev.twinwire.cli.perf.Client;
+import dev.twinwire.cli.perf.Figures;
+import dev.twinwire.cli.perf.PerfException;
+import dev.twinwire.cli.perf.Plan;
+import dev.twinwire.cli.perf.Schedule;
+import dev.twinwire.cli.perf.Server;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+/** {@code twinwire perf}. */
+@Command(
+    name = "perf",
+    description = {
+      "Measure tagged messages: one send and one matched receive each, until the receiver has all.",
+      "Between two hosts, run one end with --listen; the end with --connect decides what is measured."
+    })
+final class PerfCommand implements Callable<Integer> {
+  private static final int MAX_PORT = 65_535;
+  private static final long SIMULATED_ITERATIONS = 200;
+
+  @Parameters(
+      paramLabel = "TEST",
+      description = "latency (ping-pong), rate or bandwidth (one-way streams).")
+  private Plan.Test test = Plan.Test.LATENCY;
+
+  @Option(
+      names = "--size",
+      paramLabel = "BYTES",
+      converter = Converters.Size.class,
+      description = "The length of a message (default: 8, for bandwidth 1MiB).")
+  private @Nullable Long size;
+
+  @Option(
+      names = "--iterations",
+      paramLabel = "N",
+      description = "Round trips or messages to time (default: as many as fit --time).")
+  private @Nullable Long iterations;
+
+  @Option(
+      names = "--time",
+      paramLabel = "TIME",
+      description = "About how long to measure (default: 2s).")
+  private @Nullable Duration time;
+
+  @Option(
+      names = "--warmup",
+      paramLabel = "TIME",
+      description =
+          "The longest warm-up; it ends sooner when both JVMs stop compiling (default: 90s, on sim 0).")
+  private @Nullable Duration warmUp;
+
+  @Option(
+      names = "--window",
+      paramLabel = "N",
+      description =
+          "Sends, and receives, that a stream keeps outstanding (default: 32 MiB of them, 2 to 4096).")
+  private @Nullable Integer window;
+
+  @Option(
+      names = "--memory",
+      paramLabel = "KIND",
+      description = "pool, arena, direct or heap, at both ends (default: pool).")
+  private Plan.Memory memory = Plan.Memory.POOL;
+
+  @Option(names = "--verify", description = "Fill and check every byte, as part of the time.")
+  private boolean verify;
+
+  @Option(names = "--no-coalescing", description = "Give each message a work request of its own.")
+  private boolean noCoalescing;
+
+  @Option(names = "--sleep", description = "Sleep when idle, instead of polling.")
+  private boolean sleep;
+
+  @Option(
+      names = "--listen",
+      arity = "0..1",
+      fallbackValue = "7471",
+      paramLabel = "PORT",
+      description = "Serve one client (default port: ${FALLBACK-VALUE}; 0 takes any).")
+  private @Nullable Integer listen;
+
+  @Option(
+      names = "--connect",
+      paramLabel = "HOST:PORT",
+      description = "Measure against this server.")
+  private @Nullable InetSocketAddress connect;
+
+  @Option(
+      names = "--timeout",
+      paramLabel = "TIME",
+      description = "How long to keep trying while nobody listens there (default: 10s).")
+  private Duration timeout = Duration.ofSeconds(10);
+
+  @Mixin private BackendOptions backend = new BackendOptions();
+  @Mixin private Output output = new Output();
+
+  @Override
+  public Integer call() {
+    checkOptions();
+    Plan plan = plan();
+    Settings settings =
+        Settings.builder().address(backend.address()).coalescing(!noCoalescing).build();
+    try (Twinwire context = Twinwire.open(backend.create(), settings)) {
+      new PerfReport(run(context, plan), backend).print(output);
+      return Exit.OK;
+    } catch (PerfException | LimitException e) {
+      throw new CommandFailure(Exit.FAILED, String.valueOf(e.getMessage()));
+    }
+  }
+
+  private Figures run(Twinwire context, Plan plan) {
+    if (listen != null) {
+      return new Server(context).run(listen, this::announce);
+    }
+    return connect == null
+        ? BothEnds.run(context, plan, schedule())
+        : Client.run(context, connect, timeout, plan, schedule());
+  }
+
+  private void announce(InetSocketAddress address) {
+    output.err().println("listening on " + Converters.HostAndPort.format(address));
+    output.err().flush();
+  }
+
+  private Plan plan() {
+    long bytes = Objects.requireNonNullElse(size, test == Plan.Test.BANDWIDTH ? 1L << 20 : 8L);
+    try {
+      return new Plan(
+          test,
+          bytes,
+          Objects.requireNonNullElse(window, Plan.defaultWindow(bytes)),
+          memory,
+          verify,
+          sleep || backend.isSim());
+    } catch (IllegalArgumentException e) {
+      throw CommandFailure.usage(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Virtual time owes nothing to the compiler, and a second of it can take minutes. */
+  private Schedule schedule() {
+    boolean sim = backend.isSim();
+    return new Schedule(
+        Objects.requireNonNullElse(warmUp, Duration.ofSeconds(sim ? 0 : 90)),
+        Objects.requireNonNullElse(iterations, sim && time == null ? SIMULATED_ITERATIONS : 0),
+        Objects.requireNonNullElse(time, Duration.ofSeconds(2)));
+  }
+
+  private void checkOptions() {
+    require(listen == null || connect == null, "give --listen or --connect, not both");
+    require(listen == null || (listen >= 0 && listen <= MAX_PORT), "a port is 0 to " + MAX_PORT);
+    require(iterations == null || time == null, "give --iterations or --time, not both");
+    require(iterations == null || iterations > 0, "--iterations must be positive");
+    require(time == null || time.isPositive(), "--time must be positive");
+    require(
+        !backend.isSim() || (listen == null && connect == null),
+        "no other process can reach a simulated device; choose --backend verbs or tcp");
+  }
+
+  private static void require(boolean condition, String message) {
+    if (!condition) {
+      throw CommandFailure.usage(message);
+    }
+  }
+}

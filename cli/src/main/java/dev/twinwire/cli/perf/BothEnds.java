@@ -1,0 +1,74 @@
+package dev.twinwire.cli.perf;
+
+import dev.twinwire.Twinwire;
+import dev.twinwire.spi.Host;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a server on a second thread of this process, and a client against it. */
+public final class BothEnds {
+  private final Host host;
+  private final Server server;
+  private final Thread caller = Thread.currentThread();
+  private volatile @Nullable InetSocketAddress address;
+  private volatile @Nullable RuntimeException serverFailure;
+  private volatile boolean serverEnded;
+
+  private BothEnds(Twinwire context) {
+    host = context.host();
+    server = new Server(context);
+  }
+
+  /** Like {@link Client#run}. */
+  public static Figures run(Twinwire context, Plan plan, Schedule schedule) {
+    BothEnds ends = new BothEnds(context);
+    ends.host.startThread("perf-server", ends::serve);
+    try {
+      return Client.run(context, ends.awaitAddress(), Duration.ZERO, plan, schedule);
+    } catch (PerfException e) {
+      ends.join();
+      RuntimeException other = ends.serverFailure;
+      throw other == null
+          ? e
+          : new PerfException(e.getMessage() + "; at the server: " + other.getMessage());
+    } finally {
+      ends.join();
+    }
+  }
+
+  private void serve() {
+    try {
+      server.run(
+          0,
+          bound -> {
+            address = bound;
+            host.unpark(caller);
+          });
+    } catch (RuntimeException e) {
+      serverFailure = e;
+    } finally {
+      serverEnded = true;
+      host.unpark(caller);
+    }
+  }
+
+  private InetSocketAddress awaitAddress() {
+    while (address == null && !serverEnded) {
+      host.park(Host.UNLIMITED, () -> "the server to listen");
+    }
+    InetSocketAddress bound = address;
+    if (bound == null) {
+      throw Objects.requireNonNull(serverFailure);
+    }
+    return bound;
+  }
+
+  private void join() {
+    server.abandon();
+    while (!serverEnded) {
+      host.park(Host.UNLIMITED, () -> "the server to end");
+    }
+  }
+}

@@ -1,0 +1,144 @@
+package dev.twinwire.cli.perf;
+
+import dev.twinwire.Completion;
+import dev.twinwire.Endpoint;
+import dev.twinwire.Result;
+import dev.twinwire.Status;
+import dev.twinwire.Twinwire;
+import dev.twinwire.Worker;
+import dev.twinwire.spi.Host;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.HdrHistogram.Histogram;
+
+/** The end that decides, sends first and keeps the time. */
+public final class Client {
+  private static final long WARM_ROUND_NANOS = 100_000_000;
+  private static final long RETRY_NANOS = 100_000_000;
+  private static final long LONGEST_ROUND_TRIP_NANOS = 3_600_000_000_000L;
+  private static final long MOST_PINGS_AFTER_STREAM = 1000;
+
+  private final Host host;
+  private final Worker worker;
+  private final Traffic traffic;
+  private final Plan plan;
+  private final Jvm jvm = new Jvm();
+  private final Histogram roundTrips = new Histogram(LONGEST_ROUND_TRIP_NANOS, 3);
+
+  private record Round(
+      long count, long nanos, long heapBytes, long workRequests, long millisSpentCompiling) {
+    long countFor(long otherNanos) {
+      return Math.max(1, (long) ((double) count * otherNanos / Math.max(1, nanos)));
+    }
+  }
+
+  private Client(Host host, Worker worker, Traffic traffic, Plan plan) {
+    this.host = host;
+    this.worker = worker;
+    this.traffic = traffic;
+    this.plan = plan;
+  }
+
+  /**
+   * Runs against a server, on the calling thread.
+   *
+   * @param patience how long to keep trying while nobody listens
+   * @throws PerfException if the run fails
+   */
+  public static Figures run(
+      Twinwire context, InetSocketAddress server, Duration patience, Plan plan, Schedule schedule) {
+    try (Worker worker = context.newWorker();
+        Storage storage = new Storage(worker)) {
+      Endpoint endpoint = connect(context.host(), worker, server, patience, plan);
+      try {
+        Traffic traffic = new Traffic(worker, endpoint, plan, storage);
+        Figures figures = new Client(context.host(), worker, traffic, plan).measure(schedule);
+        traffic.tell(Order.FINISH);
+        traffic.tell(figures.toWords());
+        worker.await(endpoint.close(Completion.IGNORE));
+        return figures;
+      } finally {
+        worker.await(endpoint.abort(Completion.IGNORE));
+      }
+    }
+  }
+
+  private static Endpoint connect(
+      Host host, Worker worker, InetSocketAddress server, Duration patience, Plan plan) {
+    long start = host.nanoTime();
+    while (true) {
+      Endpoint endpoint = worker.connect(server, plan.toToken(), Completion.IGNORE);
+      Result result = worker.await(endpoint.connectRequest());
+      if (result.isDone()) {
+        return endpoint;
+      }
+      endpoint.close();
+      if (!result.status().equals(Status.UNREACHABLE)
+          || host.nanoTime() - start >= patience.toNanos()) {
+        throw new PerfException("cannot connect: " + result.detail());
+      }
+      host.park(RETRY_NANOS, () -> "the next attempt to connect");
+    }
+  }
+
+  private Figures measure(Schedule schedule) {
+    long order = plan.test() == Plan.Test.LATENCY ? Order.PING_PONG : Order.STREAM;
+    WarmUp warmUp = new WarmUp(schedule.warmUp(), plan.size());
+    Round last = round(order, 1);
+    while (!warmUp.isOver()) {
+      Round next =
+          round(
+              order, Math.clamp(last.countFor(WARM_ROUND_NANOS), 4, Math.max(4, 4 * last.count())));
+      warmUp.addRound(
+          next.count(),
+          next.nanos(),
+          TimeUnit.MILLISECONDS.toNanos(next.millisSpentCompiling() - last.millisSpentCompiling()));
+      last = next;
+    }
+    Round timed =
+        round(
+            order,
+            schedule.iterations() > 0
+                ? schedule.iterations()
+                : last.countFor(schedule.time().toNanos()));
+    if (order == Order.STREAM) {
+      // Two hosts share no clock, so a stream cannot tell how long one of its messages took.
+      long pings = round(Order.PING_PONG, 2).countFor(WARM_ROUND_NANOS);
+      round(Order.PING_PONG, Math.min(pings, Math.min(timed.count(), MOST_PINGS_AFTER_STREAM)));
+    }
+    return new Figures(
+        plan,
+        timed.count(),
+        timed.nanos(),
+        timed.heapBytes(),
+        timed.workRequests(),
+        warmUp.elapsedNanos(),
+        Figures.PERCENTILES.stream()
+            .map(rank -> roundTrips.getValueAtPercentile(rank) / 2)
+            .toList());
+  }
+
+  private Round round(long order, long count) {
+    roundTrips.reset();
+    traffic.tell(order, count);
+    traffic.hear();
+    long workBefore = worker.statistics().workRequests();
+    long heapBefore = jvm.bytesAllocatedByThisThread();
+    long start = host.nanoTime();
+    if (order == Order.PING_PONG) {
+      traffic.ping(count, host, roundTrips);
+    } else {
+      traffic.sendStream(count);
+    }
+    long heapBytes = jvm.bytesAllocatedByThisThread() - heapBefore;
+    long[] server = traffic.hear();
+    long nanos = host.nanoTime() - start;
+    return new Round(
+        count,
+        nanos,
+        heapBytes + server[0],
+        worker.statistics().workRequests() - workBefore,
+        jvm.millisSpentCompiling() + server[1]);
+  }
+}

@@ -1,0 +1,11 @@
+package dev.twinwire.cli.perf;
+
+import java.time.Duration;
+
+/**
+ * How long the client runs.
+ *
+ * @param warmUp the longest that it warms up
+ * @param iterations how many round trips or messages it times; 0 for as many as fit the time
+ */
+public record Schedule(Duration warmUp, long iterations, Duration time) {}

@@ -1,0 +1,55 @@
+package dev.twinwire.cli.perf;
+
+import dev.twinwire.Buffer;
+import dev.twinwire.LimitException;
+import dev.twinwire.Worker;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The memory of one end, freed all at once. */
+final class Storage implements AutoCloseable {
+  private final Worker worker;
+  private final List<Buffer> buffers = new ArrayList<>();
+
+  @SuppressWarnings("MustBeClosedChecker") // Closed with this object.
+  private final Arena arena = Arena.ofConfined();
+
+  Storage(Worker worker) {
+    this.worker = worker;
+  }
+
+  /**
+   * Returns memory whose pages have been touched, so that none is the kernel's shared zero page.
+   */
+  MemorySegment allocate(Plan.Memory kind, long bytes) {
+    try {
+      MemorySegment memory =
+          switch (kind) {
+            case POOL -> pooled(bytes);
+            case ARENA -> arena.allocate(bytes, Long.BYTES);
+            case DIRECT ->
+                MemorySegment.ofBuffer(ByteBuffer.allocateDirect(Math.toIntExact(bytes)));
+            case HEAP -> MemorySegment.ofArray(new byte[Math.toIntExact(bytes)]);
+          };
+      return memory.fill((byte) 1);
+    } catch (LimitException | OutOfMemoryError e) {
+      throw new PerfException("no memory for messages of " + bytes + " bytes: " + e.getMessage());
+    }
+  }
+
+  private MemorySegment pooled(long bytes) {
+    Buffer buffer = worker.allocate(Math.max(1, bytes));
+    buffers.add(buffer);
+    return buffer.segment().asSlice(0, bytes);
+  }
+
+  /** Only when no request is pending. */
+  @Override
+  public void close() {
+    buffers.forEach(Buffer::close);
+    arena.close();
+  }
+}

@@ -1,0 +1,117 @@
+package dev.twinwire.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PerfCommandTest {
+  private static Run perf(String arguments) {
+    return Run.of(("perf " + arguments).split(" "));
+  }
+
+  private static double number(Map<String, Object> json, String key) {
+    return ((Number) json.get(key)).doubleValue();
+  }
+
+  private static int freePort() throws IOException {
+    try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return socket.getLocalPort();
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "sim, latency, 8, pool", "sim, rate, 0, pool", "sim, bandwidth, 100001, heap",
+    "tcp, latency, 70003, arena", "tcp, rate, 13, direct", "tcp, bandwidth, 300000, pool"
+  })
+  void reportsFiguresThatAgreeWithEachOther(String backend, String test, int size, String memory)
+      throws IOException {
+    Run run =
+        perf(
+            "%s --backend %s --size %s --memory %s --iterations 21 --window 4 --warmup 0 --verify --json"
+                .formatted(test, backend, size, memory));
+
+    assertThat(run.status()).as(run.err()).isZero();
+    Map<String, Object> json = run.json();
+    assertThat(json)
+        .containsEntry("iterations", 21)
+        .containsEntry("size", size)
+        .containsEntry("verified", true)
+        .containsEntry("clock", backend.equals("sim") ? "virtual" : "real")
+        .containsKey("heap_bytes_per_op");
+    double rate = number(json, "messages_per_s");
+    assertThat(rate * number(json, "seconds"))
+        .isCloseTo(test.equals("latency") ? 42 : 21, withinPercentage(0.001));
+    assertThat(number(json, "mib_per_s"))
+        .isCloseTo(rate * size / (1 << 20), withinPercentage(0.001));
+    assertThat(number(json, "p50_us")).isPositive().isLessThanOrEqualTo(number(json, "p99_us"));
+  }
+
+  @Test
+  void withoutCoalescingEveryMessageIsAWorkRequest() throws IOException {
+    assertThat(number(perf("rate --iterations 500 --json").json(), "work_requests"))
+        .isLessThan(100);
+    assertThat(number(perf("rate --iterations 500 --json --no-coalescing").json(), "work_requests"))
+        .isGreaterThanOrEqualTo(500);
+  }
+
+  @Test
+  void saysThatSimulatedTimeIsNotReal() {
+    assertThat(perf("latency").out())
+        .contains("200 round trips of 8 bytes", "p99", "virtual times");
+  }
+
+  @Test
+  void theClientDecidesAndBothEndsReportTheSame() throws IOException {
+    int port = freePort();
+    CompletableFuture<Run> server =
+        CompletableFuture.supplyAsync(() -> perf("latency --backend tcp --json --listen " + port));
+
+    Run client =
+        perf(
+            "rate --size 1k --backend tcp --json --warmup 10ms --time 10ms --sleep --connect 127.0.0.1:"
+                + port);
+
+    assertThat(client.status()).as(client.err()).isZero();
+    assertThat(client.json()).containsEntry("test", "rate").containsEntry("size", 1024);
+    assertThat(server.join().out()).isEqualTo(client.out());
+    assertThat(server.join().err()).contains("listening on 127.0.0.1:" + port);
+  }
+
+  @Test
+  void failsWhenNobodyListens() throws IOException {
+    Run run = perf("latency --backend tcp --timeout 0 --connect 127.0.0.1:" + freePort());
+
+    assertThat(run.status()).isEqualTo(Exit.FAILED);
+    assertThat(run.err()).contains("nobody listens").hasLineCount(1);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "speed, TEST",
+    "rate --size 2GiB, --size",
+    "rate --iterations 0, --iterations",
+    "rate --window 0, --window",
+    "rate --time 1s --iterations 5, not both",
+    "rate --memory gpu, --memory",
+    "rate --listen, simulated",
+    "rate --backend tcp --listen 70000, port",
+    "rate --backend tcp --listen --connect 127.0.0.1:1, not both",
+    "bandwidth --verify --window 4096, 2 GiB"
+  })
+  void badUsageNamesTheMistake(String arguments, String hint) {
+    Run run = perf(arguments);
+
+    assertThat(run.status()).isEqualTo(Exit.USAGE);
+    assertThat(run.err()).contains(hint);
+    assertThat(run.out()).isEmpty();
+  }
+}

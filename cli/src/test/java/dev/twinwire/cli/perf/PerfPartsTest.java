@@ -1,0 +1,86 @@
+package dev.twinwire.cli.perf;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.twinwire.Completion;
+import dev.twinwire.Settings;
+import dev.twinwire.Twinwire;
+import dev.twinwire.Worker;
+import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class PerfPartsTest {
+  private static final long SECOND = 1_000_000_000;
+
+  @Test
+  void verificationFindsAnyWrongByteAndAStaleMessage() {
+    byte[] bytes = new byte[21];
+    MemorySegment memory = MemorySegment.ofArray(bytes);
+    Pattern.fill(memory, 5);
+    Pattern.check(memory, 5);
+
+    assertThatThrownBy(() -> Pattern.check(memory, 6)).hasMessageContaining("message 6");
+    for (int i = 0; i < bytes.length; i++) {
+      bytes[i] ^= 1;
+      assertThatThrownBy(() -> Pattern.check(memory, 5)).isInstanceOf(PerfException.class);
+      bytes[i] ^= 1;
+    }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"16, is wrong at offset 0", "9, 9 bytes instead of 16"})
+  void aReceiveRefusesWhatTheOtherEndShouldNotHaveSent(int length, String complaint) {
+    try (Twinwire context = Twinwire.open(Settings.builder().backend("sim").build())) {
+      Worker worker = context.newWorker();
+      InetSocketAddress address =
+          worker
+              .listen(
+                  0,
+                  incoming ->
+                      incoming
+                          .accept()
+                          .send(1, MemorySegment.ofArray(new byte[length]), Completion.IGNORE))
+              .address();
+      Slot slot =
+          new Slot(
+              worker, worker.connect(address), MemorySegment.ofArray(new byte[16]), 1, true, true);
+
+      slot.receive(0);
+
+      assertThatThrownBy(slot::await).hasMessageContaining(complaint);
+    }
+  }
+
+  @Test
+  void aPlanSurvivesItsTokenAndAStrangersTokenIsRefused() {
+    Plan plan = new Plan(Plan.Test.RATE, 77, 3, Plan.Memory.HEAP, true, false);
+
+    assertThat(Plan.fromToken(plan.toToken())).isEqualTo(plan);
+    assertThatThrownBy(() -> Plan.fromToken(new byte[] {1, 2}))
+        .isInstanceOf(IllegalArgumentException.class);
+  }
+
+  @Test
+  void warmUpLastsUntilTheCompilersAreQuiet() {
+    WarmUp warmUp = new WarmUp(Duration.ofMinutes(1), 8);
+    warmUp.addRound(100, 2 * SECOND, 0);
+    assertThat(warmUp.isOver()).as("too few calls to have been compiled").isFalse();
+    warmUp.addRound(100_000, 18 * SECOND, 5 * SECOND);
+    warmUp.addRound(100_000, 2 * SECOND, 0);
+    assertThat(warmUp.isOver()).as("a long compilation may be under way").isFalse();
+    warmUp.addRound(100_000, 4 * SECOND, 0);
+    assertThat(warmUp.isOver()).isTrue();
+  }
+
+  @Test
+  void warmUpEndsAtItsLimit() {
+    WarmUp warmUp = new WarmUp(Duration.ofSeconds(1), 8);
+    warmUp.addRound(1, SECOND, SECOND);
+    assertThat(warmUp.isOver()).isTrue();
+  }
+}
