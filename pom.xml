@@ -16,6 +16,8 @@
     <module>backend-sim</module>
     <module>backend-verbs</module>
     <module>backend-tcp</module>
+    <module>aggregate</module>
+    <module>bom</module>
     <module>remote-memory</module>
     <module>scenarios</module>
     <module>testkit</module>
@@ -35,6 +37,11 @@
 
   <dependencyManagement>
     <dependencies>
+      <dependency>
+        <groupId>dev.twinwire</groupId>
+        <artifactId>twinwire</artifactId>
+        <version>${project.version}</version>
+      </dependency>
       <dependency>
         <groupId>dev.twinwire</groupId>
         <artifactId>twinwire-spi</artifactId>
@@ -97,11 +104,6 @@
         <groupId>org.awaitility</groupId>
         <artifactId>awaitility</artifactId>
         <version>4.4.0</version>
-      </dependency>
-      <dependency>
-        <groupId>com.tngtech.archunit</groupId>
-        <artifactId>archunit</artifactId>
-        <version>1.5.1</version>
       </dependency>
       <dependency>
         <groupId>org.jetbrains.lincheck</groupId>
@@ -266,6 +268,11 @@
             <version>3.11.0</version>
             <configuration>
               <java>
+                <includes>
+                  <include>src/*/java/**/*.java</include>
+                  <!-- Not a module, so the root project formats it. -->
+                  <include>examples/src/*/java/**/*.java</include>
+                </includes>
                 <googleJavaFormat>
                   <version>2.0.0</version>
                 </googleJavaFormat>
@@ -275,6 +282,61 @@
               <execution>
                 <goals>
                   <goal>check</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
+    <!-- On unless -Dquick is given: source and Javadoc jars, for the modules that have an API to publish. -->
+    <profile>
+      <id>publish</id>
+      <activation>
+        <property>
+          <name>!quick</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.4.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <!-- "missing" would demand a @param and a @return that repeat each first sentence. -->
+              <doclint>all,-missing</doclint>
+              <failOnWarnings>true</failOnWarnings>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <quiet>true</quiet>
+              <notimestamp>true</notimestamp>
+              <!-- The module's descriptor decides what is documented: its unqualified exports. -->
+              <sourceFileIncludes>
+                <include>module-info.java</include>
+              </sourceFileIncludes>
+              <additionalOptions>
+                <option>--module ${module.name}</option>
+                <option>--no-fonts</option>
+              </additionalOptions>
+              <additionalJOptions>
+                <option>-J-XX:TieredStopAtLevel=1</option>
+              </additionalJOptions>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
                 </goals>
               </execution>
             </executions>

@@ -12,6 +12,10 @@
   <artifactId>twinwire-backend-sim</artifactId>
   <description>The deterministic simulated fabric</description>
 
+  <properties>
+    <module.name>dev.twinwire.sim</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.twinwire</groupId>

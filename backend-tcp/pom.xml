@@ -12,6 +12,10 @@
   <artifactId>twinwire-backend-tcp</artifactId>
   <description>The transport interface over sockets</description>
 
+  <properties>
+    <module.name>dev.twinwire.tcp</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.twinwire</groupId>

@@ -12,6 +12,10 @@
   <artifactId>twinwire-backend-verbs</artifactId>
   <description>libibverbs and librdmacm through the foreign function API</description>
 
+  <properties>
+    <module.name>dev.twinwire.verbs</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.twinwire</groupId>

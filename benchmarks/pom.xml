@@ -13,6 +13,7 @@
   <description>JMH benchmarks and comparisons with peers; not published</description>
 
   <properties>
+    <maven.source.skip>true</maven.source.skip>
     <jmh.version>1.37</jmh.version>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>

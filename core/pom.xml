@@ -13,6 +13,7 @@
   <description>The messaging library</description>
 
   <properties>
+    <module.name>dev.twinwire.core</module.name>
     <!-- Lincheck attaches its agent while the tests run. -->
     <test.jvm.flags>-XX:+EnableDynamicAgentLoading</test.jvm.flags>
   </properties>

@@ -12,7 +12,24 @@
   <artifactId>twinwire-property-tests</artifactId>
   <description>Properties, reference models and mutants</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <maven.deploy.skip>true</maven.deploy.skip>
+    <maven.javadoc.skip>true</maven.javadoc.skip>
+    <maven.source.skip>true</maven.source.skip>
+  </properties>
+
   <dependencies>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>dev.twinwire</groupId>
       <artifactId>twinwire-scenarios</artifactId>

@@ -12,6 +12,10 @@
   <artifactId>twinwire-remote-memory</artifactId>
   <description>Recoverable remote memory</description>
 
+  <properties>
+    <module.name>dev.twinwire.memory</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.twinwire</groupId>

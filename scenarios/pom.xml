@@ -12,6 +12,10 @@
   <artifactId>twinwire-scenarios</artifactId>
   <description>Conformance suite, named scenarios, scripts, fuzzer and shrinker</description>
 
+  <properties>
+    <module.name>dev.twinwire.scenarios</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.twinwire</groupId>

@@ -11,4 +11,8 @@
 
   <artifactId>twinwire-spi</artifactId>
   <description>What a NIC and its host offer to the library</description>
+
+  <properties>
+    <module.name>dev.twinwire.spi</module.name>
+  </properties>
 </project>

@@ -12,6 +12,10 @@
   <artifactId>twinwire-testkit</artifactId>
   <description>JUnit 5 extension for testing applications on the simulator</description>
 
+  <properties>
+    <module.name>dev.twinwire.testkit</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.twinwire</groupId>

@@ -1,0 +1,33 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.twinwire</groupId>
+    <artifactId>twinwire-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>twinwire</artifactId>
+  <description>The one dependency of an application: the library with its verbs and TCP backends</description>
+
+  <properties>
+    <module.name>dev.twinwire</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-backend-verbs</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-backend-tcp</artifactId>
+    </dependency>
+  </dependencies>
+</project>
