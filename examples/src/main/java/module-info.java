@@ -1,0 +1,4 @@
+/** Small programs that use Twinwire. */
+module com.example.twinwire {
+  requires dev.twinwire;
+}
