@@ -1,0 +1,1 @@
+../../../../../../../backend-tcp/src/test/java/dev/twinwire/tcp/Relay.java
