@@ -79,8 +79,7 @@ final class MemoryAccess {
   }
 
   private int run(Job job, Interruption interruption) throws IOException {
-    try (Twinwire twinwire =
-        MemoryCommand.open(backend, Settings.builder().address(localAddress()))) {
+    try (Twinwire twinwire = MemoryCommand.open(backend, settings())) {
       job.run(client(twinwire), interruption);
       return Exit.OK;
     } catch (CancellationException _) {
@@ -139,6 +138,11 @@ final class MemoryAccess {
     PrintWriter err = command.commandLine().getErr();
     err.println(MemoryCommand.printable(line));
     err.flush();
+  }
+
+  /** No arena is closed under a transfer here, so reads may land in one directly. */
+  private Settings.Builder settings() throws IOException {
+    return Settings.builder().address(localAddress()).zeroCopyReceives(true);
   }
 
   private MemoryClient client(Twinwire twinwire) {

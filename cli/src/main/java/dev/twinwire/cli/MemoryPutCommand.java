@@ -7,6 +7,7 @@ import dev.twinwire.memory.Space;
 import dev.twinwire.memory.Transaction;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -26,6 +27,8 @@ import picocli.CommandLine.Parameters;
     name = "put",
     description = "Store a file under a tag, all or nothing. Creates the space if need be.")
 final class MemoryPutCommand implements Callable<Integer> {
+  private static final int SPOOL_BYTES = 64 << 10;
+
   private record Target(Space space, boolean created) {}
 
   @Parameters(
@@ -152,7 +155,12 @@ final class MemoryPutCommand implements Callable<Integer> {
             StandardOpenOption.WRITE,
             StandardOpenOption.DELETE_ON_CLOSE);
     try {
-      in.transferTo(Channels.newOutputStream(copy));
+      // Not transferTo, which believes the size that such a file states.
+      OutputStream out = Channels.newOutputStream(copy);
+      byte[] buffer = new byte[SPOOL_BYTES];
+      for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
+        out.write(buffer, 0, read);
+      }
       return copy;
     } catch (IOException e) {
       copy.close();

@@ -23,6 +23,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -53,6 +55,14 @@ class MemoryCommandTest {
 
     assertThat(memory("rm", "a").status()).isZero();
     assertThat(memory("ls").json()).containsEntry("blocks", List.of());
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aFileThatStatesNoSizeIsStoredWhole() throws IOException {
+    Path file = Path.of("/proc/version");
+    assertThat(memory("put", "a", file.toString()).json())
+        .containsEntry("bytes", Files.readAllBytes(file).length);
   }
 
   @Test

@@ -231,7 +231,7 @@ class TransactionTest {
 
   @Test
   void aSourceThatFailsChangesNothingAndIsAskedAgain() {
-    MemorySegment data = Rig.bytes("0123456789".repeat(50_000));
+    MemorySegment data = Rig.bytes("0123456789".repeat(300_000));
     AtomicBoolean broken = new AtomicBoolean(true);
     long used = rig.server.counts().usedBytes();
     Transaction tx = space.begin();
@@ -252,7 +252,7 @@ class TransactionTest {
     assertThat(rig.server.counts().usedBytes()).isEqualTo(used);
     tx.commit();
 
-    MemorySegment tail = MemorySegment.ofArray(new byte[400_001]);
+    MemorySegment tail = MemorySegment.ofArray(new byte[2_900_001]);
     block.read(99_999, tail);
     assertThat(tail.mismatch(data.asSlice(99_999))).isEqualTo(-1);
   }

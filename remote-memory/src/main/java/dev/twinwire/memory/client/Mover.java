@@ -21,6 +21,7 @@ public final class Mover implements AutoCloseable {
   public static final int DIRECT_BYTES = 64 << 10;
 
   private static final int BUFFER_BYTES = 2 * DIRECT_BYTES;
+  private static final int STREAM_BYTES = 2 << 20;
 
   /** Local memory, and the place on the server that it mirrors. */
   public record Piece(Location remote, MemorySegment local) {
@@ -49,11 +50,15 @@ public final class Mover implements AutoCloseable {
 
   /** Writes what a source gives, a buffer at a time. Nothing is in flight while the source runs. */
   public void write(Block.Source source, long bytes, Location to) throws IOException {
-    for (long at = 0; at < bytes; at += BUFFER_BYTES) {
-      MemorySegment chunk = buffer().asSlice(0, Math.min(BUFFER_BYTES, bytes - at));
+    try (Buffer wide = bytes > BUFFER_BYTES ? tryAllocate(Math.min(bytes, STREAM_BYTES)) : null) {
+      MemorySegment through = wide != null ? wide.segment() : buffer();
+      for (long at = 0; at < bytes; at += through.byteSize()) {
+        MemorySegment chunk = through.asSlice(0, Math.min(through.byteSize(), bytes - at));
+        link.settle();
+        source.read(at, chunk.fill((byte) 0));
+        link.write(chunk, to.plus(at));
+      }
       link.settle();
-      source.read(at, chunk.fill((byte) 0));
-      link.write(chunk, to.plus(at));
     }
   }
 
@@ -130,14 +135,18 @@ public final class Mover implements AutoCloseable {
 
   private MemorySegment buffer() {
     if (memory == null) {
-      try {
-        buffer = link.worker().allocate(BUFFER_BYTES);
-        memory = buffer.segment();
-      } catch (LimitException _) {
-        // Too little can be pinned here; the worker copies from the heap in pieces that it can pin.
-        memory = MemorySegment.ofArray(new byte[BUFFER_BYTES]);
-      }
+      buffer = tryAllocate(BUFFER_BYTES);
+      // Where too little can be pinned, the worker copies from the heap in pieces that it can pin.
+      memory = buffer != null ? buffer.segment() : MemorySegment.ofArray(new byte[BUFFER_BYTES]);
     }
     return memory;
+  }
+
+  private @Nullable Buffer tryAllocate(long bytes) {
+    try {
+      return link.worker().allocate(bytes);
+    } catch (LimitException _) {
+      return null;
+    }
   }
 }
