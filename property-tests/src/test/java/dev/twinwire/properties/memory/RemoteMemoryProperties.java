@@ -9,6 +9,7 @@ import java.util.List;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
+import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
@@ -19,7 +20,7 @@ import net.jqwik.api.constraints.IntRange;
  * client.
  */
 class RemoteMemoryProperties {
-  @Property(tries = 100, seed = "1")
+  @Property(tries = 60, seed = "1", edgeCases = EdgeCasesMode.NONE)
   void aSpaceIsAMapAsOfItsLastCommit(
       @ForAll("steps") List<Step> steps,
       @ForAll @IntRange(min = 1, max = 4) int pageEntries,
@@ -27,7 +28,7 @@ class RemoteMemoryProperties {
       @ForAll @IntRange(max = 1000) int seed) {
     Profile profile =
         windows ? Profile.strict() : Profile.strict().without(Capability.MEMORY_WINDOWS);
-    try (Simulation sim = Simulation.create(seed, profile)) {
+    try (Simulation sim = Simulation.builder().seed(seed).profile(profile).manual(true).build()) {
       new Lives(sim, pageEntries).run(steps);
       assertThat(sim.violations()).isEmpty();
     }

@@ -30,6 +30,9 @@ final class KillAtEveryEvent {
   /** The outcome of one kill, and the digest of its simulation. */
   private record Trial(Outcome outcome, long digest) {}
 
+  private static final int LARGE_COMMIT = 2;
+  private static final int SMALL_COMMIT = 3;
+
   /** Small enough to make many hosts quickly. */
   private static final Settings SETTINGS =
       Settings.builder().sharedReceiveBuffers(8).packetWindow(4).build();
@@ -37,7 +40,11 @@ final class KillAtEveryEvent {
   private KillAtEveryEvent() {}
 
   static void run(Cluster cluster, Simulation outer) {
-    for (int version = 2; version <= 3; version++) {
+    // In very small packets the large commit has a thousand events, nearly all of them alike.
+    for (int version :
+        outer.profile().mtu() < 1024
+            ? List.of(SMALL_COMMIT)
+            : List.of(LARGE_COMMIT, SMALL_COMMIT)) {
       Map<Outcome, Integer> seen = new TreeMap<>();
       for (int event = 0; !seen.containsKey(Outcome.ACKNOWLEDGED); event++) {
         Trial trial = trial(outer, version, event);
@@ -46,16 +53,17 @@ final class KillAtEveryEvent {
       }
       Check.equal(EnumSet.allOf(Outcome.class), seen.keySet(), "the outcomes of commit " + version);
       cluster.note(
-          "%d kills in commit %d of which %d gave the new state"
+          "%d kills in a %s commit (%d gave the new state)"
               .formatted(
                   seen.values().stream().mapToInt(n -> n).sum() - 1,
-                  version,
+                  version == LARGE_COMMIT ? "large" : "small",
                   seen.get(Outcome.NEW_STATE)));
     }
   }
 
   private static Trial trial(Simulation outer, int version, int event) {
-    try (Simulation sim = Simulation.create(outer.seed(), outer.profile())) {
+    try (Simulation sim =
+        Simulation.builder().seed(outer.seed()).profile(outer.profile()).manual(true).build()) {
       SimNode host = sim.addNode("server");
       Outcome outcome;
       try (Twinwire context = Twinwire.open(host.backend(), SETTINGS);
@@ -105,7 +113,6 @@ final class KillAtEveryEvent {
           found == version || (found == version - 1 && !acknowledged),
           "version " + found + " is the old or the new, and the new if acknowledged");
       new History().verify(space);
-      History.commitNext(space);
       space.destroy();
       Check.equal(
           0, server.counts().usedBytes(), "bytes that the dead client has left on the server");

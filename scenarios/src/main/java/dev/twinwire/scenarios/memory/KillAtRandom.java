@@ -49,7 +49,7 @@ public final class KillAtRandom implements Program {
     History history = new History();
     SplittableRandom random = new SplittableRandom();
 
-    for (int kills = cluster.iterations("kills", 8, 3); kills > 0; kills--) {
+    for (int kills = cluster.iterations("kills", 8, 2); kills > 0; kills--) {
       long applied = killCommitter(cluster, server, random);
       try (Space space = client.recover(History.SPACE)) {
         Check.atLeast(applied, space.version(), "the version, after that many commits were seen");

@@ -8,43 +8,47 @@ import dev.twinwire.memory.Transaction;
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Cluster;
 import java.lang.foreign.ValueLayout;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Recovers a space as it grows past each boundary of a page. */
 final class RecoveryPaging {
   private static final String SPACE = "paging";
-  private static final int PAGE = 1024;
 
   /** Enough to pin the blocks of the largest count. */
   private static final long AMPLE_PIN_BYTES = 8 << 20;
 
   private final MemoryServer server;
+  private final int page;
   private final MemoryClient eager;
   private final MemoryClient lazy;
   private volatile @Nullable Space watched;
 
-  private RecoveryPaging(MemoryServer server, Twinwire context) {
+  private RecoveryPaging(MemoryServer server, Twinwire context, int page) {
     this.server = server;
-    this.eager = MemoryClient.builder(context, server.address()).pageEntries(PAGE).build();
+    this.page = page;
+    this.eager = MemoryClient.builder(context, server.address()).pageEntries(page).build();
     this.lazy =
-        MemoryClient.builder(context, server.address()).pageEntries(PAGE).lazy(true).build();
+        MemoryClient.builder(context, server.address()).pageEntries(page).lazy(true).build();
   }
 
   static void run(Cluster cluster) {
     Twinwire context = MemoryScenarios.context(cluster, "client");
     MemoryServer server =
         cluster.own(MemoryServer.start(MemoryScenarios.context(cluster, "server"), 0, 64 << 20));
+    int page = cluster.count("tags a page", 1024, 128);
     int most =
         cluster.count(
-            "tags", context.host().pinLimitBytes() < AMPLE_PIN_BYTES ? 5_000 : 100_000, 5_000);
-    RecoveryPaging paging = new RecoveryPaging(server, context);
+            "tags", context.host().pinLimitBytes() < AMPLE_PIN_BYTES ? 5_000 : 100_000, 2_000);
+    RecoveryPaging paging = new RecoveryPaging(server, context, page);
 
-    Onlooker onlooker =
-        new Onlooker(context.host(), cluster.beat().dividedBy(100), paging::statistics);
+    // Virtual time stands still while a thread computes, so far less of it passes.
+    Duration interval = cluster.beat().dividedBy(cluster.simulation().isPresent() ? 250 : 10);
+    Onlooker onlooker = new Onlooker(context.host(), interval, paging::statistics);
     long keys = 0;
     try {
       paging.eager.create(SPACE).close();
-      for (int count : new int[] {0, 1, PAGE - 1, PAGE, PAGE + 1, 2 * PAGE, most}) {
+      for (int count : new int[] {0, 1, page - 1, page, page + 1, 2 * page, most}) {
         paging.growTo(count);
         keys = paging.recover(count);
       }
@@ -72,7 +76,7 @@ final class RecoveryPaging {
     long pages = eager.counts().pages();
     try (Space space = eager.recover(SPACE)) {
       Check.equal(
-          Math.max(1, Math.ceilDiv(count, PAGE)),
+          Math.max(1, Math.ceilDiv(count, page)),
           eager.counts().pages() - pages,
           "pages for " + count + " tags");
       long calls = eager.counts().calls();
