@@ -42,11 +42,13 @@ public final class FrontCosts {
             return 1;
           };
       Work messages = (thread, memory) -> exchangeWindow(endpoint, server, thread, memory);
-      System.out.println(
-          "backend " + twinwire.backendName() + "; median (least to most) per second");
-      report("blocking calls, platform threads", false, calls);
-      report("blocking calls, virtual threads", true, calls);
-      report("asynchronous messages, platform threads", false, messages);
+      System.out.println("backend " + twinwire.backendName());
+      if (!List.of(args).contains("--idle-only")) {
+        System.out.println("per second, by threads: median (least to most)");
+        report("blocking calls, platform threads", false, calls);
+        report("blocking calls, virtual threads", true, calls);
+        report("asynchronous messages, platform threads", false, messages);
+      }
       reportIdle();
     }
   }

@@ -108,6 +108,24 @@ class SimulatedFrontTest {
         });
   }
 
+  @Test
+  void callWakesASleepingWorkerWithoutWaitingForItsNextTimer() {
+    overSeeds(
+        Settings.defaults(),
+        p -> {
+          Host host = p.twinwire.host();
+          p.server.handle(1, call -> call.reply(call.body()));
+          for (int round = 0; round < 10; round++) {
+            host.park(Duration.ofMillis(37).toNanos(), () -> "the workers to fall asleep");
+            long start = host.nanoTime();
+            p.toServer.call(1, bytes(8));
+            assertThat(Duration.ofNanos(host.nanoTime() - start))
+                .as("virtual time")
+                .isLessThan(Duration.ofMillis(20));
+          }
+        });
+  }
+
   private static void overSeeds(Settings settings, Pair.Program program) {
     for (int seed = 0; seed < SEEDS; seed++) {
       try {
