@@ -47,7 +47,8 @@ public interface Endpoint extends Inbox, AutoCloseable {
    * Sends a message. The request is done when the memory may be reused, which can be before the
    * peer has the message, or only after the peer has posted a receive. With nothing outstanding,
    * the message is posted before this returns; otherwise by a later progress. Allocates nothing in
-   * the steady state. A send that ends with {@link Effect#NONE} is never received successfully.
+   * the steady state. A send that ends with {@link Effect#NONE} reaches no receive's memory as a
+   * success, though the peer may have discarded it.
    */
   long send(long tag, MemorySegment memory, long offset, long length, Completion completion);
 

@@ -174,7 +174,7 @@ public final class Settings {
 
   /**
    * Returns how many sends, calls, flushes and one-sided operations one endpoint takes before it
-   * does so. Default: 65,536.
+   * answers {@link Worker#BUSY}. Default: 65,536.
    */
   public int maxQueuedSends() {
     return values.maxQueuedSends;

@@ -1,5 +1,6 @@
 package dev.twinwire;
 
+import dev.twinwire.spi.Capability;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
@@ -47,6 +48,9 @@ public interface SharedWorker extends SharedInbox, AutoCloseable {
 
   /** Returns the local address that this worker listens and connects on. */
   InetAddress address();
+
+  /** Returns whether the device has a capability that some operations need. */
+  boolean supports(Capability capability);
 
   /** Starts to take every connection. See {@link #listen(int, Consumer)}. */
   default SharedListener listen(int port) {

@@ -16,7 +16,7 @@ public interface Statistics {
   /** Returns the number of buffers allocated and not yet freed. */
   long liveBuffers();
 
-  /** Returns the number of requests whose callback has not yet run. */
+  /** Returns the number of requests whose callback has not yet run, the library's own included. */
   long liveRequests();
 
   /** Returns the number of endpoints that count against {@link Settings#maxEndpoints}. */

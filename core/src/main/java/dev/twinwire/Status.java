@@ -14,7 +14,7 @@ public final class Status {
   /** Its deadline passed. */
   public static final Status TIMED_OUT = new Status("timed-out");
 
-  /** The peer gave up its half of this transfer. The connection is usable. */
+  /** The peer gave up its half of this transfer, which by itself leaves the connection usable. */
   public static final Status WITHDRAWN = new Status("withdrawn");
 
   /** Its endpoint or worker was closed here. */

@@ -1,5 +1,6 @@
 package dev.twinwire;
 
+import dev.twinwire.spi.Capability;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
@@ -34,6 +35,9 @@ public interface Worker extends Inbox, AutoCloseable {
   /** Returns the local address that this worker listens and connects on. Any thread. */
   InetAddress address();
 
+  /** Returns whether the device has a capability that some operations need. Any thread. */
+  boolean supports(Capability capability);
+
   /**
    * Starts to take connections.
    *
@@ -56,6 +60,7 @@ public interface Worker extends Inbox, AutoCloseable {
    * @param token up to 4096 bytes for the peer's {@link AcceptHandler}
    * @param completion ends the request {@link Endpoint#connectRequest}
    * @throws LimitException if the worker has no room for another endpoint
+   * @throws dev.twinwire.spi.TransportException if its device has failed
    */
   Endpoint connect(InetSocketAddress peer, byte[] token, Completion completion);
 

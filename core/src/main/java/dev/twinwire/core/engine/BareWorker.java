@@ -21,6 +21,7 @@ import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.pin.PinBudget;
 import dev.twinwire.core.pool.PoolArena;
 import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.Capability;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
@@ -85,6 +86,11 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   @Override
   public InetAddress address() {
     return address;
+  }
+
+  @Override
+  public boolean supports(Capability capability) {
+    return engine.nic.limits().has(capability);
   }
 
   @Override

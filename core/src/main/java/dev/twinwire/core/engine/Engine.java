@@ -125,7 +125,7 @@ final class Engine {
   }
 
   void require(Capability capability, String what) {
-    if (!nic.device().limits().has(capability)) {
+    if (!nic.limits().has(capability)) {
       throw new UnsupportedOperationException(
           "the device " + nic.device().name() + " has no " + what);
     }

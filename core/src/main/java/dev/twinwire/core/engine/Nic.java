@@ -6,6 +6,7 @@ import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.CompletionQueue;
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Domain;
+import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.SharedReceiveQueue;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** A worker's own device context, with the objects that all its endpoints share. */
 record Nic(
     Device device,
+    Limits limits,
     Sizing sizing,
     Domain domain,
     CompletionQueue completions,
@@ -35,7 +37,7 @@ record Nic(
               ? null
               : domain.createSharedReceiveQueue(sizing.sharedReceives(), 1);
       undo.clear();
-      return new Nic(device, sizing, domain, completions, shared);
+      return new Nic(device, device.limits(), sizing, domain, completions, shared);
     } finally {
       undo.forEach(Runnable::run);
     }

@@ -12,6 +12,7 @@ import dev.twinwire.SharedListener;
 import dev.twinwire.SharedWorker;
 import dev.twinwire.Statistics;
 import dev.twinwire.Worker;
+import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.Host;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -70,6 +71,11 @@ public final class FrontWorker extends FrontInbox implements SharedWorker {
   @Override
   public InetAddress address() {
     return loop.worker.address();
+  }
+
+  @Override
+  public boolean supports(Capability capability) {
+    return loop.worker.supports(capability);
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.twinwire.Right;
 import dev.twinwire.Worker;
 import dev.twinwire.memory.MemoryException;
 import dev.twinwire.memory.MemoryException.Reason;
+import dev.twinwire.spi.Capability;
 import java.lang.foreign.MemorySegment;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -62,13 +63,11 @@ final class Keys {
   }
 
   private Exposure expose(MemorySegment memory) {
-    Exposure exposure;
-    try {
-      exposure = endpoint.expose(memory, RIGHTS);
-    } catch (UnsupportedOperationException _) {
-      // With no memory windows, the key still covers this extent alone.
-      exposure = worker.expose(memory, RIGHTS);
-    }
+    // With no memory windows, the key still covers this extent alone.
+    Exposure exposure =
+        worker.supports(Capability.MEMORY_WINDOWS)
+            ? endpoint.expose(memory, RIGHTS)
+            : worker.expose(memory, RIGHTS);
     counters.keys++;
     return exposure;
   }
