@@ -9,6 +9,7 @@ import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Cluster;
 import java.lang.foreign.ValueLayout;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Recovers a space as it grows past each boundary of a page. */
@@ -23,6 +24,7 @@ final class RecoveryPaging {
   private final MemoryClient eager;
   private final MemoryClient lazy;
   private volatile @Nullable Space watched;
+  private long keys;
 
   private RecoveryPaging(MemoryServer server, Twinwire context, int page) {
     this.server = server;
@@ -45,25 +47,42 @@ final class RecoveryPaging {
     // Virtual time stands still while a thread computes, so far less of it passes.
     Duration interval = cluster.beat().dividedBy(cluster.simulation().isPresent() ? 250 : 10);
     Onlooker onlooker = new Onlooker(context.host(), interval, paging::statistics);
-    long keys = 0;
     try {
-      paging.eager.create(SPACE).close();
-      for (int count : new int[] {0, 1, page - 1, page, page + 1, 2 * page, most}) {
-        paging.growTo(count);
-        keys = paging.recover(count);
-      }
+      paging.recoverEach(List.of(0, 1, page - 1, page, page + 1, 2 * page, most));
     } finally {
       onlooker.stop(cluster);
     }
     onlooker.verify();
-    cluster.note(keys + " keys");
+    cluster.note("keys: " + paging.keys);
   }
 
-  /** Lists with the space already open, so that its worker's counters are read meanwhile too. */
-  private void growTo(int count) {
-    try (Space space = lazy.recover(SPACE);
-        Transaction tx = space.begin()) {
-      watched = space;
+  private void recoverEach(List<Integer> counts) {
+    Space space = eager.create(SPACE);
+    try {
+      for (int count : counts) {
+        grow(space, count);
+        space.close();
+        long pages = eager.counts().pages();
+        space = eager.recover(SPACE);
+        Check.equal(
+            Math.max(1, Math.ceilDiv(count, page)),
+            eager.counts().pages() - pages,
+            "pages for " + count + " tags");
+        verify(space, count);
+      }
+    } finally {
+      space.close();
+    }
+    // Lists with the space already open, so that its worker's counters are read meanwhile too.
+    try (Space unlisted = lazy.recover(SPACE)) {
+      watched = unlisted;
+      Check.equal(counts.getLast().longValue(), unlisted.blocks().size(), "blocks listed");
+    }
+  }
+
+  private void grow(Space space, int count) {
+    watched = space;
+    try (Transaction tx = space.begin()) {
       for (int i = space.blocks().size(); i < count; i++) {
         tx.allocate(tag(i), Long.BYTES).segment().set(ValueLayout.JAVA_LONG, 0, content(i));
       }
@@ -71,27 +90,18 @@ final class RecoveryPaging {
     }
   }
 
-  /** Returns how many keys that took. */
-  private long recover(int count) {
-    long pages = eager.counts().pages();
-    try (Space space = eager.recover(SPACE)) {
+  private void verify(Space space, int count) {
+    long calls = eager.counts().calls();
+    Check.equal(count, space.blocks().size(), "blocks recovered");
+    for (int i = 0; i < count; i++) {
       Check.equal(
-          Math.max(1, Math.ceilDiv(count, page)),
-          eager.counts().pages() - pages,
-          "pages for " + count + " tags");
-      long calls = eager.counts().calls();
-      Check.equal(count, space.blocks().size(), "blocks recovered");
-      for (int i = 0; i < count; i++) {
-        Check.equal(
-            content(i),
-            space.block(tag(i), Long.BYTES).segment().get(ValueLayout.JAVA_LONG, 0),
-            "a block's content");
-      }
-      Check.equal(calls, eager.counts().calls(), "requests, once recovery had loaded everything");
-      long keys = server.counts().keys();
-      Check.atMost(32, keys, "keys for " + count + " tags");
-      return keys;
+          content(i),
+          space.block(tag(i), Long.BYTES).segment().get(ValueLayout.JAVA_LONG, 0),
+          "a block's content");
     }
+    Check.equal(calls, eager.counts().calls(), "requests, once recovery had loaded everything");
+    keys = server.counts().keys();
+    Check.atMost(32, keys, "keys for " + count + " tags");
   }
 
   /** Returns counters that only ever grow. */
