@@ -230,7 +230,9 @@ public final class Node {
   }
 
   boolean isDisconnected() {
-    endpoints.removeIf(endpoint -> endpoint.state() == Endpoint.State.CLOSED);
+    while (!endpoints.isEmpty() && endpoints.getLast().state() == Endpoint.State.CLOSED) {
+      endpoints.removeLast();
+    }
     return endpoints.isEmpty();
   }
 

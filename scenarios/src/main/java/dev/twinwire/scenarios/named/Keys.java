@@ -2,6 +2,7 @@ package dev.twinwire.scenarios.named;
 
 import static dev.twinwire.scenarios.named.Units.LARGE;
 
+import dev.twinwire.Effect;
 import dev.twinwire.Exposure;
 import dev.twinwire.RemoteRegion;
 import dev.twinwire.Right;
@@ -18,13 +19,18 @@ import dev.twinwire.spi.Access;
 import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.Region;
 import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.zip.CRC32C;
 
 /** How far a key reaches, and how long it lives. */
 final class Keys {
   private static final Set<Right> READ_WRITE = Set.of(Right.READ, Right.WRITE);
+
+  private static final int DESCRIPTOR_CONNECTION_OFFSET = 16;
 
   private Keys() {}
 
@@ -59,7 +65,8 @@ final class Keys {
     RemoteRegion region = chosen.share(exposure);
 
     chosen.a().write(Payload.of(1, LARGE), region, 0).done();
-    other.a().write(Payload.of(2, LARGE), region, 0).ends(Status.REFUSED, Status.PEER_FAILED);
+    other.a().write(Payload.of(2, LARGE), region, 0).ends(Status.REFUSED, Effect.NONE);
+    other.a().write(Payload.of(2, LARGE), forAnyConnection(exposure), 0).ends(Status.PEER_FAILED);
     Payload.verify(shared, 1);
     MemorySegment readBack = Payload.blank(LARGE);
     chosen.a().read(readBack, region, 0).done();
@@ -68,6 +75,16 @@ final class Keys {
     owner.start("revoke", exposure::revoke).done();
     chosen.a().write(Payload.of(3, LARGE), region, 0).ends(Status.PEER_FAILED);
     Payload.verify(shared, 1);
+  }
+
+  /** Edits a descriptor so that it passes the local check, and only the device can stop it. */
+  private static RemoteRegion forAnyConnection(Exposure exposure) {
+    ByteBuffer bytes = ByteBuffer.wrap(exposure.descriptor()).order(ByteOrder.LITTLE_ENDIAN);
+    int checksumOffset = bytes.capacity() - Integer.BYTES;
+    bytes.putLong(DESCRIPTOR_CONNECTION_OFFSET, 0);
+    CRC32C checksum = new CRC32C();
+    checksum.update(bytes.array(), 0, checksumOffset);
+    return RemoteRegion.of(bytes.putInt(checksumOffset, (int) checksum.getValue()).array());
   }
 
   private static void revoke(Cluster cluster) {
