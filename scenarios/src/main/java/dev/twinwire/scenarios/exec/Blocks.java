@@ -179,7 +179,11 @@ final class Blocks {
     if (block.kind == MemoryKind.RAW && block.node.settings.cacheRawMemory()) {
       block.node.worker.invalidate(block.memory);
     }
-    live.remove(block);
+    if (!block.isPooled() && !block.loans.isEmpty()) {
+ // What a real allocator does to freed memory, and what a transfer must then not pass on.
+ block.memory.fill(SCRIBBLE);
+}
+live.remove(block);
     block.free();
     checker.freed(block);
     journal.note(block.node.name, Moment.Sort.BUFFER_ENDS, block.key, "freed");

@@ -78,7 +78,7 @@ public final class Executor {
         throw e;
       }
       journal.fail("", e);
-    } catch (RuntimeException | AssertionError | StackOverflowError | Journal.Stop e) {
+    } catch (RuntimeException | AssertionError | VirtualMachineError | Journal.Stop e) {
       journal.fail("", e);
     }
     steps.checkers.memory.inspect();

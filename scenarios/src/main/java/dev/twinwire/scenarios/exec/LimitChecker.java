@@ -48,7 +48,12 @@ final class LimitChecker implements Checker {
     }
   }
 
-  private static boolean counts(Request request) {
+  /** Returns how many sends are certainly in an endpoint's queue. */
+private static long queued(End end) {
+ return end.pending.stream().filter(r -> r.verb == Verb.SEND && r.stage == Request.Stage.QUEUED && !r.cancelled && !r.hadDeadline && !r.hasLostMemory()).count();
+}
+
+private static boolean counts(Request request) {
     return switch (request.verb) {
       case CLOSE, ABORT, REVOKE, ANSWER, CONNECT -> false;
       default -> true;
@@ -86,7 +91,10 @@ final class LimitChecker implements Checker {
             + settings.sharedUnexpectedBytes());
     for (End end : node.ends) {
       atMost(node, "unexpected messages", end.held, settings.maxUnexpectedMessages());
-      atMost(node, "open calls", end.openCalls, settings.maxOpenCalls());
+      if (end.pending.size() > settings.maxQueuedSends() && end.isOpen()) {
+ atMost(node, "queued sends", queued(end), settings.maxQueuedSends());
+}
+atMost(node, "open calls", end.openCalls, settings.maxOpenCalls());
     }
   }
 

@@ -21,7 +21,10 @@ final class Loan {
   /** It is open to peers, so that its arena must stay. */
   boolean exposed;
 
-  Loan(Block block, int offset, int length, boolean writable, int parts) {
+  /** It belongs to a receive, whose sender may be given a key to it. */
+ boolean granted;
+
+Loan(Block block, int offset, int length, boolean writable, int parts) {
     this.block = block;
     this.offset = offset;
     this.length = length;

@@ -134,11 +134,21 @@ final class MemoryChecker implements Checker {
             block);
         return;
       }
-      at = loan.end();
+      if (write && loan.granted && node.settings.isolation()) {
+ checkIsolated(loan, region);
+}
+at = loan.end();
     }
   }
 
-  private static @Nullable Block overlapping(Node node, long address, long length) {
+  private void checkIsolated(Loan loan, MemorySegment region) {
+ long start = region.address() - loan.block.memory.address();
+ if (start < loan.offset || start + region.byteSize() > loan.end()) {
+  journal.fail(Check.HANDS_OFF, loan.block.node.name, "despite isolation, a sender has a key to {} bytes for a receive of {}", region.byteSize(), loan.length);
+ }
+}
+
+private static @Nullable Block overlapping(Node node, long address, long length) {
     Map.Entry<Long, Block> below = node.blocks.floorEntry(address + length - 1);
     return below != null && below.getKey() + below.getValue().shadow.length > address
         ? below.getValue()

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.exec;
 
+import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.Completion;
 import dev.twinwire.Endpoint;
 import dev.twinwire.Result;
@@ -44,6 +45,7 @@ final class Requests {
   Loan lend(Request request, long size, boolean writable) {
     Loan loan = blocks.lend(request.step, request.node, size, writable);
     request.loan = loan;
+loan.granted = writable && request.verb != Verb.READ;
     request.sent = writable ? request.sent : loan.content();
     return loan;
   }
@@ -138,6 +140,9 @@ final class Requests {
   }
 
   private void complete(Request request, Result result) {
+if (cluster.abandoned) {
+  return;
+}
     Node node = request.node;
     if (!request.isPending() || node.starting != null || !node.entered) {
       journal.fail(

@@ -86,10 +86,20 @@ final class Scheduler implements Bell.Blocker {
       }
       if (simulator == null && cluster.now() > activeAtNanos + cluster.fabric.quietNanos()) {
         break;
-      }
-    }
-    return true;
-  }
+}
+}
+checkSleepers();
+return true;
+}
+
+/** A worker that nothing has woken must have nothing to do; its next timer would hide that. */
+private void checkSleepers() {
+ for (Node node : cluster.nodes) {
+   if (node.isRunning() && node.pausedUntilNanos <= cluster.now() && node.bell.sleepsSoundly(cluster.now()) && progress(node) > 0) {
+     journal.fail(Check.HANG, node.name, "{} lost a wake-up: it slept although it had work", node);
+   }
+ }
+}
 
   /** Moves until the condition holds or the time is up, and returns whether it holds. */
   boolean runUntil(BooleanSupplier condition, long nanos) {
@@ -127,10 +137,13 @@ final class Scheduler implements Bell.Blocker {
     countMove(cluster.now());
   }
 
-  void progress(Node node) {
+  /** Returns what the worker's progress did. */
+
+int progress(Node node) {
+int work;
     node.entered = true;
     try {
-      int work = node.worker.progress();
+      work = node.worker.progress();
       node.bell.progressed(work);
       activeAtNanos = work > 0 ? cluster.now() : activeAtNanos;
     } finally {
@@ -138,7 +151,8 @@ final class Scheduler implements Bell.Blocker {
     }
     if (node.state == Node.State.CLOSING) {
       onClosed.accept(node);
-    }
+}
+return work;
   }
 
   /** Returns false if there is nothing to do before the limit. */
@@ -151,6 +165,10 @@ final class Scheduler implements Bell.Blocker {
       int pick = random.nextInt(ready.size() + (toEvent <= RACE_NANOS ? eventWeight : 0));
       if (pick < ready.size()) {
         progress(ready.get(pick));
+if (random.nextInt(4) == 0 && nanosToEvent() <= RACE_NANOS) {
+  // It falls between an empty progress and the sleep, where wake-ups get lost.
+  runEvent();
+}
       } else {
         runEvent();
       }

@@ -61,7 +61,9 @@ final class SimulatedFabric implements Fabric {
     if (!node.isAlive()) {
       node.restart();
     }
-    return node.backend();
+    // What was planned for an earlier life would strike one that knows nothing of it.
+node.clearPlannedFaults();
+return node.backend();
   }
 
   @Override

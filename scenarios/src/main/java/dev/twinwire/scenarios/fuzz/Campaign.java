@@ -24,11 +24,11 @@ public final class Campaign {
   /** One run in this many is repeated, to check that it is deterministic. */
   private static final int REPEAT_EVERY = 32;
 
-  private static final int SIMULATED_ATTEMPTS = 6_000;
+  private static final int SIMULATED_ATTEMPTS = 10_000;
   private static final int REAL_ATTEMPTS = 200;
   private static final Duration SIMULATED_PATIENCE = Duration.ofSeconds(30);
   private static final Duration REAL_PATIENCE = Duration.ofMinutes(3);
-  private static final Duration SHRINKING_TIME = Duration.ofSeconds(40);
+  private static final Duration SHRINKING_TIME = Duration.ofSeconds(30);
   private static final long PROGRESS_MILLIS = 250;
 
   /**

@@ -26,7 +26,9 @@ public final class Generator {
   private static final long MICROSECOND = 1_000;
   private static final long MILLISECOND = 1_000_000;
 
-  private final Dice dice;
+  private static final int STEPS_PER_MOTIF = 50;
+
+private final Dice dice;
   private final Target target;
   private final Header header;
   private final Sizes sizes;
@@ -74,16 +76,21 @@ public final class Generator {
   }
 
   private Script script(int length) {
-    while (steps.size() < length) {
+    Motifs motifs = new Motifs(dice, sizes, mix, this::add);
+while (steps.size() < length) {
+ if (dice.oneIn(STEPS_PER_MOTIF)) {
+   String node = node();
+   motifs.play(node, otherThan(node));
+ }
       Step.Builder step = !repairs.isEmpty() && dice.oneIn(6) ? repairs.remove() : step(mix.next());
       if (step != null) {
         add(step);
       }
     }
-    return new Script(header, steps);
+    return new Script(header, steps.subList(0, length));
   }
 
-  private void add(Step.Builder builder) {
+  private Step add(Step.Builder builder) {
     Verb verb = builder.verb();
     if (verb.group() == Verb.Group.REQUEST && deadlines && dice.oneIn(12)) {
       builder.with(Field.TIMEOUT, shortTime());
@@ -101,6 +108,7 @@ public final class Generator {
     Step step = builder.build();
     steps.add(step);
     remember(step);
+return step;
   }
 
   private void remember(Step step) {

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.fuzz;
 
+import dev.twinwire.scenarios.script.Setting;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
@@ -23,7 +24,10 @@ public final class Shrinker {
   /** Removing a step shifts the schedule, so a short script gets further seeds to fail under. */
   private static final int RESEEDS = 6;
 
-  private static final int RESEED_BELOW_STEPS = 48;
+  private static final int MANY_RESEEDS = 32;
+private static final int RESEED_BELOW_STEPS = 48;
+private static final int SHORT_STEPS = 8;
+private static final int SMALLEST_PACKET_BYTES = 256;
 
   private final Predicate<Script> fails;
   private int attemptsLeft;
@@ -50,7 +54,7 @@ public final class Shrinker {
       smaller |= shrinker.simplifySteps();
       smaller |= shrinker.simplifyHeader();
       if (!smaller && shrinker.best.steps().size() < RESEED_BELOW_STEPS) {
-        smaller = shrinker.dropSteps(RESEEDS) || shrinker.dropPairs() || shrinker.mergeWaits();
+        smaller = shrinker.dropSteps(RESEEDS) || shrinker.dropPairs() || shrinker.mergeWaits() || shrinker.tighten();
       }
     }
     shrinker.renumber();
@@ -120,7 +124,26 @@ public final class Shrinker {
     return false;
   }
 
-  private boolean dropNodes() {
+  /** Where a script is still long, its steps may only be filling queues; smaller ones need fewer. */
+private boolean tighten() {
+  Script before = best;
+  if (before.steps().size() <= SHORT_STEPS) {
+    return false;
+  }
+  List<Header.Assignment> tight = new ArrayList<>(before.header().settings());
+  tight.add(new Header.Assignment(null, Setting.PACKET_BYTES, SMALLEST_PACKET_BYTES));
+  tight.add(new Header.Assignment(null, Setting.PACKET_WINDOW, 2));
+  for (Header header : List.of(before.header().withSettings(tight), before.header())) {
+    best = before.withHeader(header);
+    if (dropSteps(MANY_RESEEDS)) {
+      return true;
+    }
+  }
+  best = before;
+  return false;
+}
+
+private boolean dropNodes() {
     int before = best.header().nodes().size();
     for (String node : best.header().nodes().reversed()) {
       List<String> nodes = best.header().nodes().stream().filter(n -> !n.equals(node)).toList();

@@ -28,7 +28,11 @@ final class Sizes {
     return largest;
   }
 
-  long next() {
+  long largestEager() {
+return Math.min(largest, settings.eagerBytes());
+}
+
+long next() {
     long size =
         switch (dice.below(12)) {
           case 0 -> dice.of(0, 1, 8);

@@ -1,0 +1,117 @@
+package dev.twinwire.scenarios.fuzz;
+
+import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.MemoryKind;
+import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.scenarios.script.Verb;
+import java.util.List;
+import java.util.function.Function;
+
+/**
+ * Short runs of steps that belong together, for what needs several things to coincide and so is too
+ * rare when each step is drawn by itself. They use only what the script's mix has.
+ */
+final class Motifs {
+  private static final long MILLISECOND = 1_000_000;
+
+  /** No other step uses this tag, so that a motif's send usually meets its own receive. */
+  private static final long TAG = 9;
+
+  private final Dice dice;
+  private final Sizes sizes;
+  private final Mix mix;
+  private final Function<Step.Builder, Step> script;
+
+  Motifs(Dice dice, Sizes sizes, Mix mix, Function<Step.Builder, Step> script) {
+    this.dice = dice;
+    this.sizes = sizes;
+    this.mix = mix;
+    this.script = script;
+  }
+
+  void play(String sender, String receiver) {
+    switch (dice.below(5)) {
+case 0 -> reuseAddress(sender, receiver);
+case 1 -> confirmIntoTheVoid(sender, receiver);
+default -> interruptTransfer(sender, receiver);
+    }
+  }
+
+  /** A transfer is given up half-way, perhaps while one side has frozen. */
+  private void interruptTransfer(String sender, String receiver) {
+    long size = dice.oneIn(3) ? sizes.largestEager() : sizes.largest();
+    boolean frees = mix.has(Verb.FREE) && dice.oneIn(2);
+    MemoryKind kind = frees && !dice.oneIn(3) ? MemoryKind.ARENA : MemoryKind.POOL;
+    Step send = add(send(sender, receiver, size).with(Field.MEMORY, kind));
+    boolean claims = mix.has(Verb.CLAIM) && dice.oneIn(2);
+    Step receive = add(claims ? inbox(Verb.CLAIM, receiver, sender) : receive(receiver, sender, size).with(Field.MEMORY, kind));
+    add(Step.of(Verb.STEP).with(Field.COUNT, 3 + dice.magnitude(60)));
+    Verb freeze = dice.oneIn(3) ? Verb.PAUSE : Verb.STALL;
+    long nanos = dice.between(100, 900) * MILLISECOND;
+    boolean frozen = mix.has(Verb.STALL) && mix.has(freeze);
+    if (frozen) {
+      add(Step.of(freeze).with(Field.NODE, dice.oneIn(4) ? receiver : sender).with(Field.TIME, nanos));
+    }
+    String victim = (claims || dice.oneIn(frozen ? 4 : 2) ? send : receive).word(Field.AS);
+add(frees ? Step.of(Verb.FREE).with(Field.BLOCK, victim) : Step.of(Verb.CANCEL).with(Field.REQUEST, victim));
+    if (frozen) {
+      add(Step.of(Verb.RUN).with(Field.TIME, nanos));
+    }
+  }
+
+  /** A flush or a close is asked about a message that may never arrive. */
+  private void confirmIntoTheVoid(String sender, String receiver) {
+    Verb barrier = dice.oneIn(2) ? Verb.FLUSH : Verb.CLOSE;
+    if (mix.has(Verb.PARTITION)) {
+      add(between(Verb.PARTITION, sender, receiver));
+      add(send(sender, receiver, sizes.next()));
+      add(between(barrier, sender, receiver));
+      add(Step.of(Verb.RUN).with(Field.TIME, dice.between(1, 4000) * MILLISECOND));
+    } else if (mix.has(Verb.ABORT)) {
+      add(send(sender, receiver, sizes.next()));
+      String name = add(between(barrier, sender, receiver)).word(Field.AS);
+      add(between(Verb.ABORT, sender, receiver).with(Field.WHEN, name));
+    }
+  }
+
+  /** Memory that the cache knows is freed, and other memory takes its address. */
+  private void reuseAddress(String sender, String receiver) {
+    if (!mix.has(Verb.REMAP)) {
+      return;
+    }
+    long size = sizes.largest();
+    boolean sends = !dice.oneIn(3);
+    MemoryKind kind = dice.of(List.of(MemoryKind.ARENA, MemoryKind.RAW, MemoryKind.AUTOMATIC));
+    Step.Builder allocate = Step.of(Verb.ALLOCATE).with(Field.NODE, sends ? sender : receiver);
+    String block = add(allocate.with(Field.SIZE, size).with(Field.MEMORY, kind)).word(Field.AS);
+    for (int round = 0; round < 2; round++) {
+      Step.Builder send = send(sender, receiver, size);
+      Step.Builder receive = receive(receiver, sender, size);
+      (sends ? send : receive).with(Field.IN, block);
+      add(send);
+      add(receive);
+      add(dice.oneIn(4) ? Step.of(Verb.STEP).with(Field.COUNT, dice.between(4, 40)) : Step.of(Verb.SETTLE));
+      add(Step.of(Verb.REMAP).with(Field.BLOCK, block));
+    }
+  }
+
+  private Step add(Step.Builder step) {
+    return script.apply(step);
+  }
+
+  private static Step.Builder send(String node, String peer, long size) {
+    return between(Verb.SEND, node, peer).with(Field.SIZE, size).with(Field.TAG, TAG);
+  }
+
+  private static Step.Builder receive(String node, String source, long size) {
+    return inbox(Verb.RECEIVE, node, source).with(Field.SIZE, size);
+  }
+
+  private static Step.Builder inbox(Verb verb, String node, String source) {
+    return Step.of(verb).with(Field.NODE, node).with(Field.SOURCE, source).with(Field.TAG, TAG);
+  }
+
+  private static Step.Builder between(Verb verb, String node, String peer) {
+    return Step.of(verb).with(Field.NODE, node).with(Field.PEER, peer);
+  }
+}
