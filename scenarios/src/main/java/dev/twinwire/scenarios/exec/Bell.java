@@ -94,11 +94,11 @@ final class Bell implements Backend {
   }
 
   /** Returns whether the worker has chosen to sleep for long, and nothing has come to wake it. */
-boolean sleepsSoundly(long nowNanos) {
- return state == State.ASLEEP && dueNanos(nowNanos) - nowNanos > LONGEST_NAP_NANOS;
-}
+  boolean sleepsSoundly(long nowNanos) {
+    return state == State.ASLEEP && dueNanos(nowNanos) - nowNanos > LONGEST_NAP_NANOS;
+  }
 
-/** A worker may poll, but virtual time would then stand still. */
+  /** A worker may poll, but virtual time would then stand still. */
   private void refuseToSpin(long nowNanos) {
     if (idleRounds > 3) {
       state = State.ASLEEP;

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * lent out for writing.
  */
 final class Block {
+  /** Lies on both sides of a request's own memory, and keeps its alignment. */
+  static final int GUARD_BYTES = 16;
+
   private static final byte BLANK = (byte) 0xA5;
 
   final long key;
@@ -28,6 +31,9 @@ final class Block {
 
   private final Runnable free;
   private boolean freed;
+
+  /** What the script calls it, if anything. */
+  String name = "";
 
   /** A request has used it, so that the library may remember it. */
   boolean used;
@@ -46,6 +52,10 @@ final class Block {
     this.free = free;
     this.temporary = temporary;
     this.shadow = new byte[(int) memory.byteSize()];
+  }
+
+  int guardBytes() {
+    return temporary ? GUARD_BYTES : 0;
   }
 
   void blank() {
@@ -123,6 +133,10 @@ final class Block {
 
   @Override
   public String toString() {
-    return shadow.length + " bytes of " + Words.of(kind) + " memory on " + node;
+    return (shadow.length - 2 * guardBytes())
+        + " bytes of "
+        + Words.of(kind)
+        + " memory"
+        + (name.isEmpty() ? " on " + node : " of " + name);
   }
 }

@@ -16,8 +16,6 @@ import java.util.Set;
 
 /** The script's memory: makes it, lends it to requests, and frees it. */
 final class Blocks {
-  /** Lies on both sides of a request's own memory, and keeps its alignment. */
-  private static final int GUARD_BYTES = 16;
 
   private static final byte SCRIBBLE = (byte) 0x3C;
 
@@ -64,7 +62,9 @@ final class Blocks {
     if (old.used && !old.isPooled() && old.memory.isNative()) {
       journal.reach(Situation.CACHED_MEMORY_REMAPPED);
     }
-    named.put(step.word(Field.BLOCK), create(old.node, old.kind, old.shadow.length, false));
+    Block block = create(old.node, old.kind, old.shadow.length, false);
+    block.name = old.name;
+    named.put(block.name, block);
   }
 
   void invalidate(Step step) {
@@ -76,7 +76,7 @@ final class Blocks {
   /** Lends the memory that a step asks for. What is only read is first filled with fresh bytes. */
   Loan lend(Step step, Node node, long size, boolean writable) {
     Block block;
-    long offset = step.has(Field.IN) ? step.amount(Field.AT) : GUARD_BYTES;
+    long offset = step.has(Field.IN) ? step.amount(Field.AT) : Block.GUARD_BYTES;
     if (step.has(Field.IN)) {
       block = named(step, Field.IN);
       Inapplicable.unless(
@@ -86,7 +86,7 @@ final class Blocks {
       Inapplicable.unless(
           !block.isLent(offset, size, !writable), "another request is using that range");
     } else {
-      block = create(node, kindOf(step), size + 2 * GUARD_BYTES, true);
+      block = create(node, kindOf(step), size + 2 * Block.GUARD_BYTES, true);
     }
     name(step, block);
     if (!writable && !block.isLent(offset, size, false)) {
@@ -180,10 +180,10 @@ final class Blocks {
       block.node.worker.invalidate(block.memory);
     }
     if (!block.isPooled() && !block.loans.isEmpty()) {
- // What a real allocator does to freed memory, and what a transfer must then not pass on.
- block.memory.fill(SCRIBBLE);
-}
-live.remove(block);
+      // What a real allocator does to freed memory, and what a transfer must then not pass on.
+      block.memory.fill(SCRIBBLE);
+    }
+    live.remove(block);
     block.free();
     checker.freed(block);
     journal.note(block.node.name, Moment.Sort.BUFFER_ENDS, block.key, "freed");
@@ -276,7 +276,8 @@ live.remove(block);
 
   private void name(Step step, Block block) {
     if (step.has(Field.AS) && !step.has(Field.IN)) {
-      named.put(step.word(Field.AS), block);
+      block.name = step.word(Field.AS);
+      named.put(block.name, block);
     }
   }
 

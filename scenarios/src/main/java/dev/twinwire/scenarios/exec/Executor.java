@@ -67,6 +67,7 @@ public final class Executor {
       script.header().nodes().forEach(steps.connections::start);
       connectImplicitly();
       steps.carriedOut = 0;
+      journal.note("", Moment.Sort.START, 0, "the script begins");
       takeSteps();
       new Finale(cluster, steps).run();
     } catch (Inapplicable e) {

@@ -73,7 +73,18 @@ final class Journal {
   void merge(List<Moment> moments) {
     long until = failure == null || trace.isEmpty() ? Long.MAX_VALUE : trace.getLast().nanos();
     trace.addAll(0, moments.stream().filter(m -> m.nanos() <= until).limit(MAX_MOMENTS).toList());
-    trace.sort(Comparator.comparingLong(Moment::nanos));
+    trace.sort(Comparator.comparingLong(Moment::nanos).thenComparingInt(Journal::rank));
+  }
+
+  /**
+   * Within one instant the device comes first, then the script, then what that asks of the device.
+   */
+  private static int rank(Moment moment) {
+    return switch (moment.sort()) {
+      case VIOLATION -> 2;
+      case POST, REGION_BEGINS, REGION_ENDS -> 1;
+      default -> 0;
+    };
   }
 
   void digest(long value) {

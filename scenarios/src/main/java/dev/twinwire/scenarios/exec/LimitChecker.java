@@ -49,11 +49,18 @@ final class LimitChecker implements Checker {
   }
 
   /** Returns how many sends are certainly in an endpoint's queue. */
-private static long queued(End end) {
- return end.pending.stream().filter(r -> r.verb == Verb.SEND && r.stage == Request.Stage.QUEUED && !r.cancelled && !r.hadDeadline && !r.hasLostMemory()).count();
-}
+  private static long queued(End end) {
+    return end.pending.stream()
+        .filter(r ->
+            r.verb == Verb.SEND
+                && r.stage == Request.Stage.QUEUED
+                && !r.cancelled
+                && !r.hadDeadline
+                && !r.hasLostMemory())
+        .count();
+  }
 
-private static boolean counts(Request request) {
+  private static boolean counts(Request request) {
     return switch (request.verb) {
       case CLOSE, ABORT, REVOKE, ANSWER, CONNECT -> false;
       default -> true;
@@ -92,9 +99,9 @@ private static boolean counts(Request request) {
     for (End end : node.ends) {
       atMost(node, "unexpected messages", end.held, settings.maxUnexpectedMessages());
       if (end.pending.size() > settings.maxQueuedSends() && end.isOpen()) {
- atMost(node, "queued sends", queued(end), settings.maxQueuedSends());
-}
-atMost(node, "open calls", end.openCalls, settings.maxOpenCalls());
+        atMost(node, "queued sends", queued(end), settings.maxQueuedSends());
+      }
+      atMost(node, "open calls", end.openCalls, settings.maxOpenCalls());
     }
   }
 

@@ -22,9 +22,9 @@ final class Loan {
   boolean exposed;
 
   /** It belongs to a receive, whose sender may be given a key to it. */
- boolean granted;
+  boolean granted;
 
-Loan(Block block, int offset, int length, boolean writable, int parts) {
+  Loan(Block block, int offset, int length, boolean writable, int parts) {
     this.block = block;
     this.offset = offset;
     this.length = length;

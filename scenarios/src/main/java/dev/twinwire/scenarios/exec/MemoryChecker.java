@@ -74,8 +74,8 @@ final class MemoryChecker implements Checker {
       journal.fail(
           Check.HANDS_OFF,
           block.node.name,
-          "byte {} of {} changed while no request had it",
-          offset,
+          "byte {} of the {} changed while no request had it",
+          offset - block.guardBytes(),
           block);
     }
   }
@@ -128,27 +128,32 @@ final class MemoryChecker implements Checker {
             Check.HANDS_OFF,
             node.name,
             write
-                ? "the device wrote byte {} of {}, which no request had for writing"
-                : "the device read byte {} of {}, which no request had",
-            at,
+                ? "the device wrote byte {} of the {}, which no request had for writing"
+                : "the device read byte {} of the {}, which no request had",
+            at - block.guardBytes(),
             block);
         return;
       }
       if (write && loan.granted && node.settings.isolation()) {
- checkIsolated(loan, region);
-}
-at = loan.end();
+        checkIsolated(loan, region);
+      }
+      at = loan.end();
     }
   }
 
   private void checkIsolated(Loan loan, MemorySegment region) {
- long start = region.address() - loan.block.memory.address();
- if (start < loan.offset || start + region.byteSize() > loan.end()) {
-  journal.fail(Check.HANDS_OFF, loan.block.node.name, "despite isolation, a sender has a key to {} bytes for a receive of {}", region.byteSize(), loan.length);
- }
-}
+    long start = region.address() - loan.block.memory.address();
+    if (start < loan.offset || start + region.byteSize() > loan.end()) {
+      journal.fail(
+          Check.HANDS_OFF,
+          loan.block.node.name,
+          "despite isolation, a sender has a key to {} bytes for a receive of {}",
+          region.byteSize(),
+          loan.length);
+    }
+  }
 
-private static @Nullable Block overlapping(Node node, long address, long length) {
+  private static @Nullable Block overlapping(Node node, long address, long length) {
     Map.Entry<Long, Block> below = node.blocks.floorEntry(address + length - 1);
     return below != null && below.getKey() + below.getValue().shadow.length > address
         ? below.getValue()

@@ -14,6 +14,8 @@ import dev.twinwire.scenarios.script.Words;
 public record Moment(long nanos, String node, Sort sort, long key, String text) {
   /** The sorts of entry. */
   public enum Sort {
+    /** The cluster is set up, and the first step comes next. */
+    START,
     STEP,
     FAULT,
     POST,

@@ -1,6 +1,5 @@
 package dev.twinwire.scenarios.exec;
 
-import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.Completion;
 import dev.twinwire.Endpoint;
 import dev.twinwire.Result;
@@ -9,6 +8,7 @@ import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.MemoryKind;
 import dev.twinwire.scenarios.script.Outcome;
 import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.scenarios.script.Words;
 import java.util.List;
 import java.util.function.Consumer;
@@ -45,7 +45,7 @@ final class Requests {
   Loan lend(Request request, long size, boolean writable) {
     Loan loan = blocks.lend(request.step, request.node, size, writable);
     request.loan = loan;
-loan.granted = writable && request.verb != Verb.READ;
+    loan.granted = writable && request.verb != Verb.READ;
     request.sent = writable ? request.sent : loan.content();
     return loan;
   }
@@ -140,9 +140,9 @@ loan.granted = writable && request.verb != Verb.READ;
   }
 
   private void complete(Request request, Result result) {
-if (cluster.abandoned) {
-  return;
-}
+    if (cluster.abandoned) {
+      return;
+    }
     Node node = request.node;
     if (!request.isPending() || node.starting != null || !node.entered) {
       journal.fail(
@@ -176,8 +176,10 @@ if (cluster.abandoned) {
     journal.digest((request.serial << Integer.SIZE) + request.outcome.name().hashCode());
     if (journal.isTraced()) {
       String text =
-          "%s, effect %s %s".formatted(result.status(), Words.of(result.effect()), result.detail());
-      journal.note(node.name, Moment.Sort.REQUEST_ENDS, request.serial, text.strip());
+          "%s, effect %s; %s"
+              .formatted(result.status(), Words.of(result.effect()), result.detail());
+      journal.note(
+          node.name, Moment.Sort.REQUEST_ENDS, request.serial, text.replaceFirst("; $", ""));
     }
     blocks.takeBack(request);
     for (Checker checker : checkers) {

@@ -86,20 +86,24 @@ final class Scheduler implements Bell.Blocker {
       }
       if (simulator == null && cluster.now() > activeAtNanos + cluster.fabric.quietNanos()) {
         break;
-}
-}
-checkSleepers();
-return true;
-}
+      }
+    }
+    checkSleepers();
+    return true;
+  }
 
-/** A worker that nothing has woken must have nothing to do; its next timer would hide that. */
-private void checkSleepers() {
- for (Node node : cluster.nodes) {
-   if (node.isRunning() && node.pausedUntilNanos <= cluster.now() && node.bell.sleepsSoundly(cluster.now()) && progress(node) > 0) {
-     journal.fail(Check.HANG, node.name, "{} lost a wake-up: it slept although it had work", node);
-   }
- }
-}
+  /** A worker that nothing has woken must have nothing to do; its next timer would hide that. */
+  private void checkSleepers() {
+    for (Node node : cluster.nodes) {
+      if (node.isRunning()
+          && node.pausedUntilNanos <= cluster.now()
+          && node.bell.sleepsSoundly(cluster.now())
+          && progress(node) > 0) {
+        journal.fail(
+            Check.HANG, node.name, "{} lost a wake-up: it slept although it had work", node);
+      }
+    }
+  }
 
   /** Moves until the condition holds or the time is up, and returns whether it holds. */
   boolean runUntil(BooleanSupplier condition, long nanos) {
@@ -138,9 +142,8 @@ private void checkSleepers() {
   }
 
   /** Returns what the worker's progress did. */
-
-int progress(Node node) {
-int work;
+  int progress(Node node) {
+    int work;
     node.entered = true;
     try {
       work = node.worker.progress();
@@ -151,8 +154,8 @@ int work;
     }
     if (node.state == Node.State.CLOSING) {
       onClosed.accept(node);
-}
-return work;
+    }
+    return work;
   }
 
   /** Returns false if there is nothing to do before the limit. */
@@ -165,10 +168,10 @@ return work;
       int pick = random.nextInt(ready.size() + (toEvent <= RACE_NANOS ? eventWeight : 0));
       if (pick < ready.size()) {
         progress(ready.get(pick));
-if (random.nextInt(4) == 0 && nanosToEvent() <= RACE_NANOS) {
-  // It falls between an empty progress and the sleep, where wake-ups get lost.
-  runEvent();
-}
+        if (random.nextInt(4) == 0 && nanosToEvent() <= RACE_NANOS) {
+          // It falls between an empty progress and the sleep, where wake-ups get lost.
+          runEvent();
+        }
       } else {
         runEvent();
       }

@@ -57,13 +57,17 @@ final class SimulatedFabric implements Fabric {
 
   @Override
   public Backend start(String name) {
-    SimNode node = nodes.computeIfAbsent(name, simulation::addNode);
-    if (!node.isAlive()) {
+    SimNode node = nodes.get(name);
+    if (node == null) {
+      node = simulation.addNode(name);
+      nodes.put(name, node);
+    } else if (node.isAlive()) {
+      // What was planned for an earlier life would strike one that knows nothing of it.
+      node.clearPlannedFaults();
+    } else {
       node.restart();
     }
-    // What was planned for an earlier life would strike one that knows nothing of it.
-node.clearPlannedFaults();
-return node.backend();
+    return node.backend();
   }
 
   @Override
@@ -135,7 +139,7 @@ return node.backend();
           case POST -> Moment.Sort.POST;
           case DMA_READ, DMA_WRITE -> Moment.Sort.DMA;
           case COMPLETION -> Moment.Sort.COMPLETION;
-          case FAULT -> Moment.Sort.FAULT;
+
           case REGISTER -> Moment.Sort.REGION_BEGINS;
           case DEREGISTER -> Moment.Sort.REGION_ENDS;
           default -> Moment.Sort.EVENT;

@@ -28,7 +28,7 @@ public final class Generator {
 
   private static final int STEPS_PER_MOTIF = 50;
 
-private final Dice dice;
+  private final Dice dice;
   private final Target target;
   private final Header header;
   private final Sizes sizes;
@@ -77,11 +77,11 @@ private final Dice dice;
 
   private Script script(int length) {
     Motifs motifs = new Motifs(dice, sizes, mix, this::add);
-while (steps.size() < length) {
- if (dice.oneIn(STEPS_PER_MOTIF)) {
-   String node = node();
-   motifs.play(node, otherThan(node));
- }
+    while (steps.size() < length) {
+      if (dice.oneIn(STEPS_PER_MOTIF)) {
+        String node = node();
+        motifs.play(node, otherThan(node));
+      }
       Step.Builder step = !repairs.isEmpty() && dice.oneIn(6) ? repairs.remove() : step(mix.next());
       if (step != null) {
         add(step);
@@ -108,7 +108,7 @@ while (steps.size() < length) {
     Step step = builder.build();
     steps.add(step);
     remember(step);
-return step;
+    return step;
   }
 
   private void remember(Step step) {

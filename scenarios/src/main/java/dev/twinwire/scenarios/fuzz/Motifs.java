@@ -31,9 +31,9 @@ final class Motifs {
 
   void play(String sender, String receiver) {
     switch (dice.below(5)) {
-case 0 -> reuseAddress(sender, receiver);
-case 1 -> confirmIntoTheVoid(sender, receiver);
-default -> interruptTransfer(sender, receiver);
+      case 0 -> reuseAddress(sender, receiver);
+      case 1 -> confirmIntoTheVoid(sender, receiver);
+      default -> interruptTransfer(sender, receiver);
     }
   }
 
@@ -44,16 +44,26 @@ default -> interruptTransfer(sender, receiver);
     MemoryKind kind = frees && !dice.oneIn(3) ? MemoryKind.ARENA : MemoryKind.POOL;
     Step send = add(send(sender, receiver, size).with(Field.MEMORY, kind));
     boolean claims = mix.has(Verb.CLAIM) && dice.oneIn(2);
-    Step receive = add(claims ? inbox(Verb.CLAIM, receiver, sender) : receive(receiver, sender, size).with(Field.MEMORY, kind));
+    Step receive =
+        add(
+            claims
+                ? inbox(Verb.CLAIM, receiver, sender)
+                : receive(receiver, sender, size).with(Field.MEMORY, kind));
     add(Step.of(Verb.STEP).with(Field.COUNT, 3 + dice.magnitude(60)));
     Verb freeze = dice.oneIn(3) ? Verb.PAUSE : Verb.STALL;
     long nanos = dice.between(100, 900) * MILLISECOND;
     boolean frozen = mix.has(Verb.STALL) && mix.has(freeze);
     if (frozen) {
-      add(Step.of(freeze).with(Field.NODE, dice.oneIn(4) ? receiver : sender).with(Field.TIME, nanos));
+      add(
+          Step.of(freeze)
+              .with(Field.NODE, dice.oneIn(4) ? receiver : sender)
+              .with(Field.TIME, nanos));
     }
     String victim = (claims || dice.oneIn(frozen ? 4 : 2) ? send : receive).word(Field.AS);
-add(frees ? Step.of(Verb.FREE).with(Field.BLOCK, victim) : Step.of(Verb.CANCEL).with(Field.REQUEST, victim));
+    add(
+        frees
+            ? Step.of(Verb.FREE).with(Field.BLOCK, victim)
+            : Step.of(Verb.CANCEL).with(Field.REQUEST, victim));
     if (frozen) {
       add(Step.of(Verb.RUN).with(Field.TIME, nanos));
     }
@@ -90,7 +100,10 @@ add(frees ? Step.of(Verb.FREE).with(Field.BLOCK, victim) : Step.of(Verb.CANCEL).
       (sends ? send : receive).with(Field.IN, block);
       add(send);
       add(receive);
-      add(dice.oneIn(4) ? Step.of(Verb.STEP).with(Field.COUNT, dice.between(4, 40)) : Step.of(Verb.SETTLE));
+      add(
+          dice.oneIn(4)
+              ? Step.of(Verb.STEP).with(Field.COUNT, dice.between(4, 40))
+              : Step.of(Verb.SETTLE));
       add(Step.of(Verb.REMAP).with(Field.BLOCK, block));
     }
   }

@@ -1,9 +1,10 @@
 package dev.twinwire.scenarios.fuzz;
 
-import dev.twinwire.scenarios.script.Setting;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
+import dev.twinwire.scenarios.script.Quantity;
 import dev.twinwire.scenarios.script.Script;
+import dev.twinwire.scenarios.script.Setting;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Type;
 import dev.twinwire.scenarios.script.Verb;
@@ -15,6 +16,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.LongStream;
 
 /**
  * Makes a failing script as small as it can: fewer steps, then fewer nodes, options and settings,
@@ -25,9 +27,9 @@ public final class Shrinker {
   private static final int RESEEDS = 6;
 
   private static final int MANY_RESEEDS = 32;
-private static final int RESEED_BELOW_STEPS = 48;
-private static final int SHORT_STEPS = 8;
-private static final int SMALLEST_PACKET_BYTES = 256;
+  private static final int RESEED_BELOW_STEPS = 48;
+  private static final int SHORT_STEPS = 8;
+  private static final int SMALLEST_PACKET_BYTES = 256;
 
   private final Predicate<Script> fails;
   private int attemptsLeft;
@@ -54,7 +56,11 @@ private static final int SMALLEST_PACKET_BYTES = 256;
       smaller |= shrinker.simplifySteps();
       smaller |= shrinker.simplifyHeader();
       if (!smaller && shrinker.best.steps().size() < RESEED_BELOW_STEPS) {
-        smaller = shrinker.dropSteps(RESEEDS) || shrinker.dropPairs() || shrinker.mergeWaits() || shrinker.tighten();
+        smaller =
+            shrinker.dropSteps(RESEEDS)
+                || shrinker.dropPairs()
+                || shrinker.mergeWaits()
+                || shrinker.tighten();
       }
     }
     shrinker.renumber();
@@ -124,26 +130,28 @@ private static final int SMALLEST_PACKET_BYTES = 256;
     return false;
   }
 
-  /** Where a script is still long, its steps may only be filling queues; smaller ones need fewer. */
-private boolean tighten() {
-  Script before = best;
-  if (before.steps().size() <= SHORT_STEPS) {
+  /**
+   * Where a script is still long, its steps may only be filling queues; smaller ones need fewer.
+   */
+  private boolean tighten() {
+    Script before = best;
+    if (before.steps().size() <= SHORT_STEPS) {
+      return false;
+    }
+    List<Header.Assignment> tight = new ArrayList<>(before.header().settings());
+    tight.add(new Header.Assignment(null, Setting.PACKET_BYTES, SMALLEST_PACKET_BYTES));
+    tight.add(new Header.Assignment(null, Setting.PACKET_WINDOW, 2));
+    for (Header header : List.of(before.header().withSettings(tight), before.header())) {
+      best = before.withHeader(header);
+      if (dropSteps(MANY_RESEEDS)) {
+        return true;
+      }
+    }
+    best = before;
     return false;
   }
-  List<Header.Assignment> tight = new ArrayList<>(before.header().settings());
-  tight.add(new Header.Assignment(null, Setting.PACKET_BYTES, SMALLEST_PACKET_BYTES));
-  tight.add(new Header.Assignment(null, Setting.PACKET_WINDOW, 2));
-  for (Header header : List.of(before.header().withSettings(tight), before.header())) {
-    best = before.withHeader(header);
-    if (dropSteps(MANY_RESEEDS)) {
-      return true;
-    }
-  }
-  best = before;
-  return false;
-}
 
-private boolean dropNodes() {
+  private boolean dropNodes() {
     int before = best.header().nodes().size();
     for (String node : best.header().nodes().reversed()) {
       List<String> nodes = best.header().nodes().stream().filter(n -> !n.equals(node)).toList();
@@ -187,7 +195,7 @@ private boolean dropNodes() {
         candidates.add((field == Field.IN ? without.without(Field.AT) : without).build());
       }
       if (field.type() instanceof Type.Amount amount) {
-        for (long value : smaller(step.amount(field), Math.max(0, amount.least()))) {
+        for (long value : smaller(step.amount(field), amount)) {
           candidates.add(step.toBuilder().with(field, value).build());
         }
       }
@@ -196,7 +204,15 @@ private boolean dropNodes() {
   }
 
   /** Returns smaller values, the boldest first; all but a tiny one are round. */
-  private static long[] smaller(long value, long least) {
+  private static long[] smaller(long value, Type.Amount type) {
+    long least = Math.max(0, type.least());
+    if (type.quantity() == Quantity.TIME) {
+      long power = Math.powExact(10L, Long.toString(value).length() - 1);
+      return LongStream.of(0, power / 10, power, value / power * power)
+          .filter(time -> time < value)
+          .distinct()
+          .toArray();
+    }
     long power = Long.highestOneBit(value);
     return Arrays.stream(
             new long[] {least, 1, 8, power / 8, power / 2, power, value < 8 ? value - 1 : value})

@@ -29,10 +29,10 @@ final class Sizes {
   }
 
   long largestEager() {
-return Math.min(largest, settings.eagerBytes());
-}
+    return Math.min(largest, settings.eagerBytes());
+  }
 
-long next() {
+  long next() {
     long size =
         switch (dice.below(12)) {
           case 0 -> dice.of(0, 1, 8);

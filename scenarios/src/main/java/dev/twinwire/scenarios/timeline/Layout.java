@@ -3,6 +3,7 @@ package dev.twinwire.scenarios.timeline;
 import dev.twinwire.scenarios.exec.Moment;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ final class Layout {
 
     static Row of(Moment.Sort sort) {
       return switch (sort) {
-        case STEP, FAULT, VIOLATION -> STEPS;
+        case START, STEP, FAULT, VIOLATION -> STEPS;
         case REQUEST_BEGINS, REQUEST_ENDS -> REQUESTS;
         case POST -> POSTS;
         case DMA -> DMA;
@@ -80,19 +81,37 @@ final class Layout {
   /** The time of each column. */
   final List<Long> nanos = new ArrayList<>();
 
-  /** How many of the first moments are left out. */
+  /** How many moments are left out for lack of room. The set-up always is, if it succeeded. */
   final int omitted;
 
   int violationColumn = -1;
 
-  private final Map<Life, Mark> alive = new HashMap<>();
+  private final Map<Life, Mark> alive = new LinkedHashMap<>();
   private @Nullable Mark previous;
 
   Layout(List<Moment> trace) {
-    omitted = Math.max(0, trace.size() - MOST_COLUMNS);
-    trace.subList(omitted, trace.size()).forEach(this::add);
+    int start = trace.stream().map(Moment::sort).toList().indexOf(Moment.Sort.START) + 1;
+    int first = Math.max(start, trace.size() - MOST_COLUMNS);
+    omitted = first - start;
+    carryOver(trace.subList(0, first));
+    trace.subList(first, trace.size()).forEach(this::add);
     alive.values().forEach(mark -> mark.to = nanos.size());
     marks.values().forEach(Layout::stack);
+  }
+
+  /** Keeps, of what is left out, the lifetimes that reach into the picture. */
+  private void carryOver(List<Moment> earlier) {
+    for (Moment moment : earlier) {
+      Life life = new Life(new Place(moment.node(), Row.of(moment.sort())), moment.key());
+      Mark mark = new Mark(moment, 0);
+      if (mark.isLifetime()) {
+        alive.put(life, mark);
+      } else {
+        alive.remove(life);
+      }
+    }
+    alive.forEach(
+        (life, mark) -> marks.computeIfAbsent(life.place(), _ -> new ArrayList<>()).add(mark));
   }
 
   private void add(Moment moment) {
