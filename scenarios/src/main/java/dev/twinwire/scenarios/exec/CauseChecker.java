@@ -32,6 +32,7 @@ final class CauseChecker implements Checker {
     End end = request.involved();
     if (end != null && (request.cancelled || request.hadDeadline || request.hasLostMemory())) {
       end.link.needsAnswers = true;
+      end.link.broken |= breaksDevice(request);
     }
     if (request.hasReceived()) {
       if (request.cancelled) {
@@ -133,12 +134,23 @@ final class CauseChecker implements Checker {
     link.broken =
         link.broken
             || handshakeFailed
+            || isLosingMemory(link.caller)
+            || isLosingMemory(link.callee)
             || mayBeForced(link.caller)
             || mayBeForced(link.callee)
             || link.hindrance.longestNanos() + SLACK_NANOS
                 >= Math.min(patience(link.caller), patience(link.callee))
             || claimFault(link, new HashSet<>());
     return link.broken;
+  }
+
+  /** A device that does not pin pages, as over TCP, fails work on an arena that has been closed. */
+  private boolean breaksDevice(Request request) {
+    return request.hasLostMemory() && cluster.fabric.simulator() == null;
+  }
+
+  private boolean isLosingMemory(End end) {
+    return end.node.pending.stream().anyMatch(r -> breaksDevice(r) && end.equals(r.involved()));
   }
 
   /** Returns whether a graceful close may have turned into an abort. */
