@@ -6,6 +6,7 @@ import dev.twinwire.Twinwire;
 import dev.twinwire.cli.perf.BothEnds;
 import dev.twinwire.cli.perf.Client;
 import dev.twinwire.cli.perf.Figures;
+import dev.twinwire.cli.perf.Pace;
 import dev.twinwire.cli.perf.PerfException;
 import dev.twinwire.cli.perf.Plan;
 import dev.twinwire.cli.perf.Schedule;
@@ -85,6 +86,11 @@ final class PerfCommand implements Callable<Integer> {
   private boolean sleep;
 
   @Option(
+      names = "--repeat",
+      description = "Stay warm, and measure again for each line on standard input.")
+  private boolean repeat;
+
+  @Option(
       names = "--listen",
       arity = "0..1",
       fallbackValue = "7471",
@@ -114,20 +120,28 @@ final class PerfCommand implements Callable<Integer> {
     Settings settings =
         Settings.builder().address(backend.address()).coalescing(!noCoalescing).build();
     try (Twinwire context = Twinwire.open(backend.create(), settings)) {
-      new PerfReport(run(context, plan), backend).print(output);
+      run(context, plan);
       return Exit.OK;
     } catch (PerfException | LimitException e) {
       throw new CommandFailure(Exit.FAILED, String.valueOf(e.getMessage()));
     }
   }
 
-  private Figures run(Twinwire context, Plan plan) {
+  private void run(Twinwire context, Plan plan) {
     if (listen != null) {
-      return new Server(context).run(listen, this::announce);
+      print(new Server(context).run(listen, this::announce));
+      return;
     }
-    return connect == null
-        ? BothEnds.run(context, plan, schedule())
-        : Client.run(context, connect, timeout, plan, schedule());
+    Pace pace = repeat ? Pace.forEachLine(System.in, this::print) : Pace.once(this::print);
+    if (connect == null) {
+      BothEnds.run(context, plan, schedule(), pace);
+    } else {
+      Client.run(context, connect, timeout, plan, schedule(), pace);
+    }
+  }
+
+  private void print(Figures figures) {
+    new PerfReport(figures, backend).print(output);
   }
 
   private void announce(InetSocketAddress address) {
@@ -163,6 +177,9 @@ final class PerfCommand implements Callable<Integer> {
     require(listen == null || connect == null, "give --listen or --connect, not both");
     require(listen == null || (listen >= 0 && listen <= MAX_PORT), "a port is 0 to " + MAX_PORT);
     require(iterations == null || time == null, "give --iterations or --time, not both");
+    require(
+        !repeat || (listen == null && !backend.isSim()),
+        "--repeat is for the measuring end, on verbs or tcp");
     require(iterations == null || iterations > 0, "--iterations must be positive");
     require(time == null || time.isPositive(), "--time must be positive");
     require(

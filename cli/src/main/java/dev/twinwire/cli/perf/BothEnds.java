@@ -22,11 +22,11 @@ public final class BothEnds {
   }
 
   /** Like {@link Client#run}. */
-  public static Figures run(Twinwire context, Plan plan, Schedule schedule) {
+  public static void run(Twinwire context, Plan plan, Schedule schedule, Pace pace) {
     BothEnds ends = new BothEnds(context);
     ends.host.startThread("perf-server", ends::serve);
     try {
-      return Client.run(context, ends.awaitAddress(), Duration.ZERO, plan, schedule);
+      Client.run(context, ends.awaitAddress(), Duration.ZERO, plan, schedule, pace);
     } catch (PerfException e) {
       ends.join();
       RuntimeException other = ends.serverFailure;

@@ -44,20 +44,25 @@ public final class Client {
    * Runs against a server, on the calling thread.
    *
    * @param patience how long to keep trying while nobody listens
+   * @param pace gets the figures
    * @throws PerfException if the run fails
    */
-  public static Figures run(
-      Twinwire context, InetSocketAddress server, Duration patience, Plan plan, Schedule schedule) {
+  public static void run(
+      Twinwire context,
+      InetSocketAddress server,
+      Duration patience,
+      Plan plan,
+      Schedule schedule,
+      Pace pace) {
     try (Worker worker = context.newWorker();
         Storage storage = new Storage(worker)) {
       Endpoint endpoint = connect(context.host(), worker, server, patience, plan);
       try {
         Traffic traffic = new Traffic(worker, endpoint, plan, storage);
-        Figures figures = new Client(context.host(), worker, traffic, plan).measure(schedule);
+        Figures figures = new Client(context.host(), worker, traffic, plan).measure(schedule, pace);
         traffic.tell(Order.FINISH);
         traffic.tell(figures.toWords());
         worker.await(endpoint.close(Completion.IGNORE));
-        return figures;
       } finally {
         worker.await(endpoint.abort(Completion.IGNORE));
       }
@@ -82,7 +87,7 @@ public final class Client {
     }
   }
 
-  private Figures measure(Schedule schedule) {
+  private Figures measure(Schedule schedule, Pace pace) {
     long order = plan.test() == Plan.Test.LATENCY ? Order.PING_PONG : Order.STREAM;
     WarmUp warmUp = new WarmUp(schedule.warmUp(), plan.size());
     Round last = round(order, 1);
@@ -96,12 +101,26 @@ public final class Client {
           TimeUnit.MILLISECONDS.toNanos(next.millisSpentCompiling() - last.millisSpentCompiling()));
       last = next;
     }
-    Round timed =
-        round(
-            order,
-            schedule.iterations() > 0
-                ? schedule.iterations()
-                : last.countFor(schedule.time().toNanos()));
+    long count =
+        schedule.iterations() > 0
+            ? schedule.iterations()
+            : last.countFor(schedule.time().toNanos());
+    Figures figures;
+    do {
+      figures = time(order, count, warmUp);
+    } while (pace.again(figures, this::idle));
+    return figures;
+  }
+
+  /** Keeps the connection alive, at next to no cost. */
+  private void idle() {
+    if (worker.progress() == 0) {
+      worker.awaitWork(RETRY_NANOS);
+    }
+  }
+
+  private Figures time(long order, long count, WarmUp warmUp) {
+    Round timed = round(order, count);
     if (order == Order.STREAM) {
       // Two hosts share no clock, so a stream cannot tell how long one of its messages took.
       long pings = round(Order.PING_PONG, 2).countFor(WARM_ROUND_NANOS);

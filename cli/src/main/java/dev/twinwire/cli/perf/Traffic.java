@@ -37,7 +37,7 @@ final class Traffic {
                 storage.allocate(Plan.Memory.POOL, WORD_COUNT * WORD.byteSize()),
                 WORDS,
                 false,
-                plan.sleep());
+                true);
     // As in ucx_perftest and perftest, a window shares one buffer; unless its content matters.
     MemorySegment first = payload.get();
     window = new Slot[plan.test() == Plan.Test.LATENCY ? 1 : plan.window()];

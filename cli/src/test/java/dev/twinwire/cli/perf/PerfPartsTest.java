@@ -7,9 +7,12 @@ import dev.twinwire.Completion;
 import dev.twinwire.Settings;
 import dev.twinwire.Twinwire;
 import dev.twinwire.Worker;
+import java.io.ByteArrayInputStream;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -75,6 +78,20 @@ class PerfPartsTest {
     assertThat(warmUp.isOver()).as("a long compilation may be under way").isFalse();
     warmUp.addRound(100_000, 4 * SECOND, 0);
     assertThat(warmUp.isOver()).isTrue();
+  }
+
+  @Test
+  void aWarmClientMeasuresOnceMoreForEachLine() {
+    List<Figures> reports = new ArrayList<>();
+    try (Twinwire context = Twinwire.open(Settings.builder().backend("tcp").build())) {
+      BothEnds.run(
+          context,
+          new Plan(Plan.Test.RATE, 8, 4, Plan.Memory.POOL, true, true),
+          new Schedule(Duration.ZERO, 10, Duration.ZERO),
+          Pace.forEachLine(new ByteArrayInputStream(new byte[] {'\n', 'x', '\n'}), reports::add));
+    }
+
+    assertThat(reports).extracting(Figures::iterations).containsExactly(10L, 10L, 10L);
   }
 
   @Test
