@@ -104,7 +104,8 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
       }
       Scope survivor = weakScope.get();
       if (survivor == null || isStale(survivor)) {
-        return false;
+        // A NIC is not told of a free. Refusing here would hide a stale hit that it carries out.
+        return survivor != null || pages != null;
       }
       scope = survivor;
       checked = rescope(survivor);

@@ -99,9 +99,20 @@ class MemoryTest {
     assertThat(arena.collect()).isFalse();
     region.suspend();
     assertThat(arena.collect()).isTrue();
-    assertThat(region.resume()).isFalse();
     assertThat(pair.sim.trace().getLast().text()).isEqualTo("collected");
     assertViolations();
+  }
+
+  @Test
+  void idleRegionOverFreedMemoryResumesAsOnANicAndItsDmaIsReported() {
+    ScriptedArena arena = a.node.newArena();
+    Region region = a.domain.register(arena.allocate(8), Set.of());
+    region.suspend();
+    arena.close();
+    a.node.newArena().allocate(8).fill((byte) 5);
+    assertThat(region.resume()).isTrue();
+    assertThat(firstByteSentFrom(region)).isEqualTo((byte) 5);
+    assertViolations(Violation.Kind.STALE_DMA);
   }
 
   @Test
