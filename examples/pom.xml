@@ -57,7 +57,7 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.6.1</version>
         <configuration>
-          <argLine>--enable-native-access=ALL-UNNAMED,dev.twinwire.core,dev.twinwire.verbs</argLine>
+          <argLine>--enable-native-access=ALL-UNNAMED,dev.twinwire.core,dev.twinwire.sim,dev.twinwire.verbs</argLine>
           <failIfNoTests>true</failIfNoTests>
         </configuration>
       </plugin>
