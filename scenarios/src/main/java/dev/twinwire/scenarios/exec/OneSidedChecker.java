@@ -13,6 +13,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,8 +76,17 @@ final class OneSidedChecker implements Checker {
     exposures.add(exposed);
   }
 
-  void accessing(Request request, Exposed target) {
+  /**
+   * Watches an operation.
+   *
+   * @param start starts it, or returns false; a real device may have carried it out by then
+   */
+  void access(Request request, Exposed target, BooleanSupplier start) {
     Access access = new Access(request, target);
+    access.before = access.isVisible() ? access.now() : access.before;
+    if (!start.getAsBoolean()) {
+      return;
+    }
     End end = request.end();
     boolean foreign = !target.node.equals(end.other().node);
     boolean wrongDoor = target.door != null && !target.door.equals(end.other());
@@ -88,7 +98,7 @@ final class OneSidedChecker implements Checker {
     }
     if (!access.mustFail) {
       accesses.stream().filter(access::overlaps).forEach(earlier -> race(earlier, access));
-      access.before = access.isVisible() ? access.now() : access.before;
+
       access.loan =
           access.writes ? new Loan(target.loan.block, access.offset, access.length, true, 1) : null;
     }

@@ -144,9 +144,10 @@ final class OneSidedSteps {
     }
     MemorySegment memory =
         atomic ? MemorySegment.NULL : requests.lend(request, length, verb == Verb.READ).slice();
-    if (requests.start(request, done -> launch(request, target.region, memory, done))) {
-      checker.accessing(request, target);
-    }
+    checker.access(
+        request,
+        target,
+        () -> requests.start(request, done -> launch(request, target.region, memory, done)));
   }
 
   private static long launch(

@@ -30,7 +30,8 @@ final class Motifs {
   }
 
   void play(String sender, String receiver) {
-    switch (dice.below(5)) {
+    switch (dice.below(6)) {
+      case 2 -> endTooSoon(sender, receiver);
       case 0 -> reuseAddress(sender, receiver);
       case 1 -> confirmIntoTheVoid(sender, receiver);
       default -> interruptTransfer(sender, receiver);
@@ -105,6 +106,19 @@ final class Motifs {
               ? Step.of(Verb.STEP).with(Field.COUNT, dice.between(4, 40))
               : Step.of(Verb.SETTLE));
       add(Step.of(Verb.REMAP).with(Field.BLOCK, block));
+    }
+  }
+
+  /** Something is taken away while it is still being set up, or from inside its own callback. */
+  private void endTooSoon(String node, String peer) {
+    if (mix.has(Verb.SHUTDOWN)) {
+      String send = add(send(node, peer, sizes.next())).word(Field.AS);
+      add(Step.of(Verb.SHUTDOWN).with(Field.NODE, node).with(Field.WHEN, send));
+    } else if (mix.has(Verb.REVOKE)) {
+      Step.Builder expose = Step.of(Verb.EXPOSE).with(Field.NODE, node).with(Field.TO, peer);
+      String exposure = add(expose.with(Field.SIZE, 8 + sizes.next())).word(Field.AS);
+      add(Step.of(Verb.PROGRESS).with(Field.NODE, node));
+      add(Step.of(Verb.REVOKE).with(Field.EXPOSURE, exposure));
     }
   }
 
