@@ -30,6 +30,10 @@
       <artifactId>twinwire-backend-verbs</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-scenarios</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>
