@@ -155,7 +155,7 @@ final class SimProcess implements Backend {
       return Resources.NONE;
     }
     List<SimDomain> domains = devices.stream().flatMap(device -> device.domains.stream()).toList();
-    return new Resources(
+    return new Holdings(
         devices.size(),
         domains.size(),
         devices.stream().mapToInt(device -> device.completionQueues).sum(),

@@ -260,9 +260,10 @@ public final class Simulation implements AutoCloseable {
 
   /**
    * Ends all simulated threads and frees all simulated memory, whose scopes end. Digest, trace,
-   * violations and counts stay readable.
+   * violations and counts stay readable. May be repeated.
    *
    * @throws SimulationException if a failure has not been thrown yet
+   * @throws IllegalStateException if an action or observer calls it
    */
   @Override
   public void close() {

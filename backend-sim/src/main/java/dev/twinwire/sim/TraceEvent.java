@@ -1,26 +1,15 @@
 package dev.twinwire.sim;
 
-import java.util.Locale;
-
 /**
- * One thing that happened. Two runs of the same program with the same seed give equal events.
- *
- * @param index its place in the run, from 0
- * @param nanos the virtual time since the start
- * @param node the {@link SimNode#index}, or {@link #NO_NODE}
- * @param kind what happened, which gives the next three their meaning; those unused are 0
- * @param subject what it happened to
- * @param id a further number
- * @param bytes a length
- * @param text a few words, such as an opcode or a status
+ * One thing that happened. Immutable. Two runs of the same program with the same seed give equal
+ * events, and {@code toString} gives one line, fit for a log or for comparing two runs.
  */
-public record TraceEvent(
-    long index, long nanos, int node, Kind kind, long subject, long id, long bytes, String text) {
+public interface TraceEvent {
   /** The node of an event that belongs to none. */
-  public static final int NO_NODE = -1;
+  int NO_NODE = -1;
 
   /** What can happen. Later releases may add kinds. */
-  public enum Kind {
+  enum Kind {
     /** Work was posted: queue pair (0 for a shared receive queue), work id, length, opcode. */
     POST,
     /** The device read memory: the region's local key, virtual address, length. */
@@ -55,20 +44,29 @@ public record TraceEvent(
     NOTE
   }
 
-  /** Returns one line, fit for a log or for comparing two runs. */
-  @Override
-  public String toString() {
-    return String.format(
-        Locale.ROOT,
-        "#%d %d.%09d s node %d %s %s subject=%d id=0x%x bytes=%d",
-        index,
-        nanos / 1_000_000_000,
-        nanos % 1_000_000_000,
-        node,
-        kind,
-        text,
-        subject,
-        id,
-        bytes);
-  }
+  /** Returns its place in the run, from 0. */
+  long index();
+
+  /** Returns the virtual time since the start. */
+  long nanos();
+
+  /** Returns the {@link SimNode#index}, or {@link #NO_NODE}. */
+  int node();
+
+  /**
+   * Returns what happened, which gives the subject, id and bytes their meaning; unused ones are 0.
+   */
+  Kind kind();
+
+  /** Returns what it happened to: the first number that its kind lists. */
+  long subject();
+
+  /** Returns the second number that its kind lists. */
+  long id();
+
+  /** Returns a length. */
+  long bytes();
+
+  /** Returns a few words, such as an opcode or a status. */
+  String text();
 }

@@ -3,10 +3,41 @@ package dev.twinwire.sim;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /** Folds every event into the digest, keeps the latest if asked to, and lists violations. */
 final class Tracer {
   private static final int MAX_VIOLATIONS = 1_000;
+
+  private record Entry(
+      long index,
+      long nanos,
+      int node,
+      TraceEvent.Kind kind,
+      long subject,
+      long id,
+      long bytes,
+      String text)
+      implements TraceEvent {
+    @Override
+    public String toString() {
+      return String.format(
+          Locale.ROOT,
+          "#%d %d.%09d s node %d %s %s subject=%d id=0x%x bytes=%d",
+          index,
+          nanos / 1_000_000_000,
+          nanos % 1_000_000_000,
+          node,
+          kind,
+          text,
+          subject,
+          id,
+          bytes);
+    }
+  }
+
+  private record Misuse(Violation.Kind kind, int node, long nanos, long traceIndex, String message)
+      implements Violation {}
 
   private final World world;
   private final int limit;
@@ -31,14 +62,14 @@ final class Tracer {
       if (kept.size() == limit) {
         kept.removeFirst();
       }
-      kept.add(new TraceEvent(count, world.now(), node, kind, subject, id, bytes, text));
+      kept.add(new Entry(count, world.now(), node, kind, subject, id, bytes, text));
     }
     count++;
   }
 
   void violation(int node, Violation.Kind kind, long subject, String message) {
     if (violations.size() < MAX_VIOLATIONS) {
-      violations.add(new Violation(kind, node, world.now(), count, message));
+      violations.add(new Misuse(kind, node, world.now(), count, message));
     }
     add(node, TraceEvent.Kind.VIOLATION, subject, 0, 0, message);
   }

@@ -8,7 +8,14 @@ import java.util.List;
 import java.util.PriorityQueue;
 import java.util.concurrent.TimeUnit;
 
-/** Virtual time and what is due in it. Its monitor guards all the state of one simulation. */
+/**
+ * Virtual time and what is due in it. Its monitor guards all the state of one simulation.
+ *
+ * <p>The simulator has four layers, all under this object's monitor: time (this, {@link Agenda},
+ * {@link Task}), threads ({@link Scheduler}, {@link Watchdog}), memory ({@link AddressSpace},
+ * {@link Pages}, {@link SimRegion}) and the NIC ({@link Requester}, {@link Lane}, {@link
+ * Responder}, {@link Connector}).
+ */
 final class World {
   /** Longer spans never end. Sums of a few of these cannot overflow. */
   static final long FOR_EVER = 1L << 60;
