@@ -92,7 +92,10 @@ public final class Cluster {
     stage.simulation("a partition").link(a.simulated(), b.simulated()).heal();
   }
 
-  /** Returns the simulation, for its other faults, its clock and its digest. Do not close it. */
+  /**
+   * Returns the simulation, for its other faults, its clock and its digest. Do not close it. Needs
+   * the simulator.
+   */
   public Simulation simulation() {
     return stage.simulation("Cluster.simulation()");
   }

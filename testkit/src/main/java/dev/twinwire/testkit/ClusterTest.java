@@ -36,7 +36,10 @@ public @interface ClusterTest {
   /** Returns how many seeds to run on the simulator, counting from 0. */
   int seeds() default 100;
 
-  /** Returns the simulated devices that the seeds take in turn; {@code tiny} is a third. */
+  /**
+   * Returns the simulated devices that the seeds take in turn: {@code strict}, {@code rxe} or
+   * {@code tiny}.
+   */
   String[] profiles() default {"strict", "rxe"};
 
   /** Returns how much real time one run may take; the patience counts instead if it is longer. */

@@ -53,7 +53,10 @@ public final class Node {
     return name;
   }
 
-  /** Returns the context that the application under test uses in place of its own. */
+  /**
+   * Returns the context that the application under test uses in place of its own. The cluster
+   * closes it. After a {@link #restart}, ask again.
+   */
   public Twinwire twinwire() {
     return life().twinwire;
   }
@@ -124,12 +127,16 @@ public final class Node {
     machine.simulated("killing a node").kill();
   }
 
-  /** Starts a new process, with a new context, after a kill. Needs the simulator. */
+  /**
+   * Starts a new process, with a new context, after a kill. Needs the simulator.
+   *
+   * @throws IllegalStateException if the process is alive
+   */
   public void restart() {
     machine.simulated("restarting a node").restart();
   }
 
-  /** Returns the simulated host, for its other faults. */
+  /** Returns the simulated host, for its other faults. Needs the simulator. */
   public SimNode simulated() {
     return machine.simulated("Node.simulated()");
   }

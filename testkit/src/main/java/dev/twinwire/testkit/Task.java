@@ -8,7 +8,8 @@ import org.jspecify.annotations.Nullable;
 import org.opentest4j.TestAbortedException;
 
 /**
- * A program that runs on a {@link Node}.
+ * A program that runs on a {@link Node}. The test and its other programs may use it. What the
+ * program throws fails the run, and does not come out of {@link #join}.
  *
  * @param <T> the type of its result
  */
