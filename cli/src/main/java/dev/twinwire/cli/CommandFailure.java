@@ -15,6 +15,13 @@ final class CommandFailure extends RuntimeException {
     return new CommandFailure(Exit.USAGE, message);
   }
 
+  /** Ends the command as badly used, unless the condition holds. */
+  static void require(boolean condition, String otherwise) {
+    if (!condition) {
+      throw usage(otherwise);
+    }
+  }
+
   int status() {
     return status;
   }

@@ -1,5 +1,7 @@
 package dev.twinwire.cli;
 
+import static dev.twinwire.cli.CommandFailure.require;
+
 import dev.twinwire.scenarios.conformance.Case;
 import dev.twinwire.scenarios.conformance.Conformance;
 import dev.twinwire.scenarios.conformance.Subject;
@@ -43,14 +45,10 @@ final class ConformanceCommand implements Callable<Integer> {
 
   private Subject subject() {
     if (!backend.isSim()) {
-      if (profile != null) {
-        throw CommandFailure.usage("--profile is for --backend sim");
-      }
+      require(profile == null, "--profile is for --backend sim");
       return Subject.real(backend.create(), backend.address());
     }
-    if (backend.address() != null) {
-      throw CommandFailure.usage("--address is for --backend verbs or tcp");
-    }
+    require(backend.address() == null, "--address is for --backend verbs or tcp");
     try {
       return Subject.simulated(
           profile == null ? Profile.rxe() : Profile.named(profile), suite.seed());

@@ -15,6 +15,8 @@ import picocli.CommandLine.TypeConversionException;
 
 /** Parses option values. All but {@link Size} apply to their type without being named. */
 final class Converters {
+  static final int MAX_PORT = 65_535;
+
   private static final Pattern QUANTITY = Pattern.compile("(\\d[\\d_]*(?:\\.\\d+)?)\\s*([a-zµ]*)");
 
   private Converters() {}
@@ -76,7 +78,6 @@ final class Converters {
   /** {@code HOST:PORT}, with an IPv6 address in brackets. */
   static final class HostAndPort implements ITypeConverter<InetSocketAddress> {
     private static final Pattern FORM = Pattern.compile("(\\[[^\\]]+]|[^:\\[\\]]+):(\\d{1,5})");
-    private static final int MAX_PORT = 65_535;
 
     @Override
     public InetSocketAddress convert(String text) {

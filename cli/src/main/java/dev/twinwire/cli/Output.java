@@ -42,6 +42,12 @@ final class Output {
     }
   }
 
+  /** Prints a line on standard error at once, with or without {@code --json}. */
+  void notice(String line) {
+    err().println(line);
+    err().flush();
+  }
+
   PrintWriter out() {
     return command.commandLine().getOut();
   }

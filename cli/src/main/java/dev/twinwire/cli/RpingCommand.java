@@ -1,5 +1,8 @@
 package dev.twinwire.cli;
 
+import static dev.twinwire.cli.CommandFailure.require;
+import static dev.twinwire.cli.Converters.MAX_PORT;
+
 import dev.twinwire.scenarios.interop.Rping;
 import dev.twinwire.scenarios.interop.RpingException;
 import java.net.InetSocketAddress;
@@ -21,7 +24,6 @@ import picocli.CommandLine.Option;
     })
 final class RpingCommand implements Callable<Integer> {
   private static final int DEFAULT_COUNT = 10;
-  private static final int MAX_PORT = 65_535;
 
   @Option(
       names = "--listen",
@@ -83,12 +85,6 @@ final class RpingCommand implements Callable<Integer> {
     require(!backend.isSim(), "no other process can reach a simulated device; choose verbs or tcp");
   }
 
-  private static void require(boolean condition, String message) {
-    if (!condition) {
-      throw CommandFailure.usage(message);
-    }
-  }
-
   private long ping(Rping rping, InetSocketAddress server) {
     long pings = count == null ? DEFAULT_COUNT : count;
     rping.ping(server, pings, (int) size);
@@ -99,10 +95,7 @@ final class RpingCommand implements Callable<Integer> {
     long pings =
         rping.serve(
             port,
-            address -> {
-              output.err().println("listening on " + Converters.HostAndPort.format(address));
-              output.err().flush();
-            });
+            address -> output.notice("listening on " + Converters.HostAndPort.format(address)));
     if (count == null ? pings == 0 : pings != count) {
       throw new CommandFailure(Exit.FAILED, "the client hung up after " + pings + " pings");
     }

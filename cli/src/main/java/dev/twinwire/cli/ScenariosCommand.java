@@ -1,5 +1,8 @@
 package dev.twinwire.cli;
 
+import static dev.twinwire.cli.CommandFailure.require;
+import static dev.twinwire.cli.Converters.MAX_PORT;
+
 import dev.twinwire.scenarios.harness.Runner;
 import dev.twinwire.scenarios.harness.Scenario;
 import dev.twinwire.scenarios.harness.Venue;
@@ -26,7 +29,6 @@ import picocli.CommandLine.Option;
     description = "Run the named scenarios, or check a link between two hosts.")
 final class ScenariosCommand implements Callable<Integer> {
   private static final String DEFAULT_PROFILE = "strict";
-  private static final int MAX_PORT = 65_535;
 
   @Mixin private BackendOptions backend = new BackendOptions();
   @Mixin private SuiteOptions suite = new SuiteOptions();
@@ -76,25 +78,21 @@ final class ScenariosCommand implements Callable<Integer> {
   }
 
   private void checkOptions() {
-    refuse(
-        listen != null && connect != null, "give --listen on one host and --connect on the other");
-    refuse(
-        (listen != null || connect != null) && backend.isSim() && !suite.wantsList(),
+    boolean linked = listen != null || connect != null;
+    require(
+        listen == null || connect == null, "give --listen on one host and --connect on the other");
+    require(
+        !linked || !backend.isSim() || suite.wantsList(),
         "the simulator has no link to another host; add --backend verbs or --backend tcp");
-    refuse(
-        listen != null && (listen < 0 || listen > MAX_PORT), "a port is 0 to 65535, not " + listen);
-    refuse(
-        listen != null && suite.hasNames(), "the host that runs --connect chooses the scenarios");
-    refuse(iterations != null && iterations < 1, "--iterations is at least 1, not " + iterations);
-    refuse(profile != null && !backend.isSim(), "--profile applies to --backend sim alone");
-    refuse(
-        backend.address() != null && backend.isSim(), "--address does not apply to --backend sim");
-  }
-
-  private static void refuse(boolean wrong, String why) {
-    if (wrong) {
-      throw CommandFailure.usage(why);
-    }
+    require(
+        listen == null || (listen >= 0 && listen <= MAX_PORT),
+        "a port is 0 to 65535, not " + listen);
+    require(
+        listen == null || !suite.hasNames(), "the host that runs --connect chooses the scenarios");
+    require(iterations == null || iterations > 0, "--iterations is at least 1, not " + iterations);
+    require(profile == null || backend.isSim(), "--profile applies to --backend sim alone");
+    require(
+        backend.address() == null || !backend.isSim(), "--address does not apply to --backend sim");
   }
 
   private List<Scenario> choose() {
@@ -120,10 +118,10 @@ final class ScenariosCommand implements Callable<Integer> {
       return runner.run(chosen, progress);
     }
     AtomicLong failures = new AtomicLong();
-    List<Scenario> session = new ArrayList<>(chosen);
-    session.add(Responder.goodbye(failures::get));
+    List<Scenario> withGoodbye = new ArrayList<>(chosen);
+    withGoodbye.add(Responder.goodbye(failures::get));
     return runner.run(
-        session,
+        withGoodbye,
         progress.andThen(
             each -> failures.addAndGet(each.status() == CaseResult.Status.FAILED ? 1 : 0)));
   }
@@ -131,8 +129,7 @@ final class ScenariosCommand implements Callable<Integer> {
   private void announce(InetSocketAddress address) {
     String line = "listening on " + Converters.HostAndPort.format(address);
     if (output.isJson()) {
-      output.err().println(line);
-      output.err().flush();
+      output.notice(line);
     }
     output.text(line);
   }
