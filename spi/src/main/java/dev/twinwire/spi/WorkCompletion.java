@@ -27,7 +27,10 @@ public final class WorkCompletion {
   /** Fills the holder, with no immediate. */
   public void set(long id, WorkStatus status, int queuePair, int length) {
     this.id = id;
-    this.status = status;
+    if (this.status != status) {
+      // Skipping the store skips its write barrier.
+      this.status = status;
+    }
     this.queuePair = queuePair;
     this.length = length;
     this.hasImmediate = false;

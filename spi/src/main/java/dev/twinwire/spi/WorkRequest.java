@@ -87,7 +87,10 @@ public final class WorkRequest {
   }
 
   private WorkRequest start(Opcode opcode, long id, long remoteAddress, int remoteKey) {
-    this.opcode = opcode;
+    if (this.opcode != opcode) {
+      // Skipping the store skips its write barrier.
+      this.opcode = opcode;
+    }
     this.id = id;
     this.remoteAddress = remoteAddress;
     this.remoteKey = remoteKey;
@@ -109,9 +112,12 @@ public final class WorkRequest {
    * Gives a send or write its data in place of a scatter list. The memory is native, needs no
    * region, and is copied during the post.
    */
+  @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"}) // Skips a store and its write barrier.
   public WorkRequest inline(MemorySegment memory, long offset, int length) {
     Objects.checkFromIndexSize(offset, length, memory.byteSize());
-    inlineMemory = memory;
+    if (inlineMemory != memory) {
+      inlineMemory = memory;
+    }
     inlineOffset = offset;
     inlineLength = length;
     flags |= INLINE;

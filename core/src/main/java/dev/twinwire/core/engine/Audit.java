@@ -66,6 +66,7 @@ final class Audit {
     audit.none("requests", engine.requests.map.live().stream().map(Request::describe).toList());
     audit.none("endpoints", engine.connections.all.toList());
     audit.close(engine.poller::close);
+    engine.staging.tidy();
     engine.memory.reclaimAll();
     engine.matching.stashes.clear();
     audit.none("buffers", sizes(engine.memory.buffers.close()));

@@ -60,14 +60,13 @@ final class Connection extends AbstractInbox implements Endpoint {
   final Chain<Inbound> waitingCalls = new Chain<>();
   final Chain<ServedCall> openCalls = new Chain<>();
 
-  /**
-   * Its place among all connections, those with something to send, and those whose calls wait for
-   * memory.
-   */
+  /** Its place among all connections, and among those whose calls wait for memory. */
   final Chain.Link<Connection> member = new Chain.Link<>(this);
 
-  final Chain.Link<Connection> readyLink = new Chain.Link<>(this);
   final Chain.Link<Connection> callLink = new Chain.Link<>(this);
+
+  /** Whether it is queued for {@link #advance}. */
+  boolean ready;
 
   long taggedArrivals;
 
@@ -319,8 +318,9 @@ final class Connection extends AbstractInbox implements Endpoint {
 
   /** Has the next progress call {@link #advance}. */
   void markReady() {
-    if (!readyLink.isLinked()) {
-      engine.connections.ready.add(readyLink);
+    if (!ready) {
+      ready = true;
+      engine.connections.ready.add(queuePairNumber);
     }
   }
 

@@ -8,6 +8,7 @@ import dev.twinwire.Status;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.util.Chain;
+import dev.twinwire.core.util.IntQueue;
 import dev.twinwire.core.util.LongMap;
 import dev.twinwire.core.wire.Greeting;
 import dev.twinwire.core.wire.MalformedException;
@@ -28,8 +29,8 @@ import org.jspecify.annotations.Nullable;
 final class Connections {
   private static final int INLINE_BYTES = 128;
 
-  /** Those that may have something to send. Idle ones cost a progress call nothing. */
-  final Chain<Connection> ready = new Chain<>();
+  /** The queue pairs of those that may have something to send. Idle ones cost nothing. */
+  final IntQueue ready = new IntQueue();
 
   /** Those that count against the limit: the live, and the closed that still hold messages. */
   final Chain<Connection> all = new Chain<>();
@@ -111,7 +112,12 @@ final class Connections {
   /** Advances those that were ready when it was called. */
   void advanceReady() {
     for (int due = ready.size(); due > 0; due--) {
-      Objects.requireNonNull(ready.poll()).advance();
+      // It may be gone, or its number may have a new owner, to whom an extra turn does no harm.
+      Connection connection = live.get(ready.remove());
+      if (connection != null) {
+        connection.ready = false;
+        connection.advance();
+      }
     }
   }
 

@@ -102,9 +102,9 @@ final class DutyCycle implements Waiter {
   }
 
   private void tidy() {
+    engine.staging.tidy();
     engine.memory.tidy();
     engine.exposures.sweep();
-    engine.staging.allowGrowth();
     start();
   }
 }

@@ -28,6 +28,10 @@ final class Payload {
   private @Nullable List<Part> parts;
   private int current;
 
+  @SuppressWarnings({
+    "ReferenceEquality",
+    "MemorySegmentReferenceEquality"
+  }) // Skips a store; see Request.open.
   void set(MemorySegment memory, long offset, long bytes, @Nullable Block owner) {
     length = bytes;
     start = 0;
@@ -38,7 +42,9 @@ final class Payload {
     } else {
       owner.hold();
       block = owner;
-      segment = owner.memory();
+      if (segment != owner.memory()) {
+        segment = owner.memory();
+      }
       shift = memory.address() + offset - segment.address();
     }
   }
@@ -87,20 +93,29 @@ final class Payload {
   /** Copies between it and other memory. Returns false if its own memory is gone. */
   boolean copy(long position, MemorySegment other, long otherOffset, long bytes, boolean outwards) {
     try {
+      if (parts == null && bytes > 0) {
+        move(position, other, otherOffset, bytes, outwards);
+        return true;
+      }
       for (long left = bytes; left > 0; ) {
         long at = position + bytes - left;
         seek(at);
         long run = Math.min(left, end - at);
-        if (outwards) {
-          MemorySegment.copy(segment, at + shift, other, otherOffset + bytes - left, run);
-        } else {
-          MemorySegment.copy(other, otherOffset + bytes - left, segment, at + shift, run);
-        }
+        move(at, other, otherOffset + bytes - left, run, outwards);
         left -= run;
       }
       return true;
     } catch (IllegalStateException | InternalError arenaClosedOrFileTruncated) {
       return false;
+    }
+  }
+
+  private void move(
+      long position, MemorySegment other, long otherOffset, long bytes, boolean outwards) {
+    if (outwards) {
+      MemorySegment.copy(segment, position + shift, other, otherOffset, bytes);
+    } else {
+      MemorySegment.copy(other, otherOffset, segment, position + shift, bytes);
     }
   }
 
@@ -116,8 +131,11 @@ final class Payload {
     } else if (block != null) {
       block.release();
     }
+    if (block == null) {
+      // A slab may stay: it is no user's, and likely to be the next one too.
+      segment = MemorySegment.NULL;
+    }
     block = null;
-    segment = MemorySegment.NULL;
     length = 0;
     end = 0;
   }

@@ -135,11 +135,13 @@ final class Poller {
     if (ring == null) {
       return null;
     }
-    if (!ring.link.isLinked()
+    Block packet = ring.complete(WorkId.slot(id));
+    if (ring.isHungry()
+        && !ring.link.isLinked()
         && (shared || !Objects.requireNonNull(connection).lifecycle.isEnding())) {
       hungry.add(ring.link);
     }
-    return ring.complete(WorkId.slot(id));
+    return packet;
   }
 
   private void repost() {

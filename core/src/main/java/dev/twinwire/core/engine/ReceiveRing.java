@@ -8,7 +8,7 @@ import dev.twinwire.spi.WorkRequest;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The buffers of one receive queue. Each is emptied and posted again as soon as it completes. */
+/** The buffers of one receive queue. Each is emptied as soon as it completes, and posted again. */
 final class ReceiveRing {
   /** Its place among the rings that have buffers to post. */
   final Chain.Link<ReceiveRing> link = new Chain.Link<>(this);
@@ -37,6 +37,11 @@ final class ReceiveRing {
   Block complete(int slot) {
     unposted[unpostedCount++] = slot;
     return blocks.get(slot);
+  }
+
+  /** Returns whether it is time to post. A deep shared ring lets an eighth gather, for one post. */
+  boolean isHungry() {
+    return unpostedCount > (serial == WorkId.SHARED ? unposted.length / 8 : 0);
   }
 
   /** Posts what is not posted, and returns whether the device took it all. */

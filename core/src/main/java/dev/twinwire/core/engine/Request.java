@@ -67,7 +67,7 @@ final class Request extends Slot implements Result {
 
   final Payload payload = new Payload();
 
-  /** Its place in one of an outbox's queues, or among the ended. */
+  /** Its place in one of an outbox's queues. */
   final Chain.Link<Request> queueLink = new Chain.Link<>(this);
 
   /** Its place among its connection's or exposure's requests. */
@@ -77,7 +77,7 @@ final class Request extends Slot implements Result {
 
   Kind kind = Kind.NOTICE;
   Phase phase = Phase.NEW;
-  Completion completion = Completion.IGNORE;
+  @Nullable Completion completion;
   @Nullable Connection connection;
   boolean counted;
 
@@ -133,6 +133,29 @@ final class Request extends Slot implements Result {
   @Nullable MemorySegment body;
   @Nullable Claim claim;
 
+  /**
+   * Makes a free slot a new request. Here and on the other hot paths, a reference that is already
+   * there is not stored again: under G1 each store into an old object costs a memory fence.
+   */
+  void open(Kind newKind, Completion newCompletion) {
+    if (kind != newKind) {
+      kind = newKind;
+    }
+    phase = Phase.NEW;
+    completion = newCompletion;
+    counted = false;
+  }
+
+  @SuppressWarnings("ReferenceEquality") // Only to skip stores.
+  void conclude(Status newStatus, Effect newEffect, String newDetail) {
+    phase = Phase.ENDED;
+    if (status != newStatus || effect != newEffect || detail != newDetail) {
+      status = newStatus;
+      effect = newEffect;
+      detail = newDetail;
+    }
+  }
+
   /** Returns the connection of a request that must have one. */
   Connection connection() {
     return Objects.requireNonNull(connection);
@@ -144,7 +167,7 @@ final class Request extends Slot implements Result {
 
   /** Drops all that it refers to, so that a free slot keeps nothing alive. */
   void clear() {
-    completion = Completion.IGNORE;
+    completion = null;
     connection = null;
     onEnd = null;
     subject = null;

@@ -9,7 +9,7 @@ import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.request.RequestMap;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.stats.Log;
-import dev.twinwire.core.util.Chain;
+import dev.twinwire.core.util.IntQueue;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -20,7 +20,7 @@ final class Requests {
   private final Memory memory;
   private final Counters counters;
   private final int maxRequests;
-  private final Chain<Request> ended = new Chain<>();
+  private final IntQueue ended = new IntQueue();
   private int counted;
   private long awaited;
   private @Nullable Result awaitedResult;
@@ -47,10 +47,7 @@ final class Requests {
   /** Starts a request that must not be refused, and whose number something else bounds. */
   Request start(Request.Kind kind, Completion completion) {
     Request request = map.acquire();
-    request.kind = kind;
-    request.phase = Request.Phase.NEW;
-    request.completion = completion;
-    request.counted = false;
+    request.open(kind, completion);
     return request;
   }
 
@@ -69,10 +66,7 @@ final class Requests {
       throw new IllegalStateException(
           "ended twice, or with work outstanding: " + request.describe());
     }
-    request.phase = Request.Phase.ENDED;
-    request.status = status;
-    request.effect = effect;
-    request.detail = detail;
+    request.conclude(status, effect, detail);
     request.posting.remove();
     request.queueLink.unlink();
     if (request.ownerLink.isLinked()) {
@@ -86,7 +80,7 @@ final class Requests {
       request.timer.stop();
     }
     memory.release(request.payload);
-    ended.add(request.queueLink);
+    ended.add(request.index());
     if (request.onEnd != null) {
       request.onEnd.accept(request);
     }
@@ -116,13 +110,13 @@ final class Requests {
   int deliver() {
     int due = ended.size();
     for (int i = 0; i < due; i++) {
-      Request request = Objects.requireNonNull(ended.poll());
+      Request request = map.at(ended.remove());
       counted -= request.counted ? 1 : 0;
       if (request.id() == awaited) {
         awaitedResult = request.copy();
       }
       try {
-        request.completion.onComplete(request);
+        Objects.requireNonNull(request.completion).onComplete(request);
       } catch (Exception e) {
         Log.error("a callback threw, on " + request, e);
       } finally {

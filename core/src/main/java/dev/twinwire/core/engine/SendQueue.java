@@ -23,7 +23,10 @@ final class SendQueue {
   static final class Work {
     @Nullable Request request;
     @Nullable Block buffer;
-    Opcode opcode = Opcode.SEND;
+
+    /** Whether it needs the peer's answer, and not just to arrive. */
+    boolean fetches;
+
     long position;
     int bytes;
 
@@ -147,7 +150,11 @@ final class SendQueue {
       return false;
     }
     Work work = next();
-    work.opcode = engine.workRequest.opcode();
+    Opcode opcode = engine.workRequest.opcode();
+    work.fetches =
+        opcode == Opcode.READ
+            || opcode == Opcode.COMPARE_AND_SWAP
+            || opcode == Opcode.FETCH_AND_ADD;
     work.sequence = sequence;
     engine.spareWork -= isIdle() ? 0 : 1;
     posted++;
@@ -177,12 +184,7 @@ final class SendQueue {
     boolean unbroken = peerSaidGoodbye;
     for (long index = confirmed; index < posted; index++) {
       Work work = at(index);
-      unbroken &=
-          work.sequence - firstUnreceived < 0
-              && (work.opcode == Opcode.SEND
-                  || work.opcode == Opcode.WRITE
-                  || work.opcode == Opcode.PROBE
-                  || work.opcode == Opcode.BIND);
+      unbroken &= work.sequence - firstUnreceived < 0 && !work.fetches;
       if (unbroken) {
         confirm(work);
       } else {

@@ -3,6 +3,7 @@ package dev.twinwire.core.engine;
 import dev.twinwire.LimitException;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.pool.BufferPool;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,14 @@ final class Staging {
   private final BufferPool pool;
   private final int packetBytes;
   private final int most;
+
+  /**
+   * The buffer given back last. It stays at hand, since most packets are inline and need one
+   * briefly.
+   */
+  private @Nullable Block atHand;
+
+  private boolean atHandIsFree;
   private int lent;
   private boolean mayGrow = true;
 
@@ -27,6 +36,11 @@ final class Staging {
   @Nullable Block take() {
     if (lent == most) {
       return null;
+    }
+    if (atHandIsFree) {
+      atHandIsFree = false;
+      lent++;
+      return atHand;
     }
     try {
       Block block = mayGrow ? pool.allocate(packetBytes) : pool.allocateFromSlabs(packetBytes);
@@ -41,10 +55,22 @@ final class Staging {
 
   void give(Block block) {
     lent--;
-    block.free();
+    if (atHandIsFree) {
+      block.free();
+      return;
+    }
+    atHandIsFree = true;
+    if (!block.equals(atHand)) {
+      atHand = block;
+    }
   }
 
-  void allowGrowth() {
+  /** Lets go of what is idle, and allows growth again. */
+  void tidy() {
+    if (atHandIsFree) {
+      atHandIsFree = false;
+      Objects.requireNonNull(atHand).free();
+    }
     mayGrow = true;
   }
 }

@@ -3,11 +3,15 @@ package dev.twinwire.core.match;
 import dev.twinwire.core.util.Chain;
 import org.jspecify.annotations.Nullable;
 
-/** First-in, first-out queues by tag and source. A queue exists while it has members. */
+/** First-in, first-out queues by tag and source. Empty queues are removed. */
 final class QueueTable<T> {
   private final long salt;
   private @Nullable Bucket[] buckets = newArray(16);
   private @Nullable Bucket spare;
+
+  /** The queue that was emptied last. It stays, since its tag is likely to be used again. */
+  private @Nullable Bucket kept;
+
   private int size;
 
   /** The salt keeps a peer from choosing tags that collide. */
@@ -103,7 +107,12 @@ final class QueueTable<T> {
 
     @Override
     protected void emptied() {
-      remove(this);
+      if (!equals(kept)) {
+        if (kept != null && kept.isEmpty()) {
+          remove(kept);
+        }
+        kept = this;
+      }
     }
   }
 }

@@ -59,6 +59,11 @@ public final class RequestMap<T extends Slot> {
     return slot != null && id != 0 && slot.id == id ? slot : null;
   }
 
+  /** Returns the slot with this {@link Slot#index}. */
+  public T at(int index) {
+    return slots.get(index);
+  }
+
   /** Returns whether the id is stale and its slot serves a newer request. */
   public boolean isReused(long id) {
     T slot = slotOf(id);

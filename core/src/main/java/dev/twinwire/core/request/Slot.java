@@ -6,6 +6,11 @@ public class Slot {
   long generation;
   long id;
 
+  /** Returns its place in the map, which never changes. */
+  public final int index() {
+    return index;
+  }
+
   /** Returns the id, or 0 while the slot is free. */
   public final long id() {
     return id;

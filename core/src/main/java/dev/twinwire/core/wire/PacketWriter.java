@@ -10,8 +10,11 @@ public final class PacketWriter {
   private long end;
 
   /** Starts a packet with no frames. */
+  @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"}) // Skips a store and its write barrier.
   public void open(MemorySegment memory, long offset, int capacity) {
-    this.memory = memory;
+    if (this.memory != memory) {
+      this.memory = memory;
+    }
     start = offset;
     at = offset + Wire.PACKET_HEADER_BYTES;
     end = offset + capacity;
