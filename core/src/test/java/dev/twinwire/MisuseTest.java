@@ -176,6 +176,15 @@ class MisuseTest {
     refused(() -> pair.left.allocate(1), IllegalStateException.class, "closed");
   }
 
+  @Test
+  void anArenaThatOutlivesItsWorkerThrowsInsteadOfCrashing() {
+    try (Arena arena = pair.left.newArena()) {
+      MemorySegment memory = arena.allocate(4096);
+      refused(pair.left::close, LeakException.class, "4096 bytes");
+      refused(() -> memory.fill((byte) 1), IllegalStateException.class, "closed");
+    }
+  }
+
   private static void refused(ThrowingCallable call, Class<?> type, String words) {
     assertThatThrownBy(call).isInstanceOf(type).hasMessageContaining(words);
   }

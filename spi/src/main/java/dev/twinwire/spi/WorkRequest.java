@@ -112,7 +112,10 @@ public final class WorkRequest {
    * Gives a send or write its data in place of a scatter list. The memory is native, needs no
    * region, and is copied during the post.
    */
-  @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"}) // Skips a store and its write barrier.
+  @SuppressWarnings({
+    "ReferenceEquality",
+    "MemorySegmentReferenceEquality"
+  }) // Skips a store and its write barrier.
   public WorkRequest inline(MemorySegment memory, long offset, int length) {
     Objects.checkFromIndexSize(offset, length, memory.byteSize());
     if (inlineMemory != memory) {

@@ -19,7 +19,7 @@ import dev.twinwire.core.inspect.Ledger;
 import dev.twinwire.core.inspect.Observer;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.pin.PinBudget;
-import dev.twinwire.core.pool.PoolArena;
+import dev.twinwire.core.util.Chain;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Capability;
 import java.lang.foreign.Arena;
@@ -30,7 +30,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Consumer;
-import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A worker: the user's calls, passed on to the engine's parts. */
@@ -40,7 +39,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   private final PinBudget budget;
   private final InetAddress address;
   private final Consumer<BareWorker> onClosed;
-  private final LongFunction<Buffer> allocator = this::allocate;
+  private final Chain<PoolArena> arenas = new Chain<>();
   private boolean inProgress;
   private boolean closeAskedFor;
 
@@ -122,7 +121,9 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   @SuppressWarnings("MustBeClosedChecker") // The pool arena owns it.
   public Arena newArena() {
     engine.checkOpen();
-    return new PoolArena(Arena.ofConfined(), allocator);
+    PoolArena arena = new PoolArena(Arena.ofConfined(), this::allocate);
+    arenas.add(arena.link);
+    return arena;
   }
 
   @Override
@@ -309,6 +310,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
       turn();
     }
     engine.state = Engine.State.CLOSED;
+    arenas.toList().forEach(PoolArena::onWorkerClosed);
     List<String> leaks = Audit.dismantle(engine);
     onClosed.accept(this);
     if (!leaks.isEmpty()) {

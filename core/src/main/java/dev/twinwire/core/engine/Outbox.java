@@ -109,6 +109,10 @@ final class Outbox {
             default -> request.phase != Request.Phase.QUEUED;
           };
       Status asked = request.verdict != null ? request.verdict : request.cancelled;
+      if (asked == null && !request.payload.lease.isIntact()) {
+        // A device that notices the closed arena fails the whole connection.
+        asked = Status.MEMORY_LOST;
+      }
       engine.requests.end(
           request,
           asked != null ? asked : status,

@@ -1,25 +1,30 @@
-package dev.twinwire.core.pool;
+package dev.twinwire.core.engine;
 
 import dev.twinwire.Buffer;
+import dev.twinwire.core.util.Chain;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.LongFunction;
 
 /**
  * An arena over pool buffers. Its segments have its own scope, so a use after the close throws,
  * while requests hold the blocks underneath and so outlast it safely.
  */
-public final class PoolArena implements Arena {
+final class PoolArena implements Arena {
   private static final long LARGEST_ALIGNMENT = 4096;
+
+  /** Its place among the worker's open arenas. */
+  final Chain.Link<PoolArena> link = new Chain.Link<>(this);
 
   private final Arena lifetime;
   private final LongFunction<Buffer> allocator;
-  private final Queue<Buffer> buffers = new ConcurrentLinkedQueue<>();
+  private final Queue<Buffer> buffers = new ArrayDeque<>();
+  private boolean outlivedWorker;
 
   /** Takes ownership of an arena, which lends its scope and its rules on threads. */
-  public PoolArena(Arena lifetime, LongFunction<Buffer> allocator) {
+  PoolArena(Arena lifetime, LongFunction<Buffer> allocator) {
     this.lifetime = lifetime;
     this.allocator = allocator;
   }
@@ -52,9 +57,20 @@ public final class PoolArena implements Arena {
     return lifetime.scope();
   }
 
+  /**
+   * Ends its scope before the pool is unmapped, so that a later access throws and does not crash.
+   */
+  void onWorkerClosed() {
+    outlivedWorker = true;
+    lifetime.close();
+  }
+
   @Override
   public void close() {
-    lifetime.close();
+    if (!outlivedWorker) {
+      lifetime.close();
+    }
+    link.unlink();
     for (Buffer buffer = buffers.poll(); buffer != null; buffer = buffers.poll()) {
       buffer.close();
     }

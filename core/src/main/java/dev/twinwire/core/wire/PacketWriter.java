@@ -10,7 +10,10 @@ public final class PacketWriter {
   private long end;
 
   /** Starts a packet with no frames. */
-  @SuppressWarnings({"ReferenceEquality", "MemorySegmentReferenceEquality"}) // Skips a store and its write barrier.
+  @SuppressWarnings({
+    "ReferenceEquality",
+    "MemorySegmentReferenceEquality"
+  }) // Skips a store and its write barrier.
   public void open(MemorySegment memory, long offset, int capacity) {
     if (this.memory != memory) {
       this.memory = memory;
