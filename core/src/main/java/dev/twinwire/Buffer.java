@@ -8,7 +8,8 @@ public interface Buffer extends AutoCloseable {
   MemorySegment segment();
 
   /**
-   * Frees the buffer. If requests or exposures still use it, it is not reused until they end.
+   * Frees the buffer. If requests or exposures of its own worker still use it, it is not reused
+   * until they end. Those of another worker must have ended.
    *
    * @throws IllegalStateException if it was freed before
    */

@@ -10,7 +10,8 @@ import java.util.Set;
  *
  * <p>Once it is closing or has failed, operations still return an id, and end with the reason.
  * Messages that had arrived whole can be received after the peer has gone; they keep the endpoint's
- * place in {@link Settings#maxEndpoints} until they are, or until it is closed here.
+ * place in {@link Settings#maxEndpoints} until they are, or until it is closed here. A {@link
+ * Claim} keeps it until it is used.
  *
  * <p>Writes land in the order started, and a message never overtakes an earlier write. Otherwise,
  * one-sided operations that are pending together have no order.
@@ -115,9 +116,10 @@ public interface Endpoint extends Inbox, AutoCloseable {
 
   /**
    * Closes gracefully: takes no more operations, lets those under way finish, and is done if the
-   * peer's device holds everything sent. Receives still unmatched end as {@link Status#CLOSED}, and
-   * messages still unmatched are dropped. After {@link Settings#closeTimeout}, or if this request
-   * is cancelled, it turns into {@link #abort}. Never {@link Worker#BUSY}.
+   * peer's device holds everything sent. Receives still unmatched end as {@link Status#CLOSED},
+   * messages still unmatched are dropped, and the peer's calls that are not yet answered are not
+   * waited for. After {@link Settings#closeTimeout}, or if this request is cancelled, it turns into
+   * {@link #abort}. Never {@link Worker#BUSY}.
    */
   long close(Completion completion);
 

@@ -122,6 +122,18 @@ public final class Twinwire implements AutoCloseable {
   public void close() {
     closed = true;
     List<String> leaks = new ArrayList<>();
+    try {
+      closeBare(leaks);
+    } finally {
+      // These go last: they answer the bare workers' closes, which could not answer theirs.
+      sharedWorkers.forEach(worker -> closeShared(worker, leaks));
+    }
+    if (!leaks.isEmpty()) {
+      throw new LeakException(String.join("; ", leaks));
+    }
+  }
+
+  private void closeBare(List<String> leaks) {
     for (BareWorker worker : workers) {
       if (!worker.belongsToThisThread()) {
         leaks.add("the " + worker + " is still open; close it on its own thread first");
@@ -132,11 +144,6 @@ public final class Twinwire implements AutoCloseable {
       } catch (LeakException e) {
         leaks.add(String.valueOf(e.getMessage()));
       }
-    }
-    // These go last: they answer the bare workers' closes, which could not answer theirs.
-    sharedWorkers.forEach(worker -> closeShared(worker, leaks));
-    if (!leaks.isEmpty()) {
-      throw new LeakException(String.join("; ", leaks));
     }
   }
 

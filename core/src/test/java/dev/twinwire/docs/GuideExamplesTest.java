@@ -93,11 +93,16 @@ class GuideExamplesTest {
     endpoint.send(5, MemorySegment.ofArray(new byte[70_000]), Completion.IGNORE);
     // doc:begin guide-claim
     Claim claim = worker.await(worker.claim(0, Inbox.ANY_TAG, Completion.IGNORE)).claim();
-    try (Buffer buffer = worker.allocate(claim.length())) {
-      worker.await(claim.receive(buffer.segment(), 0, claim.length(), Completion.IGNORE)).orThrow();
+    if (claim.length() > 1 << 20) {
+      claim.discard(Completion.IGNORE); // Every claim must be received or discarded.
+    } else {
+      try (Buffer buffer = worker.allocate(claim.length())) {
+        worker.await(claim.receive(buffer.segment(), 0, claim.length(), Completion.IGNORE));
+      }
     }
     // doc:end
     assertThat(claim.length()).isEqualTo(70_000);
+    assertThat(worker.statistics().unexpectedMessages()).isZero();
   }
 
   @Test

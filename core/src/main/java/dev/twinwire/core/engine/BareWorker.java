@@ -42,6 +42,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   private final Chain<PoolArena> arenas = new Chain<>();
   private boolean inProgress;
   private boolean closeAskedFor;
+  private @Nullable AssertionError callbackError;
 
   private BareWorker(Engine engine, PinBudget budget, Consumer<BareWorker> onClosed) {
     this.engine = engine;
@@ -283,6 +284,16 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     }
   }
 
+  /** Keeps a callback's failed assertion for the end, so that the close is not left half done. */
+  private int closingTurn() {
+    try {
+      return turn();
+    } catch (AssertionError e) {
+      callbackError = callbackError == null ? e : callbackError;
+      return 1;
+    }
+  }
+
   private void shutDown() {
     if (engine.state == Engine.State.OPEN) {
       engine.state = Engine.State.CLOSING;
@@ -293,7 +304,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     while (engine.connections.hasLive()) {
       // A set flag would turn sleeping into spinning.
       interrupted |= Thread.interrupted();
-      if (turn() == 0) {
+      if (closingTurn() == 0) {
         cycle.sleep(Long.MAX_VALUE);
       }
     }
@@ -301,18 +312,21 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
       Thread.currentThread().interrupt();
     }
     // Callbacks that succeeded get their turn while they may still start the next operation.
-    turn();
+    closingTurn();
     engine.state = Engine.State.SEALED;
     engine.matching.unpostAnySource(Status.CLOSED, "");
     engine.matching.dropClaimed();
     engine.exposures.revokeAll();
     while (engine.requests.hasEnded()) {
-      turn();
+      closingTurn();
     }
     engine.state = Engine.State.CLOSED;
     arenas.toList().forEach(PoolArena::onWorkerClosed);
     List<String> leaks = Audit.dismantle(engine);
     onClosed.accept(this);
+    if (callbackError != null) {
+      throw callbackError;
+    }
     if (!leaks.isEmpty()) {
       throw new LeakException(
           "the " + this + " was closed with something left: " + String.join("; ", leaks));

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Admits peers' calls to their handlers. A call waits like an unexpected message, holding its
  * sender's credits, until its endpoint has a free place and the worker has memory for its body.
+ * Connections get that memory in the order in which they began to wait, so no large call starves.
  */
 final class Calls {
   private final Engine engine;
@@ -36,36 +37,53 @@ final class Calls {
     admit(connection);
   }
 
-  /** Admits as many of a connection's waiting calls as there is room for, in order. */
+  /** Admits as many waiting calls as there is room for: a connection's, then those of the queue. */
   void admit(Connection connection) {
-    while (!connection.lifecycle.isEnding()
-        && connection.openCalls.size() < engine.settings.maxOpenCalls()) {
-      Inbound message = connection.waitingCalls.first();
-      if (message == null || !admit(connection, message)) {
-        return;
-      }
+    admitFrom(connection);
+    Connection next = waitingForMemory.first();
+    while (next != null && admitFrom(next)) {
+      next = waitingForMemory.first();
     }
+  }
+
+  boolean isShortOfMemory() {
+    return !waitingForMemory.isEmpty();
   }
 
   /** Gives an answered call's place and memory to those that wait. */
   void onClosed(Connection connection, long bodyBytes) {
     openBytes -= bodyBytes;
-    if (!connection.waitingCalls.isEmpty() || !waitingForMemory.isEmpty()) {
-      // Not from here, which may be the middle of ending a request.
-      engine.requests.notice(() -> {
-        for (Connection waiting : waitingForMemory.toList()) {
-          waiting.callLink.unlink();
-          admit(waiting);
-        }
-        admit(connection);
-      });
-    }
+    admitLater(connection);
   }
 
   void onConnectionLost(Connection connection) {
     connection.callLink.unlink();
     connection.waitingCalls.toList().forEach(Inbound::drop);
     connection.openCalls.toList().forEach(ServedCall::close);
+    admitLater(connection);
+  }
+
+  /** For callers that may be in the middle of ending a request. */
+  private void admitLater(Connection connection) {
+    if (!connection.waitingCalls.isEmpty() || isShortOfMemory()) {
+      engine.requests.notice(() -> admit(connection));
+    }
+  }
+
+  /** Admits a connection's calls in order, and returns false if one has to wait for memory. */
+  private boolean admitFrom(Connection connection) {
+    for (Inbound message = connection.waitingCalls.first();
+        message != null
+            && !connection.lifecycle.isEnding()
+            && connection.openCalls.size() < engine.settings.maxOpenCalls();
+        message = connection.waitingCalls.first()) {
+      if (!admit(connection, message)) {
+        return false;
+      }
+      connection.callLink.unlink();
+    }
+    connection.callLink.unlink();
+    return true;
   }
 
   private boolean admit(Connection connection, Inbound message) {
@@ -82,7 +100,10 @@ final class Calls {
               + message.length
               + " bytes is over the peer's Settings.maxCallBytes of "
               + most;
-    } else if (message.length > most - openBytes) {
+    } else if (message.length > most - openBytes
+        || (message.length > 0
+            && isShortOfMemory()
+            && !connection.equals(waitingForMemory.first()))) {
       if (!connection.callLink.isLinked()) {
         waitingForMemory.add(connection.callLink);
       }

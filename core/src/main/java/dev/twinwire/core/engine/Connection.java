@@ -68,6 +68,9 @@ final class Connection extends AbstractInbox implements Endpoint {
   /** Whether it is queued for {@link #advance}. */
   boolean ready;
 
+  /** See {@link FrontSupport#companion}. */
+  @Nullable Object companion;
+
   long taggedArrivals;
 
   /** How many of our calls the peer may still reply to. */

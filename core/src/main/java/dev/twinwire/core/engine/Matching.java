@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Brings a worker's receives and tagged messages together. */
 final class Matching {
+  /** So that one flood does not keep its heap for ever. */
+  private static final int MOST_SPARE_MESSAGES = 1 << 17;
+
   final Stashes stashes;
 
   private final Engine engine;
@@ -147,7 +150,9 @@ final class Matching {
   }
 
   void recycle(Inbound message) {
-    free.add(message.link);
+    if (free.size() < MOST_SPARE_MESSAGES) {
+      free.add(message.link);
+    }
   }
 
   private long announce(Connection from, long tag, long length) {

@@ -4,6 +4,7 @@ import dev.twinwire.Buffer;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counter;
 import java.lang.foreign.MemorySegment;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,10 @@ final class PoolBuffer implements Buffer {
   @Override
   public MemorySegment segment() {
     return segment;
+  }
+
+  void keepMapped() {
+    Objects.requireNonNull(block).keepMapped();
   }
 
   @Override

@@ -5,9 +5,11 @@ import dev.twinwire.CallHandler;
 import dev.twinwire.Completion;
 import dev.twinwire.Effect;
 import dev.twinwire.Endpoint;
+import dev.twinwire.Status;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Log;
 import dev.twinwire.core.util.Chain;
+import dev.twinwire.core.util.Timers;
 import dev.twinwire.core.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +21,8 @@ final class ServedCall implements Call {
   private final long callerId;
   private final MemorySegment body;
   private final Chain.Link<ServedCall> link = new Chain.Link<>(this);
+  private final Timers.Timer watchdog;
+  private int sequenceSeen;
   private boolean answered;
   private boolean replyBegun;
 
@@ -28,6 +32,7 @@ final class ServedCall implements Call {
     this.callerId = callerId;
     this.body = body;
     connection.openCalls.add(link);
+    watchdog = engine.timers.newRoutine(this::checkOnPeer);
   }
 
   /** Receives the body, and then runs the handler. */
@@ -36,6 +41,7 @@ final class ServedCall implements Call {
         engine.requests.start(
             Request.Kind.RECEIVE,
             result -> {
+              watchdog.stop();
               if (result.isDone() && !engine.isSealed()) {
                 serve(handler);
               } else {
@@ -43,6 +49,7 @@ final class ServedCall implements Call {
               }
             });
     request.payload.set(body, 0, body.byteSize(), null);
+    watchPeer();
     message.attach(request);
   }
 
@@ -87,9 +94,32 @@ final class ServedCall implements Call {
 
   /** Gives up its place and its share of memory. May be repeated. */
   void close() {
+    watchdog.stop();
     if (link.isLinked()) {
       link.unlink();
       engine.calls.onClosed(connection, body.byteSize());
+    }
+  }
+
+  private void watchPeer() {
+    if (body.byteSize() > 0) {
+      sequenceSeen = connection.arrivals.nextSequence();
+      watchdog.start(engine.settings.peerTimeout().toNanos());
+    }
+  }
+
+  /**
+   * A frozen process answers probes, but must not keep the memory that other peers' calls wait for.
+   */
+  private void checkOnPeer() {
+    if (sequenceSeen == connection.arrivals.nextSequence() && engine.calls.isShortOfMemory()) {
+      connection.lifecycle.fail(
+          Status.PEER_FAILED,
+          "it stood still in mid-call for "
+              + engine.settings.peerTimeout()
+              + " while other calls waited");
+    } else {
+      watchPeer();
     }
   }
 
@@ -124,6 +154,7 @@ final class ServedCall implements Call {
     request.onEnd = this::onAnswerEnded;
     if (canAnswer()) {
       connection.outbox.add(request);
+      watchPeer();
     } else {
       engine.requests.end(
           request, connection.lifecycle.refusal(), Effect.NONE, connection.lifecycle.detail());

@@ -34,7 +34,7 @@ public final class FlowControl {
   private final SharedBytes shared;
   private final Counters counters;
   private long share;
-  private long bytesSinceGrowth;
+  private boolean growthUntold;
   private boolean stalled;
 
   public FlowControl(Greeting own, SharedBytes shared, Counters counters) {
@@ -95,10 +95,6 @@ public final class FlowControl {
         messages.unused() > 0, "it sent more than its message credits allow");
     bytes.admit(eagerBytes);
     messages.admit(1);
-    bytesSinceGrowth += eagerBytes;
-    if (2 * bytesSinceGrowth > bytes.window) {
-      grow();
-    }
   }
 
   public void releaseMessage(long eagerBytes) {
@@ -106,13 +102,16 @@ public final class FlowControl {
     bytes.release(eagerBytes);
   }
 
-  /** Doubles the byte window of a busy endpoint, as far as the worker can spare. */
+  /** Doubles the byte window of a peer that ran short, as far as the worker can spare. */
   public void grow() {
+    if (growthUntold) {
+      return;
+    }
     long more = shared.take(Math.max(bytes.window, SMALLEST_GROWTH), share);
     share += more;
     bytes.window += more;
     bytes.owed += more;
-    bytesSinceGrowth = 0;
+    growthUntold = more > 0;
   }
 
   public boolean mustReturnPackets() {
@@ -141,6 +140,7 @@ public final class FlowControl {
     packets.owed -= packetCredits;
     messages.owed -= messageCredits;
     bytes.owed -= byteCredits;
+    growthUntold &= byteCredits == 0;
   }
 
   public long messagesHeld() {

@@ -84,6 +84,6 @@ final class Buffers {
 
   /** Ends the scopes of arenas left open, so that their segments cannot reach unmapped pages. */
   void closeArenas() {
-    arenas.forEach(FrontArena::endScope);
+    arenas.forEach(FrontArena::outliveWorker);
   }
 }

@@ -1,6 +1,7 @@
 package dev.twinwire.core.front;
 
 import dev.twinwire.Buffer;
+import dev.twinwire.core.engine.FrontSupport;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -71,7 +72,16 @@ final class FrontArena implements Arena {
     });
   }
 
-  void endScope() {
+  /** Ends the scope, or if a native call is using it, keeps the pages under it mapped. */
+  void outliveWorker() {
+    try {
+      endScope();
+    } catch (IllegalStateException inUse) {
+      buffers.forEach(buffer -> FrontSupport.keepMapped(buffer.bare));
+    }
+  }
+
+  private void endScope() {
     try {
       lifetime.close();
     } catch (IllegalStateException refused) {

@@ -7,6 +7,7 @@ import dev.twinwire.Result;
 import dev.twinwire.SharedClaim;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedMessage;
+import dev.twinwire.core.engine.FrontSupport;
 import dev.twinwire.spi.Host;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Links {
   final ProgressLoop loop;
 
-  /** Holds live connections only. A message from one that has ended gets a new, equal link. */
+  /** Holds live connections only. The link of one that has ended lasts as long as its endpoint. */
   private final Map<Endpoint, Link> live = new LinkedHashMap<>();
 
   Links(ProgressLoop loop) {
@@ -25,9 +26,10 @@ final class Links {
   }
 
   SharedEndpoint endpoint(@Nullable Endpoint bare) {
-    Link link = live.get(Objects.requireNonNull(bare));
+    Link link = (Link) FrontSupport.companion(Objects.requireNonNull(bare));
     if (link == null) {
       link = new Link(this, bare);
+      FrontSupport.setCompanion(bare, link);
       bare.onFailure(link);
       if (bare.state() == Endpoint.State.CONNECTING || bare.state() == Endpoint.State.OPEN) {
         live.put(bare, link);

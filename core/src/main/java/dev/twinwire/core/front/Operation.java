@@ -143,7 +143,7 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
   /** Submits it for an asynchronous call. */
   CompletableFuture<T> async() {
     for (MemorySegment part : memory) {
-      Segments.requireShared(part, loop.thread);
+      Segments.requireShared(part);
     }
     if (lane != null) {
       lane.reserve();

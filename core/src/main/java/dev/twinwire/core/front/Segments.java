@@ -6,6 +6,8 @@ import java.util.List;
 
 /** Decides, on the caller's thread, whether memory may go to the progress thread. */
 final class Segments {
+  private static final Thread NOBODY = Thread.ofVirtual().unstarted(() -> {});
+
   private Segments() {}
 
   static void requireUsable(MemorySegment memory) {
@@ -23,8 +25,9 @@ final class Segments {
     }
   }
 
-  static void requireShared(MemorySegment memory, Thread progressThread) {
-    if (!memory.isAccessibleBy(progressThread)) {
+  static void requireShared(MemorySegment memory) {
+    // Memory confined to the progress thread is no better: a callback may close it on its way out.
+    if (!memory.isAccessibleBy(NOBODY)) {
       throw new WrongThreadException(
           "the memory is confined to this thread, but is needed after this call returns: take it"
               + " from SharedWorker.newArena(), Arena.ofShared() or the heap, or use a blocking"

@@ -69,6 +69,11 @@ public final class Block {
     }
   }
 
+  /** Leaves its slab mapped when that is destroyed. */
+  public void keepMapped() {
+    slab.keptMapped = true;
+  }
+
   /** Ends the ownership. */
   public void free() {
     slab.pool.free(this);

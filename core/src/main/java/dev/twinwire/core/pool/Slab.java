@@ -26,6 +26,8 @@ final class Slab {
   /** Whether it has been idle since the last trim. */
   boolean stale;
 
+  boolean keptMapped;
+
   private final Mapping mapping;
   private final Block[] blocks;
   private final int[] unused;
@@ -85,7 +87,9 @@ final class Slab {
   void destroy() {
     pins.unpin();
     try {
-      mapping.close();
+      if (!keptMapped) {
+        mapping.close();
+      }
     } catch (IllegalStateException e) {
       Log.error("pool memory is still in a native call after it was freed, and stays mapped", e);
     }
