@@ -12,6 +12,4 @@ module dev.twinwire.scenarios {
 
   exports dev.twinwire.scenarios.faults to
       dev.twinwire.testkit;
-  exports dev.twinwire.scenarios.suite to
-      dev.twinwire.testkit;
 }

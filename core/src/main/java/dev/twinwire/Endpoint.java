@@ -68,7 +68,8 @@ public interface Endpoint extends Inbox, AutoCloseable {
   long call(int handlerId, MemorySegment body, Completion completion);
 
   /**
-   * Writes into the peer's exposed memory. Done when the bytes have landed there.
+   * Writes into the peer's exposed memory. Done when the peer's device has the bytes; its CPU is
+   * sure to see them once it has received a later message or call from this endpoint.
    *
    * @throws IndexOutOfBoundsException if the range is outside either memory
    * @throws IllegalArgumentException if the region lacks the right

@@ -12,7 +12,7 @@ public final class RequestFailedException extends RuntimeException {
     this.result = result.copy();
   }
 
-  /** Returns how the request ended. */
+  /** Returns how the request ended. It is not serialized with the exception; the message is. */
   public Result result() {
     return result;
   }

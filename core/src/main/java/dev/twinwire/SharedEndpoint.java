@@ -57,7 +57,8 @@ public interface SharedEndpoint extends SharedInbox, AutoCloseable {
   CompletableFuture<MemorySegment> callAsync(int handlerId, MemorySegment body);
 
   /**
-   * Writes a whole segment into the peer's exposed memory, and returns when it has landed there.
+   * Writes a whole segment into the peer's exposed memory, and returns when its device has the
+   * bytes; see {@link Endpoint#write}.
    *
    * @throws IndexOutOfBoundsException if the range is outside the region
    * @throws IllegalArgumentException if the region lacks the right

@@ -21,6 +21,8 @@ import org.jspecify.annotations.Nullable;
  * of its {@link Completion}, never from inside the call that started it. Until then its memory
  * belongs to the library; afterwards neither the library, the device nor a peer touches it.
  *
+ * <p><b>After the close</b>, whatever would start something throws {@link IllegalStateException}.
+ *
  * <p><b>Callbacks</b> may start operations and close anything, the worker too, but may not call
  * {@code progress}, {@code await} or {@code awaitWork}. An exception that they throw is logged; an
  * {@link Error} comes out of {@code progress}, and leaves the worker intact.
@@ -120,6 +122,8 @@ public interface Worker extends Inbox, AutoCloseable {
    * the thread is interrupted, the request is cancelled and the flag stays set.
    *
    * @return a result that stays valid
+   * @throws IllegalArgumentException if the request's callback has run, as it may have during the
+   *     wait for another
    */
   Result await(long request);
 

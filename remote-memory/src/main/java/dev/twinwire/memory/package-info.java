@@ -5,7 +5,8 @@
  *
  * <p>The server keeps memory only: when it stops, every space is gone. Misuse throws the usual
  * unchecked exceptions; everything else is a {@link dev.twinwire.memory.MemoryException}. The
- * library implements every interface here, and later releases add methods to them.
+ * library implements every interface here but {@code Block.Source}, and later releases add methods
+ * to them.
  */
 @NullMarked
 package dev.twinwire.memory;

@@ -7,7 +7,7 @@ public interface CompletionQueue extends AutoCloseable {
 
   /**
    * Makes the next completion end a {@link Device#await}, once. Those already queued need not, so
-   * arm, poll again, and only then wait.
+   * arm, poll again, and only then wait; and arm again before every wait.
    */
   void arm();
 

@@ -7,7 +7,8 @@
  * {@link java.lang.IllegalStateException}. A call that throws changes nothing.
  *
  * <p>Later releases add only default methods, builder options, enum constants and event types, so a
- * backend keeps working, and a caller keeps a default branch in its switches.
+ * backend keeps working, and a caller keeps a default branch in its switches. A new {@link
+ * dev.twinwire.spi.Opcode} is posted only to a device that has a new capability for it.
  */
 @NullMarked
 package dev.twinwire.spi;

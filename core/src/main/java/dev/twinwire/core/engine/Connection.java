@@ -12,6 +12,7 @@ import dev.twinwire.Worker;
 import dev.twinwire.core.flow.FlowControl;
 import dev.twinwire.core.inspect.Ledger;
 import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.core.onesided.Descriptor;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.core.util.LongMap;
@@ -195,7 +196,7 @@ final class Connection extends AbstractInbox implements Endpoint {
       RemoteRegion region,
       long regionOffset,
       Completion completion) {
-    OneSided.check(region, regionOffset, length, Right.WRITE);
+    Descriptor.check(region, regionOffset, length, Right.WRITE);
     return isFull()
         ? Worker.BUSY
         : access(
@@ -213,7 +214,7 @@ final class Connection extends AbstractInbox implements Endpoint {
       RemoteRegion region,
       long regionOffset,
       Completion completion) {
-    OneSided.check(region, regionOffset, length, Right.READ);
+    Descriptor.check(region, regionOffset, length, Right.READ);
     return isFull()
         ? Worker.BUSY
         : access(
@@ -391,7 +392,7 @@ final class Connection extends AbstractInbox implements Endpoint {
       long operand,
       long swap,
       Completion completion) {
-    OneSided.check(region, offset, Long.BYTES, Right.ATOMIC);
+    Descriptor.check(region, offset, Long.BYTES, Right.ATOMIC);
     engine.require(Capability.ATOMICS, "atomics");
     Request request = isFull() ? null : engine.start(kind, completion);
     if (request != null) {

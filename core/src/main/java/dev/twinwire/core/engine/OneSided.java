@@ -1,8 +1,6 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.Effect;
-import dev.twinwire.RemoteRegion;
-import dev.twinwire.Right;
 import dev.twinwire.Status;
 import dev.twinwire.core.cache.Use;
 import dev.twinwire.core.onesided.Descriptor;
@@ -30,25 +28,6 @@ final class OneSided {
     this.connection = connection;
     this.packets = packets;
     this.queue = queue;
-  }
-
-  /** Checks a user's access, so that a slip costs an exception and not the connection. */
-  static void check(RemoteRegion region, long offset, long length, Right right) {
-    if (!(region instanceof Descriptor)) {
-      throw new IllegalArgumentException("a remote region must come from RemoteRegion.of");
-    }
-    if (offset < 0 || length < 0 || length > region.length() - offset) {
-      throw new IndexOutOfBoundsException(
-          length + " bytes at offset " + offset + " lie outside a " + region);
-    }
-    if (!region.rights().contains(right)) {
-      throw new IllegalArgumentException(
-          "a " + region + " lacks the right " + right + "; its owner must expose it with that");
-    }
-    if (right == Right.ATOMIC && offset % Long.BYTES != 0) {
-      throw new IllegalArgumentException(
-          "an atomic needs an offset that is a multiple of 8, not " + offset);
-    }
   }
 
   /** Does the next piece of the request at the head of the lane; false if that has to wait. */

@@ -7,6 +7,7 @@ import dev.twinwire.Right;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedExposure;
 import dev.twinwire.Status;
+import dev.twinwire.core.onesided.Descriptor;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -106,7 +107,7 @@ final class FrontEndpoint extends FrontInbox implements SharedEndpoint {
 
   private Operation<Void> writing(MemorySegment memory, RemoteRegion region, long offset) {
     long length = memory.byteSize();
-    require(region, Right.WRITE, offset, length);
+    Descriptor.check(region, offset, length, Right.WRITE);
     return outbound("write", op -> bare.write(op.segment(), 0, length, region, offset, op))
         .reading(List.of(memory));
   }
@@ -125,7 +126,7 @@ final class FrontEndpoint extends FrontInbox implements SharedEndpoint {
 
   private Operation<Void> reading(MemorySegment memory, RemoteRegion region, long offset) {
     long length = memory.byteSize();
-    require(region, Right.READ, offset, length);
+    Descriptor.check(region, offset, length, Right.READ);
     return outbound("read", op -> bare.read(op.segment(), 0, length, region, offset, op))
         .filling(List.of(memory));
   }
@@ -163,19 +164,11 @@ final class FrontEndpoint extends FrontInbox implements SharedEndpoint {
   }
 
   private Operation<Long> atomic(RemoteRegion region, long offset, Operation.Starter<Long> start) {
-    require(region, Right.ATOMIC, offset, Long.BYTES);
+    Descriptor.check(region, offset, Long.BYTES, Right.ATOMIC);
     return outbound(new Operation<Long>(loop, () -> describe("atomic"), start, Result::value));
   }
 
   /** The worker checks this too, but too late to throw at an asynchronous call. */
-  private static void require(RemoteRegion region, Right right, long offset, long length) {
-    Objects.checkFromIndexSize(offset, length, region.length());
-    if (!region.rights().contains(right)) {
-      throw new IllegalArgumentException(
-          "the region was exposed for " + region.rights() + ", not " + right);
-    }
-  }
-
   @Override
   public void flush() throws InterruptedException {
     outbound("flush", bare::flush).block();

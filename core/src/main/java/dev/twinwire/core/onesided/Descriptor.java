@@ -83,6 +83,25 @@ public final class Descriptor implements RemoteRegion {
     return new Descriptor(rights, owner, connection, length, pieceBytes, addresses, keys);
   }
 
+  /** Checks a user's access, so that a slip costs an exception and not the connection. */
+  public static void check(RemoteRegion region, long offset, long length, Right right) {
+    if (!(region instanceof Descriptor)) {
+      throw new IllegalArgumentException("a remote region must come from RemoteRegion.of");
+    }
+    if (offset < 0 || length < 0 || length > region.length() - offset) {
+      throw new IndexOutOfBoundsException(
+          length + " bytes at offset " + offset + " lie outside a " + region);
+    }
+    if (!region.rights().contains(right)) {
+      throw new IllegalArgumentException(
+          "a " + region + " lacks the right " + right + "; its owner must expose it with that");
+    }
+    if (right == Right.ATOMIC && offset % Long.BYTES != 0) {
+      throw new IllegalArgumentException(
+          "an atomic needs an offset that is a multiple of 8, not " + offset);
+    }
+  }
+
   /** Returns the bytes that {@link #parse} reads. */
   public byte[] toBytes() {
     byte[] bytes = new byte[FIXED_BYTES + keys.length * PIECE_BYTES];

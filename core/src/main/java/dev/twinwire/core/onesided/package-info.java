@@ -1,4 +1,4 @@
-/** Exposed memory, its descriptors, and the reads, writes and atomics that use them. */
+/** Descriptors of exposed memory, and the checks of an access against one. */
 @NullMarked
 package dev.twinwire.core.onesided;
 
