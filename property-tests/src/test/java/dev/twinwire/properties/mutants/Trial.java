@@ -67,6 +67,7 @@ final class Trial implements TestExecutionListener {
             LauncherDiscoveryRequestBuilder.request()
                 .selectors(selectPackage("dev.twinwire.properties"))
                 .filters(includeClassNamePatterns(".*Properties"))
+                .configurationParameter("jqwik.database", "")
                 .build(),
             this);
     if (passed == 0) {

@@ -45,7 +45,17 @@ final class CauseChecker implements Checker {
           Words.of(request.verb) + " ended as " + result.status() + " for no reason: {} {}",
           request,
           result.detail());
+    } else if (end != null && isCutOffByClose(request, end)) {
+      journal.fail(Check.UNJUSTIFIED, request.node.name, "a graceful close cut off {}", request);
     }
+  }
+
+  /** A close excuses the receives that are unmatched, but must let the others finish. */
+  private boolean isCutOffByClose(Request request, End end) {
+    return request.verb == Verb.RECEIVE
+        && request.outcome == Outcome.CLOSED
+        && request.partner != null
+        && !mayHaveBroken(end.link);
   }
 
   void endpointFailed(End end, Status status, String detail) {

@@ -101,7 +101,25 @@ final class LimitChecker implements Checker {
       if (end.pending.size() > settings.maxQueuedSends() && end.isOpen()) {
         atMost(node, "queued sends", queued(end), settings.maxQueuedSends());
       }
+      if (end.isOpen()) {
+        checkHeldCredits(end);
+      }
       atMost(node, "open calls", end.openCalls, settings.maxOpenCalls());
+    }
+  }
+
+  /** Credits that are never released still add up, so what is held must have a holder. */
+  private void checkHeldCredits(End end) {
+    Ledger ledger = end.node.inspection.ledger(end.endpoint());
+    long most = ledger.messages().held() * end.other().node.settings.eagerBytes();
+    if (ledger.bytes().held() > most) {
+      journal.fail(
+          Check.CREDITS,
+          end.node.name,
+          "{} holds {} byte credits for {} messages",
+          end,
+          ledger.bytes().held(),
+          ledger.messages().held());
     }
   }
 

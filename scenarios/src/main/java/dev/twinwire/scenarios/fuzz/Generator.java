@@ -76,7 +76,7 @@ public final class Generator {
   }
 
   private Script script(int length) {
-    Motifs motifs = new Motifs(dice, sizes, mix, this::add);
+    Motifs motifs = new Motifs(dice, header, sizes, mix, this::add);
     while (steps.size() < length) {
       if (dice.oneIn(STEPS_PER_MOTIF)) {
         String node = node();

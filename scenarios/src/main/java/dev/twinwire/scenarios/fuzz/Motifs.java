@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.MemoryKind;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
@@ -17,23 +18,31 @@ final class Motifs {
   /** No other step uses this tag, so that a motif's send usually meets its own receive. */
   private static final long TAG = 9;
 
+  /** No other step uses this link, so that breaking it leaves their traffic alone. */
+  private static final long SPARE_LINK = 3;
+
   private final Dice dice;
+  private final Header header;
   private final Sizes sizes;
   private final Mix mix;
   private final Function<Step.Builder, Step> script;
 
-  Motifs(Dice dice, Sizes sizes, Mix mix, Function<Step.Builder, Step> script) {
+  Motifs(Dice dice, Header header, Sizes sizes, Mix mix, Function<Step.Builder, Step> script) {
     this.dice = dice;
+    this.header = header;
     this.sizes = sizes;
     this.mix = mix;
     this.script = script;
   }
 
   void play(String sender, String receiver) {
-    switch (dice.below(6)) {
-      case 2 -> endTooSoon(sender, receiver);
+    switch (dice.below(9)) {
       case 0 -> reuseAddress(sender, receiver);
       case 1 -> confirmIntoTheVoid(sender, receiver);
+      case 2 -> freezeHandshake(sender, receiver);
+      case 3 -> crossGoodbye(sender, receiver);
+      case 4 -> shutDownInCallback(sender, receiver);
+      case 5 -> endTooSoon(sender, receiver);
       default -> interruptTransfer(sender, receiver);
     }
   }
@@ -82,6 +91,46 @@ final class Motifs {
       add(send(sender, receiver, sizes.next()));
       String name = add(between(barrier, sender, receiver)).word(Field.AS);
       add(between(Verb.ABORT, sender, receiver).with(Field.WHEN, name));
+    }
+  }
+
+  /** One side freezes somewhere in a handshake, and thaws just after the other has given up. */
+  private void freezeHandshake(String caller, String callee) {
+    if (!mix.has(Verb.STALL)) {
+      return;
+    }
+    long timeout = header.settingsOf(caller).build().connectTimeout().toNanos();
+    long nanos = timeout + dice.magnitude(100) * MILLISECOND;
+    add(between(Verb.CONNECT, caller, callee).with(Field.LINK, SPARE_LINK));
+    add(Step.of(Verb.STEP).with(Field.COUNT, dice.between(1, 30)));
+    add(
+        Step.of(Verb.STALL)
+            .with(Field.NODE, dice.oneIn(4) ? callee : caller)
+            .with(Field.TIME, nanos));
+    add(Step.of(Verb.RUN).with(Field.TIME, nanos));
+  }
+
+  /** A write starts while the peer's goodbye, which says what has arrived, is on its way. */
+  private void crossGoodbye(String writer, String leaver) {
+    if (!mix.has(Verb.CLOSE) || !mix.has(Verb.WRITE)) {
+      return;
+    }
+    long size = 8 + sizes.next();
+    Step exposure = add(Step.of(Verb.EXPOSE).with(Field.NODE, leaver).with(Field.SIZE, size));
+    add(Step.of(Verb.SETTLE));
+    add(between(Verb.CLOSE, leaver, writer));
+    add(Step.of(Verb.STEP).with(Field.COUNT, dice.between(1, 6)));
+    add(
+        between(Verb.WRITE, writer, leaver)
+            .with(Field.EXPOSURE, exposure.word(Field.AS))
+            .with(Field.SIZE, size));
+  }
+
+  /** A worker is closed by one of its own callbacks, as a program does after its last message. */
+  private void shutDownInCallback(String sender, String receiver) {
+    if (mix.has(Verb.SHUTDOWN)) {
+      String last = add(send(sender, receiver, sizes.next())).word(Field.AS);
+      add(Step.of(Verb.SHUTDOWN).with(Field.NODE, sender).with(Field.WHEN, last));
     }
   }
 
