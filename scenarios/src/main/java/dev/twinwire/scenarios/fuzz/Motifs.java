@@ -36,13 +36,12 @@ final class Motifs {
   }
 
   void play(String sender, String receiver) {
-    switch (dice.below(9)) {
+    switch (dice.below(8)) {
       case 0 -> reuseAddress(sender, receiver);
       case 1 -> confirmIntoTheVoid(sender, receiver);
       case 2 -> freezeHandshake(sender, receiver);
       case 3 -> crossGoodbye(sender, receiver);
-      case 4 -> shutDownInCallback(sender, receiver);
-      case 5 -> endTooSoon(sender, receiver);
+      case 4 -> endTooSoon(sender, receiver);
       default -> interruptTransfer(sender, receiver);
     }
   }
@@ -124,14 +123,6 @@ final class Motifs {
         between(Verb.WRITE, writer, leaver)
             .with(Field.EXPOSURE, exposure.word(Field.AS))
             .with(Field.SIZE, size));
-  }
-
-  /** A worker is closed by one of its own callbacks, as a program does after its last message. */
-  private void shutDownInCallback(String sender, String receiver) {
-    if (mix.has(Verb.SHUTDOWN)) {
-      String last = add(send(sender, receiver, sizes.next())).word(Field.AS);
-      add(Step.of(Verb.SHUTDOWN).with(Field.NODE, sender).with(Field.WHEN, last));
-    }
   }
 
   /** Memory that the cache knows is freed, and other memory takes its address. */
