@@ -48,7 +48,7 @@ final class Trial implements TestExecutionListener {
     Instant start = Instant.now();
     Plan plan = Plan.ofSeeds(Target.simulator(), 1, RUNS);
     Campaign.Summary summary = Campaign.run(plan, _ -> {});
-    System.out.println("fuzzer: " + summary.totals().runs() + " runs");
+    System.out.println("fuzzer: " + summary.totals());
     if (summary.findings().isEmpty()) {
       return true;
     }
