@@ -288,7 +288,9 @@ class RelayTest {
 
   private void untilReceived(Node node) {
     WorkCompletion[] polled = WorkCompletion.array(4);
+    // Read first, so that a pause of this thread does not make the sockets look neglected.
+    long now = System.nanoTime();
     Rig.drive(rig.relay::step, () -> node.completions.poll(polled) > 0);
-    assertThat(node.device.pollEvent(System.nanoTime())).isNull();
+    assertThat(node.device.pollEvent(now)).isNull();
   }
 }
