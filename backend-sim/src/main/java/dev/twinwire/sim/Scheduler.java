@@ -144,6 +144,7 @@ final class Scheduler {
   /** Returns whether the thread has to pass the turn on. */
   private boolean lieDown(
       SimThread me, Sleep why, long timeoutNanos, Waiter waiter, @Nullable Signal signal) {
+    me.inScheduler = true;
     me.state = State.ASLEEP;
     me.sleep = why;
     me.waiter = waiter;
@@ -256,6 +257,8 @@ final class Scheduler {
     Thread ended;
     boolean interrupted;
     synchronized (world) {
+      me.inScheduler = false;
+      watchdog.feed();
       ended = lastEnded;
       lastEnded = null;
       interrupted = me.interrupted;
@@ -280,6 +283,9 @@ final class Scheduler {
       }
       if (!suspect.thread.isAlive()) {
         suspect.state = State.ENDED;
+      } else if (suspect.inScheduler) {
+        // However long it takes to be woken on a busy host, it is not waiting outside.
+        return false;
       } else if (suspect.killsThrown > MAX_KILLS_THROWN || watchdog.hasGivenUpOn(suspect.thread)) {
         evict(suspect);
       } else {
@@ -308,6 +314,7 @@ final class Scheduler {
     }
     SimThread thread = new SimThread(world, ++started, name, process);
     thread.thread = Thread.ofPlatform().name(name).daemon().start(() -> live(thread, body, onEnd));
+    thread.inScheduler = true;
     thread.doomed = !process.isAlive();
     thread.trace("started");
     threads.add(thread);

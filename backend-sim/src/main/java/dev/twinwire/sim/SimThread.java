@@ -58,6 +58,9 @@ final class SimThread extends Task {
   /** Set when the simulation closes: it no longer waits for the turn. */
   volatile boolean dismissed;
 
+  /** Whether it is between lying down and getting up, where only the scheduler can hold it up. */
+  boolean inScheduler;
+
   SimThread(World world, int number, String name, @Nullable SimProcess process) {
     this.world = world;
     this.number = number;
