@@ -56,7 +56,7 @@ final class FrontCall implements SharedCall {
     Operation<Void> reply =
         Operation.ofVoid(loop, () -> "reply to " + endpoint.remoteAddress(), this::startReply)
             .reading(List.of(body));
-    Segments.requireShared(body);
+    Segments.requireShared(body, loop);
     markAnswered();
     return reply.submit();
   }

@@ -18,7 +18,7 @@ final class FrontExposure implements SharedExposure {
   static SharedExposure open(
       ProgressLoop loop, MemorySegment memory, Function<MemorySegment, Exposure> expose) {
     Segments.requireUsable(memory);
-    Segments.requireShared(memory);
+    Segments.requireShared(memory, loop);
     return loop.query(
         "expose", () -> new FrontExposure(loop, expose.apply(loop.buffers.resolve(memory))));
   }

@@ -42,11 +42,12 @@ public final class FrontWorker extends FrontInbox implements SharedWorker {
   public static FrontWorker start(Host host, Settings settings, Supplier<Worker> factory) {
     Callbacks.requireMayWait();
     HostFuture<ProgressLoop> ready = new HostFuture<>(host, 0, () -> "a shared worker to start");
+    Thread creator = Thread.currentThread();
     Runnable body =
         () -> {
           ProgressLoop loop;
           try {
-            loop = new ProgressLoop(factory.get(), host, settings);
+            loop = new ProgressLoop(factory.get(), host, settings, creator);
           } catch (RuntimeException | Error thrown) {
             ready.completeExceptionally(thrown);
             return;

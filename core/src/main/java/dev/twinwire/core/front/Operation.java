@@ -143,7 +143,7 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
   /** Submits it for an asynchronous call. */
   CompletableFuture<T> async() {
     for (MemorySegment part : memory) {
-      Segments.requireShared(part);
+      Segments.requireShared(part, loop);
     }
     if (lane != null) {
       lane.reserve();

@@ -30,6 +30,10 @@ final class ProgressLoop {
   final Settings settings;
   final long spinNanos;
   final Thread thread = Thread.currentThread();
+
+  /** Some other thread, by which to tell memory that is confined to this one. */
+  final Thread creator;
+
   final Buffers buffers = new Buffers();
   final Links links = new Links(this);
   final Dispatcher dispatcher;
@@ -49,7 +53,8 @@ final class ProgressLoop {
   private volatile @Nullable Throwable crash;
   private Phase phase = Phase.RUNNING;
 
-  ProgressLoop(Worker worker, Host host, Settings settings) {
+  ProgressLoop(Worker worker, Host host, Settings settings, Thread creator) {
+    this.creator = creator;
     this.worker = worker;
     this.host = host;
     this.settings = settings;

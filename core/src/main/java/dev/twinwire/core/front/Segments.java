@@ -6,7 +6,6 @@ import java.util.List;
 
 /** Decides, on the caller's thread, whether memory may go to the progress thread. */
 final class Segments {
-  private static final Thread NOBODY = Thread.ofVirtual().unstarted(() -> {});
 
   private Segments() {}
 
@@ -25,9 +24,9 @@ final class Segments {
     }
   }
 
-  static void requireShared(MemorySegment memory) {
+  static void requireShared(MemorySegment memory, ProgressLoop loop) {
     // Memory confined to the progress thread is no better: a callback may close it on its way out.
-    if (!memory.isAccessibleBy(NOBODY)) {
+    if (!memory.isAccessibleBy(loop.thread) || !memory.isAccessibleBy(loop.creator)) {
       throw new WrongThreadException(
           "the memory is confined to this thread, but is needed after this call returns: take it"
               + " from SharedWorker.newArena(), Arena.ofShared() or the heap, or use a blocking"
