@@ -93,7 +93,8 @@ final class ExposedMemory implements Exposure {
       state = State.REVOKING;
       for (Request bind : List.copyOf(binds)) {
         engine.counters.hit(Probe.REVOKED_WHILE_BINDING);
-        engine.cancellation.cancel(bind, Status.CANCELLED);
+        // Nobody is in a hurry: one that is posted is waited for, with no grace to run out.
+        bind.connection().oneSided.stop(bind, Status.CANCELLED);
       }
     }
     finishIfUnbound();

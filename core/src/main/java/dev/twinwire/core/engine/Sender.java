@@ -43,13 +43,7 @@ final class Sender {
     long length = request.length;
     int frameBytes = Wire.ID_FRAME_BYTES + (int) length;
     PacketWriter writer = packets.writer;
-    if (length
-            > Math.min(
-                eagerBytes, packets.packetBytes() - Wire.PACKET_HEADER_BYTES - Wire.ID_FRAME_BYTES)
-        || !flow.mayBeginMessage()
-        || !flow.maySendEagerly(length)
-        || !reserveForMessage(frameBytes)
-        || writer.room() < frameBytes) {
+    if (!mayGoWhole(length) || !reserveForMessage(frameBytes) || writer.room() < frameBytes) {
       return false;
     }
     if (!engine.memory.copyOut(
@@ -66,7 +60,13 @@ final class Sender {
   /** Does the next piece of a request at the head of its lane; false if that has to wait. */
   boolean step(Request request) {
     if (request.phase == Request.Phase.QUEUED) {
-      return (request.channel == Wire.TAGGED && trySendWhole(request)) || begin(request);
+      if (request.channel != Wire.TAGGED || !mayGoWhole(request.length)) {
+        return begin(request);
+      }
+      // It waits for a packet with room, and is cut up only if that is the endpoint's small
+      // reserve.
+      return reserveForMessage(Wire.ID_FRAME_BYTES + (int) request.length)
+          && (trySendWhole(request) || begin(request));
     }
     if (request.position == request.limit) {
       return confirm(request);
@@ -148,6 +148,13 @@ final class Sender {
       request.queueLink.unlink();
     }
     return true;
+  }
+
+  private boolean mayGoWhole(long length) {
+    int room = packets.packetBytes() - Wire.PACKET_HEADER_BYTES - Wire.ID_FRAME_BYTES;
+    return length <= Math.min(eagerBytes, room)
+        && flow.mayBeginMessage()
+        && flow.maySendEagerly(length);
   }
 
   private boolean reserveForMessage(int frameBytes) {
