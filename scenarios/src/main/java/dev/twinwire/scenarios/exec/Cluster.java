@@ -65,7 +65,14 @@ final class Cluster {
     if (earlier != null) {
       // A stall or a delay belongs to the host, and outlasts the process.
       node.restarted = true;
-      hinder(node, earlier.hindrance.remaining(now()));
+      node.hindrance.inherit(earlier.hindrance, now());
+      // So does a connect that is still being retried, and it may take a place at the new process.
+      links.stream()
+          .filter(link ->
+              link.callee.node.name.equals(node.name)
+                  && link.connect != null
+                  && link.connect.isPending())
+          .forEach(_ -> node.strays++);
     }
   }
 

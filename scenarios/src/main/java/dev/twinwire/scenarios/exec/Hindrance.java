@@ -27,6 +27,12 @@ final class Hindrance {
     longestNanos = Math.max(longestNanos, untilNanos - sinceNanos);
   }
 
+  /** Takes over what is left of another, keeping apart the part that a heal does not end. */
+  void inherit(Hindrance earlier, long nowNanos) {
+    add(nowNanos, Math.max(0, earlier.timedUntilNanos - nowNanos));
+    add(nowNanos, earlier.remaining(nowNanos));
+  }
+
   /** Ends a hindrance that was to last {@link #FOR_EVER}; those with a time of their own stay. */
   void heal(long nowNanos) {
     long until = Math.max(nowNanos, timedUntilNanos);

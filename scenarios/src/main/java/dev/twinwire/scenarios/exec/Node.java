@@ -61,6 +61,9 @@ final class Node {
   /** Injected faults that may each cost this node one connection, whichever it is. */
   int blindFaults;
 
+  /** The connects to its predecessors that were under way when it started. */
+  int strays;
+
   final List<Link> blamedFor = new ArrayList<>();
 
   /** The request whose call is under way, and has yet to return its id. */
@@ -112,7 +115,7 @@ final class Node {
   /** Returns whether it may have no room for one more endpoint. */
   boolean isCrowded() {
     long kept = ends.stream().filter(end -> !end.released || end.held + end.openCalls > 0).count();
-    return kept > Math.min(settings.maxEndpoints(), bell.limits().maxQueuePairs());
+    return kept + strays > Math.min(settings.maxEndpoints(), bell.limits().maxQueuePairs());
   }
 
   boolean isAtRequestLimit() {
