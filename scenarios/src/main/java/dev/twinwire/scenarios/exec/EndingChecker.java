@@ -84,7 +84,11 @@ final class EndingChecker implements Checker {
   }
 
   private void checkOrphan(End end) {
-    if (!isOrphan(end)) {
+    // A removal takes effect at the node's next call, so a paused node's device still answers.
+    Node peer = end.other().node;
+    boolean removalPending =
+        peer.deviceRemoved && peer.isRunning() && cluster.now() < peer.pausedUntilNanos;
+    if (!isOrphan(end) || removalPending) {
       end.orphanedAtNanos = End.NEVER;
       return;
     }
