@@ -49,6 +49,7 @@ final class Lifecycle {
   /** Set when the device will not finish the drain; destroying the queue pair is as safe. */
   private boolean drainAbandoned;
 
+  private boolean drainTimedOut;
   private boolean peerSaidGoodbye;
   private int firstUnreceived;
   private boolean delivered;
@@ -230,6 +231,9 @@ final class Lifecycle {
   void tearDown() {
     timer.stop();
     queuePair.close();
+    if (drainTimedOut && !lastReceiveReached) {
+      engine.poller.onUndrainedDestroyed();
+    }
     connection.sendQueue.settle(peerSaidGoodbye, firstUnreceived);
     if (connection.ownRing != null) {
       connection.ownRing.free();
@@ -288,7 +292,10 @@ final class Lifecycle {
                 + engine.settings.connectTimeout());
       }
       case PARTING -> drain();
-      default -> drainAbandoned = true;
+      default -> {
+        drainTimedOut = true;
+        drainAbandoned = true;
+      }
     }
   }
 }

@@ -35,7 +35,8 @@ record Nic(
       SharedReceiveQueue shared =
           sizing.sharedReceives() == 0
               ? null
-              : domain.createSharedReceiveQueue(sizing.sharedReceives(), 1);
+              : domain.createSharedReceiveQueue(
+                  sizing.sharedReceives() + sizing.replacementReceives(), 1);
       undo.clear();
       return new Nic(device, device.limits(), sizing, domain, completions, shared);
     } finally {

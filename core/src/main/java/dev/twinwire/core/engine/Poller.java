@@ -1,5 +1,6 @@
 package dev.twinwire.core.engine;
 
+import dev.twinwire.LimitException;
 import dev.twinwire.Status;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.util.Chain;
@@ -51,6 +52,27 @@ final class Poller {
   void supply(ReceiveRing ring) {
     hungry.add(ring.link);
     repost();
+  }
+
+  /**
+   * Notes that a queue pair was destroyed undrained, which takes the shared receives it had with
+   * it.
+   */
+  void onUndrainedDestroyed() {
+    if (sharedRing == null || engine.deviceFailure != null) {
+      return;
+    }
+    Sizing sizing = engine.sizing;
+    try {
+      sharedRing.makeUpForLoss(
+          engine.memory.wire,
+          sizing.packetBytes(),
+          sizing.sharedReceives() + sizing.replacementReceives());
+    } catch (LimitException atThePinLimit) {
+      // Most likely nothing was lost, and the others remain.
+    }
+    sharedRing.link.unlink();
+    hungry.add(sharedRing.link);
   }
 
   /** Handles one batch of completions, and returns how many. */

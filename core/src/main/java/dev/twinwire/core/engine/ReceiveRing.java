@@ -6,6 +6,7 @@ import dev.twinwire.core.util.Chain;
 import dev.twinwire.spi.ReceiveQueue;
 import dev.twinwire.spi.WorkRequest;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /** The buffers of one receive queue. Each is emptied as soon as it completes, and posted again. */
@@ -16,13 +17,15 @@ final class ReceiveRing {
   private final ReceiveQueue queue;
   private final long serial;
   private final List<Block> blocks = new ArrayList<>();
-  private final int[] unposted;
+  private int[] unposted;
+  private int gathered;
   private int unpostedCount;
 
   ReceiveRing(ReceiveQueue queue, long serial, int depth) {
     this.queue = queue;
     this.serial = serial;
     unposted = new int[depth];
+    gathered = serial == WorkId.SHARED ? depth / 8 : 0;
   }
 
   /** Allocates the buffers. If that throws, {@link #free} takes back those it got. */
@@ -30,6 +33,18 @@ final class ReceiveRing {
     while (blocks.size() < unposted.length) {
       blocks.add(pool.allocate(packetBytes));
       unposted[unpostedCount++] = blocks.size() - 1;
+    }
+  }
+
+  /**
+   * Copes with buffers that may never complete. Which they are cannot be known, so none is freed;
+   * but one more, if there is room, means that the queue is never left without any.
+   */
+  void makeUpForLoss(BufferPool pool, int packetBytes, int mostBuffers) {
+    gathered = 0;
+    if (blocks.size() < mostBuffers) {
+      unposted = Arrays.copyOf(unposted, blocks.size() + 1);
+      fill(pool, packetBytes);
     }
   }
 
@@ -41,7 +56,7 @@ final class ReceiveRing {
 
   /** Returns whether it is time to post. A deep shared ring lets an eighth gather, for one post. */
   boolean isHungry() {
-    return unpostedCount > (serial == WorkId.SHARED ? unposted.length / 8 : 0);
+    return unpostedCount > gathered;
   }
 
   /** Posts what is not posted, and returns whether the device took it all. */

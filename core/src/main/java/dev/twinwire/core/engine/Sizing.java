@@ -12,11 +12,12 @@ import dev.twinwire.spi.TransportException;
  * The settings, cut down to what the device and the pin budget allow.
  *
  * <p>The completion queue cannot overrun, because it has an entry for everything that can be
- * outstanding: {@code sharedReceives + spareWork + maxEndpoints * (1 + ownReceives)}. Each endpoint
- * may always have one work request posted, and borrows the others from {@code spareWork}; so peers
- * that are stuck can slow the others, but not stop them.
+ * outstanding: {@code sharedReceives + replacementReceives + spareWork + maxEndpoints * (1 +
+ * ownReceives)}. Each endpoint may always have one work request posted, and borrows the others from
+ * {@code spareWork}; so peers that are stuck can slow the others, but not stop them.
  *
  * @param sharedReceives the buffers in the shared receive queue; 0 if there is none
+ * @param replacementReceives the room in that queue for buffers that replace lost ones
  * @param ownReceives the buffers in each endpoint's receive queue; 0 if they share one
  * @param copyBytes the length up to which copying beats registering
  */
@@ -25,6 +26,7 @@ record Sizing(
     int packetBytes,
     int packetWindow,
     int sharedReceives,
+    int replacementReceives,
     int ownReceives,
     int sendDepth,
     int spareWork,
@@ -33,6 +35,7 @@ record Sizing(
     int chunkBytes,
     int copyBytes) {
   private static final int MOST_SPARE_WORK = 1024;
+  private static final int MOST_REPLACEMENTS = 64;
   private static final int LARGEST_UNSHARED_WINDOW = 16;
   private static final int SMALLEST_QUEUE = 2 + FlowControl.UNCOUNTED_PACKETS;
 
@@ -68,12 +71,17 @@ record Sizing(
               + " bytes");
     }
     int spare = Math.min(MOST_SPARE_WORK, quarter);
-    int fit = (limits.maxCompletionEntries() - shared - spare) / (1 + own);
+    int replacements =
+        shared == 0
+            ? 0
+            : Math.min(Math.min(MOST_REPLACEMENTS, quarter), limits.maxSharedQueueDepth() - shared);
+    int fit = (limits.maxCompletionEntries() - shared - replacements - spare) / (1 + own);
     return new Sizing(
         pages,
         packetBytes,
         window,
         shared,
+        replacements,
         own,
         Math.min(limits.maxQueueDepth(), 2 * window),
         spare,
@@ -84,6 +92,6 @@ record Sizing(
   }
 
   int completionEntries() {
-    return sharedReceives + spareWork + maxEndpoints * (1 + ownReceives);
+    return sharedReceives + replacementReceives + spareWork + maxEndpoints * (1 + ownReceives);
   }
 }
