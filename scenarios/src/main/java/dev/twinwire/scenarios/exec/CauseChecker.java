@@ -19,6 +19,9 @@ final class CauseChecker implements Checker {
   /** What the scheduler itself may add to a wait. */
   static final long SLACK_NANOS = 20_000_000;
 
+  /** The stated time after which a closing end leaves without its goodbye. */
+  private static final long GOODBYE_NANOS = 1_000_000_000;
+
   private final Cluster cluster;
   private final Journal journal;
 
@@ -116,7 +119,10 @@ final class CauseChecker implements Checker {
     return switch (outcome) {
       case CLOSED -> end.isClosedHere() || (handshaking && isGivenUp(link));
       case PEER_CLOSED -> end.other().isClosedHere();
-      case PEER_FAILED -> mayHaveBroken(link);
+      case PEER_FAILED ->
+          mayHaveBroken(link)
+              || (end.other().isClosedHere()
+                  && link.hindrance.longestNanos() + SLACK_NANOS >= GOODBYE_NANOS);
       case DEVICE_FAILED -> end.node.deviceRemoved;
       case REFUSED -> handshaking && (link.rejected || mayLackRoom(link) || mayHaveBroken(link));
       case OVER_LIMIT -> handshaking && mayLackRoom(link);
