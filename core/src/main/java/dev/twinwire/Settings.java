@@ -113,8 +113,8 @@ public final class Settings {
   }
 
   /**
-   * Returns how many receive buffers a worker's endpoints share, where the device can. Default:
-   * 128.
+   * Returns how many receive buffers a worker's endpoints share, where the device can. Above 64
+   * endpoints it grows to two for each, up to 16 MiB or a quarter of the pin limit. Default: 128.
    */
   public int sharedReceiveBuffers() {
     return values.sharedReceiveBuffers;

@@ -233,6 +233,7 @@ final class Connections {
     live.put(connection.queuePairNumber, connection);
     engine.counters.add(Counter.ENDPOINTS, 1);
     connection.lifecycle.start();
+    engine.poller.provideFor(live.size());
     if (ring != null) {
       engine.poller.supply(ring);
     }

@@ -36,7 +36,7 @@ record Nic(
           sizing.sharedReceives() == 0
               ? null
               : domain.createSharedReceiveQueue(
-                  sizing.sharedReceives() + sizing.replacementReceives(), 1);
+                  sizing.sharedReceives() + sizing.extraReceives(), 1);
       undo.clear();
       return new Nic(device, device.limits(), sizing, domain, completions, shared);
     } finally {

@@ -1,6 +1,5 @@
 package dev.twinwire.core.engine;
 
-import dev.twinwire.LimitException;
 import dev.twinwire.Status;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.util.Chain;
@@ -54,6 +53,16 @@ final class Poller {
     repost();
   }
 
+  /** Lets the shared queue grow with the number of endpoints. It does not shrink. */
+  void provideFor(int endpoints) {
+    int wanted = engine.sizing.sharedReceivesFor(endpoints);
+    if (sharedRing != null && wanted > engine.sizing.sharedReceives()) {
+      sharedRing.growTo(wanted, engine.memory.wire, engine.sizing.packetBytes());
+      sharedRing.link.unlink();
+      supply(sharedRing);
+    }
+  }
+
   /**
    * Notes that a queue pair was destroyed undrained, which takes the shared receives it had with
    * it.
@@ -63,14 +72,8 @@ final class Poller {
       return;
     }
     Sizing sizing = engine.sizing;
-    try {
-      sharedRing.makeUpForLoss(
-          engine.memory.wire,
-          sizing.packetBytes(),
-          sizing.sharedReceives() + sizing.replacementReceives());
-    } catch (LimitException atThePinLimit) {
-      // Most likely nothing was lost, and the others remain.
-    }
+    sharedRing.makeUpForLoss(
+        engine.memory.wire, sizing.packetBytes(), sizing.sharedReceives() + sizing.extraReceives());
     sharedRing.link.unlink();
     hungry.add(sharedRing.link);
   }

@@ -1,5 +1,6 @@
 package dev.twinwire.core.engine;
 
+import dev.twinwire.LimitException;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.pool.BufferPool;
 import dev.twinwire.core.util.Chain;
@@ -42,9 +43,18 @@ final class ReceiveRing {
    */
   void makeUpForLoss(BufferPool pool, int packetBytes, int mostBuffers) {
     gathered = 0;
-    if (blocks.size() < mostBuffers) {
-      unposted = Arrays.copyOf(unposted, blocks.size() + 1);
-      fill(pool, packetBytes);
+    growTo(Math.min(blocks.size() + 1, mostBuffers), pool, packetBytes);
+  }
+
+  /** Adds buffers until it has this many, as far as they can be pinned. */
+  void growTo(int buffers, BufferPool pool, int packetBytes) {
+    if (blocks.size() < buffers) {
+      unposted = Arrays.copyOf(unposted, buffers);
+      try {
+        fill(pool, packetBytes);
+      } catch (LimitException atThePinLimit) {
+        // The buffers that it has still serve; senders retry more often.
+      }
     }
   }
 

@@ -12,12 +12,12 @@ import dev.twinwire.spi.TransportException;
  * The settings, cut down to what the device and the pin budget allow.
  *
  * <p>The completion queue cannot overrun, because it has an entry for everything that can be
- * outstanding: {@code sharedReceives + replacementReceives + spareWork + maxEndpoints * (1 +
+ * outstanding: {@code sharedReceives + extraReceives + spareWork + maxEndpoints * (1 +
  * ownReceives)}. Each endpoint may always have one work request posted, and borrows the others from
  * {@code spareWork}; so peers that are stuck can slow the others, but not stop them.
  *
  * @param sharedReceives the buffers in the shared receive queue; 0 if there is none
- * @param replacementReceives the room in that queue for buffers that replace lost ones
+ * @param extraReceives the room in that queue for more: for many endpoints, or to replace lost ones
  * @param ownReceives the buffers in each endpoint's receive queue; 0 if they share one
  * @param copyBytes the length up to which copying beats registering
  */
@@ -26,7 +26,7 @@ record Sizing(
     int packetBytes,
     int packetWindow,
     int sharedReceives,
-    int replacementReceives,
+    int extraReceives,
     int ownReceives,
     int sendDepth,
     int spareWork,
@@ -36,6 +36,9 @@ record Sizing(
     int copyBytes) {
   private static final int MOST_SPARE_WORK = 1024;
   private static final int MOST_REPLACEMENTS = 64;
+  private static final int FEW_ENDPOINTS = 64;
+  private static final int RECEIVES_PER_ENDPOINT = 2;
+  private static final int MOST_BYTES_FOR_ENDPOINTS = 16 << 20;
   private static final int LARGEST_UNSHARED_WINDOW = 16;
   private static final int SMALLEST_QUEUE = 2 + FlowControl.UNCOUNTED_PACKETS;
 
@@ -71,17 +74,25 @@ record Sizing(
               + " bytes");
     }
     int spare = Math.min(MOST_SPARE_WORK, quarter);
-    int replacements =
+    long affordable = Math.min(MOST_BYTES_FOR_ENDPOINTS, pinLimitBytes / 4) / packetBytes;
+    int grown =
+        (int)
+            Math.max(
+                shared,
+                Math.min(affordable, (long) RECEIVES_PER_ENDPOINT * settings.maxEndpoints()));
+    int extra =
         shared == 0
             ? 0
-            : Math.min(Math.min(MOST_REPLACEMENTS, quarter), limits.maxSharedQueueDepth() - shared);
-    int fit = (limits.maxCompletionEntries() - shared - replacements - spare) / (1 + own);
+            : Math.min(
+                Math.min(grown - shared + MOST_REPLACEMENTS, quarter),
+                limits.maxSharedQueueDepth() - shared);
+    int fit = (limits.maxCompletionEntries() - shared - extra - spare) / (1 + own);
     return new Sizing(
         pages,
         packetBytes,
         window,
         shared,
-        replacements,
+        extra,
         own,
         Math.min(limits.maxQueueDepth(), 2 * window),
         spare,
@@ -91,7 +102,18 @@ record Sizing(
         Math.min(packetBytes, settings.eagerBytes()));
   }
 
+  /**
+   * Returns how many shared receives to keep for this many endpoints. With far fewer than peers, a
+   * burst from all of them becomes a storm of retries, which can starve a software device's host.
+   */
+  int sharedReceivesFor(int endpoints) {
+    int most = sharedReceives + Math.max(0, extraReceives - MOST_REPLACEMENTS);
+    return endpoints <= FEW_ENDPOINTS
+        ? sharedReceives
+        : Math.clamp((long) RECEIVES_PER_ENDPOINT * endpoints, sharedReceives, most);
+  }
+
   int completionEntries() {
-    return sharedReceives + replacementReceives + spareWork + maxEndpoints * (1 + ownReceives);
+    return sharedReceives + extraReceives + spareWork + maxEndpoints * (1 + ownReceives);
   }
 }
