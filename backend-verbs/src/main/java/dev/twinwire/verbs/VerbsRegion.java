@@ -76,7 +76,7 @@ final class VerbsRegion extends Resource implements Region {
       throw Result.invalid("heap memory cannot be registered; allocate it from an Arena");
     }
     if (!memory.scope().isAlive()) {
-      throw new IllegalStateException("the memory's arena is closed");
+      throw new TransportException(Reason.BAD_MEMORY, "the memory's arena is closed");
     }
     if (memory.byteSize() == 0) {
       throw Result.invalid("a region cannot be empty");

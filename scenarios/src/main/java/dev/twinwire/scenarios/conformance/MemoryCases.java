@@ -65,6 +65,15 @@ final class MemoryCases {
         Reason.BAD_MEMORY);
   }
 
+  @Rule("The memory of a closed arena is BAD_MEMORY.")
+  static void registerClosedArena(Rig rig) {
+    MemorySegment memory;
+    try (Arena arena = Arena.ofConfined()) {
+      memory = arena.allocate(8);
+    }
+    Check.refused("a closed arena", () -> rig.a().register(memory), Reason.BAD_MEMORY);
+  }
+
   @Rule("Read-only pages are BAD_MEMORY with write access, and can be sent without it.")
   static void registerReadOnlyPages(End a, End b) throws IOException {
     byte[] content = a.rig().pattern(64);
@@ -167,7 +176,7 @@ final class MemoryCases {
     return new WeakReference<>(memory.scope());
   }
 
-  /** Maps a new file, which has a hole between the content and its end. */
+  /** Maps a new file, which is a hole up to the content at its end. */
   @SuppressWarnings("MustBeClosedChecker") // The rig closes the arena.
   private static MemorySegment mapFile(
       Rig rig, Path folder, MapMode mode, byte[] content, long bytes) throws IOException {
