@@ -5,6 +5,7 @@ import dev.twinwire.spi.Limits;
 import dev.twinwire.verbs.Structs.DeviceAttr;
 import dev.twinwire.verbs.Structs.PortAttr;
 import java.lang.foreign.Arena;
+import java.util.function.BooleanSupplier;
 
 /**
  * What a device says about itself and one port.
@@ -21,7 +22,7 @@ record Attributes(Limits limits, int initiatorDepth, int responderResources) {
 
   static Attributes query(long context, int port) {
     try (Arena arena = Arena.ofConfined()) {
-      return decode(queryDevice(arena, context), queryPort(arena, context, port));
+      return decode(queryDevice(arena, context), queryPort(arena, context, port), () -> VerbsWindow.canBeMade(context));
     }
   }
 
@@ -37,7 +38,7 @@ record Attributes(Limits limits, int initiatorDepth, int responderResources) {
     return attributes;
   }
 
-  static Attributes decode(long device, long port) {
+  static Attributes decode(long device, long port, BooleanSupplier makesWindows) {
     int sharedDepth = Memory.getInt(device + DeviceAttr.MAX_SRQ_WR);
     boolean shared = Memory.getInt(device + DeviceAttr.MAX_SRQ) > 0 && sharedDepth > 0;
     int windows = Abi.IBV_DEVICE_MEM_WINDOW_TYPE_2A | Abi.IBV_DEVICE_MEM_WINDOW_TYPE_2B;
@@ -61,7 +62,7 @@ record Attributes(Limits limits, int initiatorDepth, int responderResources) {
             .capability(Capability.SHARED_RECEIVE_QUEUES, shared)
             .capability(
                 Capability.MEMORY_WINDOWS,
-                (Memory.getInt(device + DeviceAttr.DEVICE_CAP_FLAGS) & windows) != 0)
+                (Memory.getInt(device + DeviceAttr.DEVICE_CAP_FLAGS) & windows) != 0 && makesWindows.getAsBoolean())
             .build();
     return new Attributes(
         limits,

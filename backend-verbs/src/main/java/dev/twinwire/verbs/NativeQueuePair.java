@@ -8,7 +8,10 @@ import java.lang.foreign.Arena;
 
 /** The creation and state changes of an {@code ibv_qp}. */
 record NativeQueuePair(long handle, int number, int maxInlineBytes) {
-  /** No verb tells a device's inline limit, so smaller sizes are tried in steps of this. */
+  /**
+   * No verb tells a device's inline limit, and no one error number means that it was passed. So
+   * after any refusal, smaller sizes are tried in steps of this.
+   */
   private static final int INLINE_STEP_BYTES = 32;
 
   /** Creates a queue pair in the INIT state. The shared queue is 0 if there is none. */

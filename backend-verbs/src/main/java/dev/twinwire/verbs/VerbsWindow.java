@@ -9,8 +9,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A type 2 {@code ibv_mw}. */
 final class VerbsWindow extends Resource implements Window {
-  /** The part of a key that its user chooses; the device owns the rest. */
-  private static final int KEY_TAG = 0xFF;
+  /**
+   * A key's lowest byte is its user's to choose. mlx5 counts that byte up from key to key, so the
+   * customary step of 1 could make a revoked key the next region's. This is the furthest step.
+   */
+  private static final int KEY_STEP = 0x80;
 
   private static final int REMOTE_RIGHTS = VerbsRegion.REMOTE_CHANGE | Abi.IBV_ACCESS_REMOTE_READ;
 
@@ -43,9 +46,23 @@ final class VerbsWindow extends Resource implements Window {
     handle =
         Native.call(domain.device().operations.allocateWindow(), domain.handle, Abi.IBV_MW_TYPE_2)
             .pointer("create a window");
-    int key = Memory.getInt(handle + Mw.RKEY);
-    remoteKey = (key & ~KEY_TAG) | ((key + 1) & KEY_TAG);
+    remoteKey = Memory.getInt(handle + Mw.RKEY) ^ KEY_STEP;
     use(domain);
+  }
+
+  /** Tries to make one: bnxt_re's kernel driver advertises windows that its provider lacks. */
+  static boolean canBeMade(long context) {
+    Operations operations = Operations.of(context);
+    if (operations.allocateWindow().address() == 0) {
+      return false;
+    }
+    long domain = CFunction.IBV_ALLOC_PD.call(context).pointer("create a protection domain");
+    long window = Native.call(operations.allocateWindow(), domain, Abi.IBV_MW_TYPE_2).value();
+    if (window != 0) {
+      Native.call(operations.deallocateWindow(), window);
+    }
+    CFunction.IBV_DEALLOC_PD.call(domain);
+    return window != 0;
   }
 
   /** Returns why this queue pair cannot bind it, or null if it can. */
