@@ -21,8 +21,14 @@ record Timers(int ackTimeout, int retries, int rnrTimer, int rnrRetries) {
   /** 67 ms. A software device on a busy host often takes longer than the next step down. */
   private static final int SHORTEST_TRY = 14;
 
-  /** 537 ms, which is what one lost packet can cost. */
-  private static final int LONGEST_TRY = 17;
+  /** 537 ms. One lost packet can cost a try, so only a long time-out gets longer ones. */
+  private static final int USUAL_TRY = 17;
+
+  /** A longer try is at most this fraction of the time-out. */
+  private static final int LONG_TRY_DIVISOR = 10;
+
+  /** 4.3 s, of which seven outlast a switch's failover. */
+  private static final int LONGEST_TRY = 20;
 
   /** Code 0 stands for 655 ms, longer than any other. */
   private static final int LONGEST_RNR_TIMER = 0;
@@ -35,7 +41,8 @@ record Timers(int ackTimeout, int retries, int rnrTimer, int rnrRetries) {
       throw Result.invalid("answerTimeout must be positive, and rnrDelay must not be negative");
     }
     long units = TimeUnit.NANOSECONDS.convert(spec.answerTimeout()) / TIMEOUT_UNIT_NANOS;
-    int exponent = Math.clamp(log2(units / MAX_TRIES), SHORTEST_TRY, LONGEST_TRY);
+    int longest = Math.clamp(log2(units / LONG_TRY_DIVISOR), USUAL_TRY, LONGEST_TRY);
+    int exponent = Math.clamp(log2(units / MAX_TRIES), SHORTEST_TRY, longest);
     // A try never outlasts the whole time-out; and 0 would mean "wait for ever".
     exponent = Math.clamp(log2(units), 1, exponent);
     int tries = Math.clamp(units >> exponent, 1, MAX_TRIES);

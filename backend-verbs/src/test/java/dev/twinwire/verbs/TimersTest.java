@@ -18,10 +18,14 @@ class TimersTest {
     "PT0.3S, 14, 3",
     "PT2S, 16, 6",
     "PT5S, 17, 6",
-    "P999999D, 17, 6",
+    "PT10S, 17, 6",
+    "PT15S, 18, 6",
+    "PT30S, 19, 6",
+    "PT60S, 20, 6",
+    "P999999D, 20, 6",
     "PT0.000001S, 1, 0"
   })
-  void theTriesFitTheTimeoutAndNoneIsLong(Duration timeout, int exponent, int retries) {
+  void theTriesFitTheTimeoutAndAreLongOnlyInALongOne(Duration timeout, int exponent, int retries) {
     Timers timers = Timers.of(spec.answerTimeout(timeout).build());
     assertThat(timers.ackTimeout()).isEqualTo(exponent);
     assertThat(timers.retries()).isEqualTo(retries);
