@@ -50,6 +50,14 @@ public final class Settings {
   }
 
   /**
+   * Returns the IP type-of-service byte (four times the DSCP, plus ECN) of the RDMA connections
+   * that a worker makes, in both directions. The default, 0, leaves it to the host.
+   */
+  public int trafficClass() {
+    return values.trafficClass;
+  }
+
+  /**
    * Returns the most bytes that all workers of a context pin together; the host's limit applies
    * too. Default: 8 GiB.
    */
@@ -231,6 +239,7 @@ public final class Settings {
   public static final class Builder {
     private String backend = "auto";
     private @Nullable InetAddress address;
+    private int trafficClass;
     private long pinLimitBytes = 8 * GIB;
     private long maxRegionBytes = 256 * MIB;
     private long cacheBytes = 4 * GIB;
@@ -263,6 +272,7 @@ public final class Settings {
     private Builder(Builder from) {
       backend = from.backend;
       address = from.address;
+      trafficClass = from.trafficClass;
       pinLimitBytes = from.pinLimitBytes;
       maxRegionBytes = from.maxRegionBytes;
       cacheBytes = from.cacheBytes;
@@ -300,6 +310,12 @@ public final class Settings {
     /** Sets {@link Settings#address}. */
     public Builder address(@Nullable InetAddress value) {
       address = value;
+      return this;
+    }
+
+    /** Sets {@link Settings#trafficClass}. */
+    public Builder trafficClass(int value) {
+      trafficClass = (int) within("trafficClass", value, 0, 255);
       return this;
     }
 

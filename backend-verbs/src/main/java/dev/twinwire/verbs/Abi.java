@@ -96,6 +96,8 @@ final class Abi {
   static final int IBV_EVENT_QP_LAST_WQE_REACHED = 16;
 
   static final int RDMA_PS_TCP = 0x106;
+  static final int RDMA_OPTION_ID = 0;
+  static final int RDMA_OPTION_ID_TOS = 0;
   static final int RDMA_MAX_RESP_RES = 0xFF;
   static final int RDMA_CM_EVENT_ADDR_RESOLVED = 0;
   static final int RDMA_CM_EVENT_ADDR_ERROR = 1;

@@ -60,7 +60,8 @@ enum CFunction {
   RDMA_NOTIFY,
   RDMA_REJECT,
   RDMA_RESOLVE_ADDR,
-  RDMA_RESOLVE_ROUTE;
+  RDMA_RESOLVE_ROUTE,
+  RDMA_SET_OPTION;
 
   /** Null if the function is missing, in which case calling it throws. */
   private final MemorySegment address = lookup().find(symbol()).orElse(MemorySegment.NULL);

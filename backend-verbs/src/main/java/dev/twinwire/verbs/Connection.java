@@ -33,15 +33,17 @@ final class Connection {
 
   private final VerbsQueuePair pair;
   private final VerbsDevice device;
+  private final int trafficClass;
   private State state = State.UNUSED;
   private long id;
   private byte[] privateData = new byte[0];
   private int initiatorDepth;
   private int responderResources;
 
-  Connection(VerbsQueuePair pair, VerbsDevice device) {
+  Connection(VerbsQueuePair pair, VerbsDevice device, int trafficClass) {
     this.pair = pair;
     this.device = device;
+    this.trafficClass = trafficClass;
     initiatorDepth = device.attributes.initiatorDepth();
     responderResources = device.attributes.responderResources();
   }
@@ -105,10 +107,7 @@ final class Connection {
   private void onEvent(CmEvent event) {
     switch (event.type()) {
       case Abi.RDMA_CM_EVENT_ADDR_RESOLVED ->
-          attempt(() ->
-              CFunction.RDMA_RESOLVE_ROUTE
-                  .call(id, RESOLVE_TIMEOUT_MILLIS)
-                  .check("look for a route"));
+          attempt(this::resolveRoute);
       case Abi.RDMA_CM_EVENT_ROUTE_RESOLVED ->
           attempt(() -> send(CFunction.RDMA_CONNECT, "send the connection request"));
       case Abi.RDMA_CM_EVENT_CONNECT_RESPONSE -> attempt(() -> confirm(event));
@@ -139,6 +138,20 @@ final class Connection {
       long target = SocketAddresses.encode(arena, remote.getAddress(), remote.getPort(), local);
       CFunction.RDMA_RESOLVE_ADDR.call(id, source, target, RESOLVE_TIMEOUT_MILLIS).check(action);
     }
+  }
+
+  /** The class becomes part of the route, which the request then tells the peer. */
+  private void resolveRoute() {
+    if (trafficClass != 0) {
+      try (Arena arena = Arena.ofConfined()) {
+        long value = Memory.allocate(arena, Byte.BYTES);
+        Memory.putByte(value, trafficClass);
+        CFunction.RDMA_SET_OPTION
+            .call(id, Abi.RDMA_OPTION_ID, Abi.RDMA_OPTION_ID_TOS, value, Byte.BYTES)
+            .check("set the traffic class");
+      }
+    }
+    CFunction.RDMA_RESOLVE_ROUTE.call(id, RESOLVE_TIMEOUT_MILLIS).check("look for a route");
   }
 
   private void confirm(CmEvent answer) {

@@ -67,7 +67,7 @@ final class VerbsQueuePair extends Resource implements QueuePair {
                 pair.handle(),
                 device.events,
                 spec.maxScatter());
-    connection = new Connection(this, device);
+    connection = new Connection(this, device, spec.trafficClass());
     device.queuePairs.add(pair.number(), this);
     use(domain);
     use(sent);
@@ -84,6 +84,7 @@ final class VerbsQueuePair extends Resource implements QueuePair {
     }
     Result.requireRange("maxScatter", spec.maxScatter(), 1, limits.maxScatter());
     Result.requireRange("inlineBytes", spec.inlineBytes(), 0, Integer.MAX_VALUE);
+    Result.requireRange("trafficClass", spec.trafficClass(), 0, 255);
   }
 
   @Override

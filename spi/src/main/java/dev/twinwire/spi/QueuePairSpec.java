@@ -18,6 +18,7 @@ public final class QueuePairSpec {
   private final int rnrRetries;
   private final Duration rnrDelay;
   private final Duration answerTimeout;
+  private final int trafficClass;
 
   private QueuePairSpec(Builder builder) {
     sendCompletions = builder.sendCompletions;
@@ -30,6 +31,7 @@ public final class QueuePairSpec {
     rnrRetries = builder.rnrRetries;
     rnrDelay = builder.rnrDelay;
     answerTimeout = builder.answerTimeout;
+    trafficClass = builder.trafficClass;
   }
 
   /** Returns a builder for a queue pair whose work completes on this queue. */
@@ -90,6 +92,14 @@ public final class QueuePairSpec {
     return answerTimeout;
   }
 
+  /**
+   * Returns the IP type-of-service byte for a connection that this end makes, in both directions,
+   * or 0 for the host's default. A device may ignore it.
+   */
+  public int trafficClass() {
+    return trafficClass;
+  }
+
   /** Collects the choices. */
   public static final class Builder {
     private final CompletionQueue sendCompletions;
@@ -102,6 +112,7 @@ public final class QueuePairSpec {
     private int rnrRetries = RETRY_FOR_EVER;
     private Duration rnrDelay = Duration.ofNanos(120_000);
     private Duration answerTimeout = Duration.ofSeconds(2);
+    private int trafficClass;
 
     private Builder(CompletionQueue completions) {
       sendCompletions = completions;
@@ -162,6 +173,12 @@ public final class QueuePairSpec {
      */
     public Builder answerTimeout(Duration value) {
       answerTimeout = value;
+      return this;
+    }
+
+    /** Sets {@link QueuePairSpec#trafficClass}, 0 to 255. */
+    public Builder trafficClass(int value) {
+      trafficClass = value;
       return this;
     }
 

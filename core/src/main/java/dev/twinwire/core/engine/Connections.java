@@ -190,6 +190,7 @@ final class Connections {
             .maxScatter(sizing.maxScatter())
             .inlineBytes(INLINE_BYTES)
             .answerTimeout(engine.settings.peerTimeout())
+            .trafficClass(engine.settings.trafficClass())
             .build();
     while (true) {
       try {

@@ -88,6 +88,15 @@ final class ConnectCases {
     first.expectReaches(second);
   }
 
+  @Rule("A connection with a traffic class carries messages both ways.")
+  static void connectWithTrafficClass(Rig rig) {
+    End a = rig.a().end(spec -> spec.trafficClass(106));
+    End b = rig.b().end();
+    rig.connect(a, b);
+    a.expectReaches(b);
+    b.expectReaches(a);
+  }
+
   @Rule("One acceptor holds several requests, which can be answered in any order.")
   static void connectSeveralAtOnce(Rig rig) {
     InetSocketAddress address = rig.b().listen().address();

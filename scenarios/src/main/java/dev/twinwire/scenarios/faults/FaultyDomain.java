@@ -61,6 +61,7 @@ final class FaultyDomain implements Domain {
             .rnrRetries(spec.rnrRetries())
             .rnrDelay(spec.rnrDelay())
             .answerTimeout(spec.answerTimeout())
+            .trafficClass(spec.trafficClass())
             .build();
     QueuePair queuePair = new FaultyQueuePair(faults, device, domain.createQueuePair(unwrapped));
     device.opened(queuePair);
