@@ -31,14 +31,20 @@ final class AccessCases {
     expectRefused(a, b, a.data(8).writeTo(1, b.zeros(8).withWrongKeys()).unsignaled());
   }
 
-  @Rule("A closed region's key is refused, also when its memory is registered again.")
+  @Rule("A closed region's key is refused, also when its memory has a new key.")
   static void accessRevokedKey(End a, End b) {
     Buffer source = a.data(8);
     Buffer target = b.zeros(8);
     a.complete(source.writeTo(1, target));
     target.region().close();
     target.memory().fill((byte) 0);
-    b.side().register(target.memory(), Access.LOCAL_WRITE, Access.REMOTE_WRITE);
+    Access[] rights = {Access.LOCAL_WRITE, Access.REMOTE_WRITE};
+    Buffer again = b.side().register(target.memory(), rights);
+    if (again.remoteKey() == target.remoteKey()) {
+      // mlx5 hands out the key that was freed last. While that is taken, it must choose another.
+      b.side().register(target.memory(), rights);
+      again.region().close();
+    }
     expectRefused(a, b, source.writeTo(2, target));
     target.expectZeros();
   }
@@ -123,12 +129,12 @@ final class AccessCases {
 
   @Rule("A receive into a region without local write fails both ends, and changes nothing.")
   static String accessReceiveWithoutRight(End a, End b) {
-    Buffer target = b.side().restricted(8);
+    // Too long to travel in a completion, from which a driver copies without looking at the key.
+    Buffer target = b.side().restricted(128);
     b.postReceives(target.receive(1));
     String sender =
         Check.oneOf(
-            a.attempt(a.data(8).send(2)),
-            WorkStatus.REMOTE_OPERATION_ERROR,
+            a.attempt(a.data(target.length()).send(2)), WorkStatus.REMOTE_OPERATION_ERROR,
             WorkStatus.REMOTE_ACCESS_ERROR);
     String receiver =
         Check.oneOf(
