@@ -16,10 +16,12 @@ public final class Conformance {
     return Stream.of(
             HostCases.class,
             DeviceCases.class,
+CloseCases.class,
             MemoryCases.class,
             ConnectCases.class,
             DisconnectCases.class,
             SendCases.class,
+RnrCases.class,
             OneSidedCases.class,
             AccessCases.class,
             AtomicCases.class,

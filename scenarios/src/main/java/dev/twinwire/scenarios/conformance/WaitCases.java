@@ -51,17 +51,17 @@ final class WaitCases {
 
   @Rule("An event ends the wait, and is returned by the very next poll.")
   static void awaitEndsOnEvent(End a, End b) {
-    Side side = b.side();
+    Device device = b.side().device();
+    // With the time held still, only the wait can make a backend look for events again.
+    long now = b.side().host().nanoTime();
+    Check.that(device.pollEvent(now) == null, "an event came before the disconnect");
     a.queuePair().disconnect();
     a.side().poll();
     expectEndsEarly(
         a.rig(),
         "an event",
-        () -> side.device().await(LONG_NANOS, () -> "an event"),
-        () -> {
-          side.poll();
-          return side.saw(Event.Disconnected.class);
-        });
+        () -> device.await(LONG_NANOS, () -> "an event"),
+        () -> device.pollEvent(now) instanceof Event.Disconnected);
   }
 
   @Rule("A wake that comes first ends the next wait.")

@@ -23,6 +23,7 @@ final class WindowCases {
     part.expectCopyOf(source);
     echo.expectCopyOf(source);
     memory.slice(0, 16).expectZeros();
+    memory.slice(48, 16).expectZeros();
   }
 
   @Rule("A window is open by the time a send posted after its bind arrives.")
