@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.conformance;
 
+import dev.twinwire.scenarios.harness.ChildJvm;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.BackendProvider;
 import dev.twinwire.spi.Device;
@@ -10,6 +11,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.ServiceLoader;
 
 /** A process that connects and then waits to be killed. It gives up by itself. */
@@ -22,31 +24,15 @@ public final class Victim {
   private Victim() {}
 
   static Process start(String backend, InetSocketAddress remote) throws IOException {
-    return new ProcessBuilder(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "--enable-native-access=ALL-UNNAMED",
-            "-XX:+UseSerialGC",
-            "-XX:TieredStopAtLevel=1",
-            "-cp",
-            System.getProperty("java.class.path"),
-            Victim.class.getName(),
-            backend,
-            remote.getAddress().getHostAddress(),
-            Integer.toString(remote.getPort()))
-        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
-        .redirectError(ProcessBuilder.Redirect.INHERIT)
+    List<String> arguments = List.of(backend, remote.getAddress().getHostAddress(), Integer.toString(remote.getPort()));
+    return ChildJvm.running(Victim.class, arguments).redirectOutput(ProcessBuilder.Redirect.DISCARD)
         .start();
   }
 
   /** Takes the backend's name, and the address and port on this host to connect to. */
   public static void main(String[] args) {
     Backend backend =
-        ServiceLoader.load(BackendProvider.class).stream()
-            .map(ServiceLoader.Provider::get)
-            .filter(provider -> provider.name().equals(args[0]))
-            .findFirst()
-            .orElseThrow()
-            .create();
+        ChildJvm.provider(args[0]).create();
     InetAddress address = InetAddress.ofLiteral(args[1]);
     Device device = backend.open(address);
     connect(device, new InetSocketAddress(address, Integer.parseInt(args[2])));

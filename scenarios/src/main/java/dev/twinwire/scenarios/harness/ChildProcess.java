@@ -31,26 +31,15 @@ public final class ChildProcess implements Peer {
       Class<? extends Program> program,
       List<String> arguments) {
     List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("--enable-native-access=ALL-UNNAMED");
-    // It lives for seconds, and being killed must leave no file behind.
-    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
-    command.addAll(List.of("-cp", classPath(), ChildProcess.class.getName(), backend));
+    command.add(backend);
     command.add(address == null ? DEFAULT_ADDRESS : address.getHostAddress());
     command.add(program.getName());
     command.addAll(arguments);
     try {
-      process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
+      process = ChildJvm.running(ChildProcess.class, command).start();
     } catch (IOException e) {
       throw new UncheckedIOException("cannot start a child process", e);
     }
-  }
-
-  private static String classPath() {
-    return Stream.of("java.class.path", "jdk.module.path")
-        .map(name -> System.getProperty(name, ""))
-        .filter(path -> !path.isEmpty())
-        .collect(Collectors.joining(File.pathSeparator));
   }
 
   /** Reads what the child has printed so far, without blocking: the caller has workers to drive. */
@@ -87,17 +76,11 @@ public final class ChildProcess implements Peer {
 
   /** Runs BACKEND ADDRESS PROGRAM [ARGUMENT...] until it is killed, or its parent has gone. */
   public static void main(String[] args) throws ClassNotFoundException {
-    BackendProvider provider =
-        ServiceLoader.load(BackendProvider.class).stream()
-            .map(ServiceLoader.Provider::get)
-            .filter(each -> each.name().equals(args[0]))
-            .findFirst()
-            .orElseThrow();
     InetAddress address = args[1].equals(DEFAULT_ADDRESS) ? null : InetAddress.ofLiteral(args[1]);
     Program program = instantiate(Class.forName(args[2]).asSubclass(Program.class));
     Thread.ofPlatform().daemon().start(ChildProcess::haltWithParent);
 
-    Node node = Runner.standAlone(Venue.real(provider, address)).node("peer");
+    Node node = Runner.standAlone(Venue.real(ChildJvm.provider(args[0]), address)).node("peer");
     System.out.println(READY + program.start(node, List.of(args).subList(3, args.length)));
     node.serveUntil(() -> false);
   }
