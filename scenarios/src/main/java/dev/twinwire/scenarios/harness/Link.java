@@ -34,6 +34,17 @@ public record Link(Side a, Side b) {
     }
   }
 
+  /** Fails if either end copies meanwhile: memory without a registration would work that way. */
+  public void withoutCopy(Runnable transfer) {
+    long before = bytesCopied();
+    transfer.run();
+    Check.equal(0, bytesCopied() - before, "bytes copied");
+  }
+
+  private long bytesCopied() {
+    return a.node().statistics().bytesCopied() + b.node().statistics().bytesCopied();
+  }
+
   /** Sends a descriptor from b to a as a message, and returns what a makes of it. */
   public RemoteRegion share(Exposure exposureOfB) {
     byte[] descriptor = exposureOfB.descriptor();

@@ -43,7 +43,7 @@ final class BigBuffers {
       long key = round;
       try (Buffer from = link.a().node().worker().allocate(BYTES);
           Buffer into = link.b().node().worker().allocate(BYTES)) {
-        withoutCopy(link, () -> link.transfer(from.segment(), into.segment(), key));
+        link.withoutCopy(() -> link.transfer(from.segment(), into.segment(), key));
       }
     }
   }
@@ -64,20 +64,10 @@ final class BigBuffers {
       Exposure exposure =
           owner.worker().expose(Payload.fill(from.segment(), key), Set.of(Right.READ));
       RemoteRegion region = link.share(exposure);
-      withoutCopy(link, () -> link.a().read(Payload.guard(into.segment()), region, 0).done());
+      link.withoutCopy(() -> link.a().read(Payload.guard(into.segment()), region, 0).done());
       Payload.verify(into.segment(), key);
       owner.start("revoke", exposure::revoke).done();
     }
   }
 
-  /** A buffer that had lost its registration would still work, by copying; so copies must count. */
-  static void withoutCopy(Link link, Runnable transfer) {
-    long before = copied(link);
-    transfer.run();
-    Check.equal(0, copied(link) - before, "bytes copied");
   }
-
-  private static long copied(Link link) {
-    return link.a().node().statistics().bytesCopied() + link.b().node().statistics().bytesCopied();
-  }
-}

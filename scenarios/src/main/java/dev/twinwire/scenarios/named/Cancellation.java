@@ -23,6 +23,7 @@ import dev.twinwire.scenarios.harness.Scenario;
 import dev.twinwire.scenarios.harness.Side;
 import dev.twinwire.spi.Capability;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -36,6 +37,13 @@ import java.util.function.Consumer;
 /** Giving up on a request, by hand or by deadline. */
 final class Cancellation {
   private static final int HOLD = 1;
+
+  /** Whose request a race cancels. */
+  private enum Whom {
+    SEND,
+    RECEIVE,
+    BOTH
+  }
 
   private Cancellation() {}
 
@@ -141,16 +149,19 @@ final class Cancellation {
       int length = new int[] {SMALL, 7_000, 40_000, LARGE}[random.nextInt(4)];
       MemorySegment into = Payload.guard(sinks.get(random.nextInt(2))).asSlice(0, length);
       int steps = random.nextInt(1 << random.nextInt(9));
-      String outcome = raceOnce(link, from.asSlice(0, length), into, tag, steps, random.nextInt(3));
+      Whom whom = Whom.values()[random.nextInt(3)];
+      String outcome = raceOnce(link, from.asSlice(0, length), into, tag, steps, whom);
       outcomes.merge(outcome, 1, Integer::sum);
     }
     cluster.note("send/receive " + outcomes);
+    int lost = outcomes.getOrDefault(Status.DONE + "/" + Status.DONE, 0);
+    Check.atLeast(rounds / 20, rounds - lost, "races that a cancel won");
     link.verifyUsable();
   }
 
-  /** Cancels the send (0), the receive (1) or both (2), and scribbles on what is handed back. */
+  /** Cancels after some steps, and scribbles on what is handed back. */
   private static String raceOnce(
-      Link link, MemorySegment from, MemorySegment into, int tag, int steps, int whom) {
+      Link link, MemorySegment from, MemorySegment into, int tag, int steps, Whom whom) {
     Cluster cluster = link.a().node().cluster();
     Op receive =
         link.b()
@@ -163,13 +174,13 @@ final class Cancellation {
     for (int i = 0; i < steps && !(send.hasEnded() && receive.hasEnded()); i++) {
       cluster.step();
     }
-    if (whom != 1) {
+    if (whom != Whom.RECEIVE) {
       link.a().node().worker().cancel(send.id());
     }
-    if (whom != 0) {
+    if (whom != Whom.SEND) {
       link.b().node().worker().cancel(receive.id());
       Result received = receive.ends(Status.DONE, Status.CANCELLED, Status.WITHDRAWN);
-      if (whom == 1 && received.effect() == Effect.NONE) {
+      if (whom == Whom.RECEIVE && received.effect() == Effect.NONE) {
         // It consumed nothing, so the message must still be there for another.
         link.b().discard(tag).done();
       }
@@ -184,7 +195,7 @@ final class Cancellation {
     Check.that(
         !received.isDone() || sent.effect() != Effect.NONE,
         "a send with no effect is not received");
-    Check.that(whom != 0 || !sent.isDone() || received.isDone(), "a send that is done is received");
+    Check.that(whom != Whom.SEND || !sent.isDone() || received.isDone(), "a send that is done is received");
     if (link.b().endpoint().peek(tag, Inbox.EXACT) != null) {
       Check.that(sent.effect() != Effect.NONE, "a send with no effect leaves no message");
       link.b().discard(tag).done();
@@ -214,8 +225,9 @@ final class Cancellation {
             default -> link.a().fetchAndAdd(region, at, 1);
           });
     }
-    ops.getFirst().done();
-    for (int i = lanes - 1; i > 0; i--) {
+    // One of each kind ends first, so that each is also seen to have happened.
+    ops.subList(0, 3).forEach(Op::done);
+    for (int i = lanes - 1; i >= 3; i--) {
       if (i % 2 == 0) {
         a.worker().cancel(ops.get(i).id());
       } else {
@@ -232,8 +244,12 @@ final class Cancellation {
         withoutEffect++;
         Payload.verifyUntouched(shared, at, at + block);
         Payload.verifyUntouched(local, at, at + block);
-      } else if (result.isDone() && i % 3 == 0) {
-        Payload.verify(shared.asSlice(at, block), 1);
+      } else if (result.isDone()) {
+        switch (i % 3) {
+          case 0 -> Payload.verify(shared.asSlice(at, block), 1);
+          case 1 -> Payload.verify(local.asSlice(at, block), 1);
+          default -> Check.equal(result.value() + 1, shared.get(ValueLayout.JAVA_LONG, at), "a sum");
+        }
       }
     }
     Check.atLeast(1, withoutEffect, "operations that were stopped in time");

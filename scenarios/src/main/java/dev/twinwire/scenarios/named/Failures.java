@@ -216,7 +216,7 @@ final class Failures {
     List<Op> doomed = new ArrayList<>();
     List<Op> fine = new ArrayList<>();
     for (Link link : List.of(broken, broken.reversed(), spared, spared.reversed())) {
-      List<Op> ops = doomed.size() < 4 ? doomed : fine;
+      List<Op> ops = link.equals(broken) || link.equals(broken.reversed()) ? doomed : fine;
       MemorySegment into = link.b().node().allocate(LARGE);
       ops.add(
           link.b()
@@ -259,5 +259,6 @@ final class Failures {
       }
     }
     Check.atLeast(rounds / 2, a.faults().posts().fired(), "posts refused");
+    Check.atLeast(1, a.faults().receivePosts().fired(), "receives refused");
   }
 }

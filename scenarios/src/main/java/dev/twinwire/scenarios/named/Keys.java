@@ -145,7 +145,7 @@ final class Keys {
       cluster.until("a key to be made", () -> !writable.isEmpty());
       Check.equal(LARGE, writable.stream().mapToLong(Region::length).sum(), "bytes in its reach");
       link.a().node().resume();
-      BigBuffers.withoutCopy(link, receive::done);
+      link.withoutCopy(receive::done);
       send.done();
       Payload.verify(into, 1);
     }

@@ -79,7 +79,7 @@ final class Registrations {
       MemorySegment source = sources.get(order[i]);
       long key = i;
       long misses = a.statistics().cacheMisses();
-      BigBuffers.withoutCopy(link, () -> link.transfer(source, sink, key));
+      link.withoutCopy(() -> link.transfer(source, sink, key));
       Check.equal(hits[i], a.statistics().cacheMisses() == misses, "whether send " + i + " hit");
       Check.atMost(2, a.statistics().cacheEntries(), "cache entries");
     }
@@ -87,20 +87,25 @@ final class Registrations {
     Check.atLeast(3, a.statistics().cacheHits(), "hits");
   }
 
+  @SuppressWarnings("restricted") // The cluster keeps the block until the workers have closed.
   private static void addressReuse(Cluster cluster) {
     Link link = cluster.link();
-    // The C library maps and unmaps blocks of this size, so each round gets new pages.
     int bytes = 600 * KIB;
     MemorySegment sink = link.b().node().allocate(bytes);
+    MemorySegment block = cluster.arena().allocate(bytes);
     int rounds = cluster.iterations("arenas", 20, 5);
     for (int round = 0; round < rounds; round++) {
       long key = round;
       try (Arena arena = Arena.ofConfined()) {
-        BigBuffers.withoutCopy(link, () -> link.transfer(arena.allocate(bytes), sink, key));
+        link.withoutCopy(() -> link.transfer(arena.allocate(bytes), sink, key));
+      }
+      // The C library usually reuses an address, but need not. Here it is the same for certain.
+      try (Arena arena = Arena.ofConfined()) {
+        link.withoutCopy(() -> link.transfer(block.reinterpret(arena, null), sink, key));
       }
     }
     Node a = link.a().node();
-    Check.atLeast(rounds, a.statistics().cacheMisses(), "cache misses");
+    Check.atLeast(2L * rounds, a.statistics().cacheMisses(), "cache misses");
     cluster.until("dead scopes to be swept", () -> a.statistics().cacheEntries() == 0);
   }
 
@@ -168,7 +173,7 @@ final class Registrations {
     Check.equal(0, a.statistics().liveBuffers(), "live buffers after the refusals");
 
     a.faults().registrations().off();
-    BigBuffers.withoutCopy(link, () -> link.transfer(arena.allocate(LARGE), pooled, 4));
+    link.withoutCopy(() -> link.transfer(arena.allocate(LARGE), pooled, 4));
   }
 
   private static void regionLimit(Cluster cluster) {
@@ -184,8 +189,8 @@ final class Registrations {
     }
     MemorySegment from = a.allocate(bytes + 3L).asSlice(3);
     MemorySegment into = b.allocate(bytes + 1_001L).asSlice(1_001);
-    BigBuffers.withoutCopy(link, () -> link.transfer(from, into, 1));
-    BigBuffers.withoutCopy(link, () -> link.transfer(cluster.arena().allocate(bytes), into, 2));
+    link.withoutCopy(() -> link.transfer(from, into, 1));
+    link.withoutCopy(() -> link.transfer(cluster.arena().allocate(bytes), into, 2));
 
     RemoteRegion remote = link.share(b.worker().expose(into, Set.of(Right.READ, Right.WRITE)));
     link.a().write(Payload.fill(from.asSlice(0, bytes - 9), 3), remote, 9).done();

@@ -103,7 +103,7 @@ final class Sizes {
 
   private static void verifyLongestIsNotCopied(
       Link link, MemorySegment source, MemorySegment sink) {
-    BigBuffers.withoutCopy(link, () -> sweep(link, source, sink, List.of(LONGEST)));
+    link.withoutCopy(() -> sweep(link, source, sink, List.of(LONGEST)));
   }
 
   private static void pool(Cluster cluster) {
@@ -174,7 +174,7 @@ final class Sizes {
     Link link = cluster.link(settings -> settings.peerTimeout(Duration.ofMinutes(15)));
     MemorySegment from = link.a().node().allocate(bytes);
     MemorySegment into = link.b().node().allocate(bytes);
-    BigBuffers.withoutCopy(link, () -> link.transfer(from, into, 1));
+    link.withoutCopy(() -> link.transfer(from, into, 1));
     cluster.note(bytes + " bytes");
   }
 }

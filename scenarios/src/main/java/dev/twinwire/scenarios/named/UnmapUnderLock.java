@@ -143,7 +143,7 @@ final class UnmapUnderLock {
         MemorySegment.ofAddress(cluster.arena().allocate(LARGE).address()).reinterpret(LARGE);
     link.transfer(memory, sink, ++key);
     long misses = node.statistics().cacheMisses();
-    BigBuffers.withoutCopy(link, () -> link.transfer(memory, sink, ++key));
+    link.withoutCopy(() -> link.transfer(memory, sink, ++key));
     Check.equal(misses, node.statistics().cacheMisses(), "cache misses after a second send");
     return memory;
   }
