@@ -6,7 +6,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
 
 /**
  * One connection of a {@link SharedWorker}, whose rules apply. Operations mean what they do on an
@@ -23,10 +22,10 @@ public interface SharedEndpoint extends SharedInbox, AutoCloseable {
   InetSocketAddress remoteAddress();
 
   /**
-   * Sets the callback that is told, once, the status and cause when the connection ends other than
-   * by a close here, even if that has happened already. {@link Status#PEER_CLOSED} is orderly.
+   * Sets who is told, once, when the connection ends other than by a close here. That is after its
+   * requests have ended, or soon if it has happened already.
    */
-  void onFailure(BiConsumer<Status, String> handler);
+  void onFailure(SharedFailureHandler handler);
 
   /**
    * Sends a message, and returns when the memory may be reused. That can be before the peer has the

@@ -8,7 +8,6 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,7 +51,7 @@ public interface SharedWorker extends SharedInbox, AutoCloseable {
   /** Returns whether the device has a capability that some operations need. */
   boolean supports(Capability capability);
 
-  /** Starts to take every connection. See {@link #listen(int, Consumer)}. */
+  /** Starts to take every connection. See {@link #listen(int, SharedAcceptHandler)}. */
   default SharedListener listen(int port) {
     return listen(port, SharedIncoming::accept);
   }
@@ -61,10 +60,9 @@ public interface SharedWorker extends SharedInbox, AutoCloseable {
    * Starts to take connections.
    *
    * @param port the port, or 0 for any that is free
-   * @param handler a callback that accepts or rejects; doing neither, or throwing first, rejects
    * @throws dev.twinwire.spi.TransportException if the port is taken
    */
-  SharedListener listen(int port, Consumer<SharedIncoming> handler);
+  SharedListener listen(int port, SharedAcceptHandler handler);
 
   /** Makes a new connection, with no token. */
   default SharedEndpoint connect(InetSocketAddress peer) throws InterruptedException {
@@ -108,11 +106,8 @@ public interface SharedWorker extends SharedInbox, AutoCloseable {
    */
   SharedExposure expose(MemorySegment memory, Set<Right> rights);
 
-  /**
-   * Sets the callback for calls with this id, or with null removes it. It answers now, or hands the
-   * call to another thread. If it throws before an answer, the caller gets the exception's text.
-   */
-  void handle(int handlerId, @Nullable Consumer<SharedCall> handler);
+  /** Sets the handler for calls with this id, or with null removes it. */
+  void handle(int handlerId, @Nullable SharedCallHandler handler);
 
   /** Forgets cached registrations, as {@link Worker#invalidate} does. Never waits. */
   void invalidate(MemorySegment memory);

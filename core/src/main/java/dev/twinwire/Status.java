@@ -1,7 +1,15 @@
 package dev.twinwire;
 
-/** How a request ended. An open set: treat one that you do not know as a failure. */
-public final class Status {
+import java.io.Serializable;
+import java.util.List;
+
+/**
+ * How a request ended. An open set: treat one that you do not know as a failure. There is one
+ * instance of each constant, also after deserialization.
+ */
+public final class Status implements Serializable {
+  private static final long serialVersionUID = 1;
+
   /** It succeeded. */
   public static final Status DONE = new Status("done");
 
@@ -44,6 +52,9 @@ public final class Status {
   /** The local device was removed or broke. */
   public static final Status DEVICE_FAILED = new Status("device-failed");
 
+  private static final List<Status> KNOWN = List.of(DONE, TRUNCATED, CANCELLED, TIMED_OUT, WITHDRAWN, CLOSED, PEER_CLOSED, PEER_FAILED, REFUSED, UNREACHABLE, REMOTE_ERROR, MEMORY_LOST, OVER_LIMIT, DEVICE_FAILED);
+
+  /** What identifies it. */
   private final String name;
 
   private Status(String name) {
@@ -58,5 +69,10 @@ public final class Status {
   @Override
   public String toString() {
     return name;
+  }
+
+  /** Returns the constant of this name, or this if a later release wrote it. */
+  private Object readResolve() {
+    return KNOWN.stream().filter(known -> known.name.equals(name)).findFirst().orElse(this);
   }
 }

@@ -34,7 +34,7 @@ class SharedEdgesTest {
     }
     simulation.advance(Duration.ofSeconds(5));
     List<Status> told = new CopyOnWriteArrayList<>();
-    server.receive(1, memory).endpoint().onFailure((status, _) -> told.add(status));
+    server.receive(1, memory).endpoint().onFailure((_, status, _) -> told.add(status));
     simulation.advance(Duration.ofSeconds(1));
 
     assertThat(told).containsExactly(Status.PEER_CLOSED);

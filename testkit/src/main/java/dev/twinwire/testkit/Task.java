@@ -101,7 +101,7 @@ public final class Task<T extends @Nullable Object> {
   /** Daemons stop together, so one may see another's close before its own interrupt. */
   private boolean isOrderlyEnd(Throwable thrown) {
     if (thrown instanceof RequestFailedException failed) {
-      return stopping.get() || failed.result().status().equals(Status.CLOSED);
+      return stopping.get() || failed.status().equals(Status.CLOSED);
     }
     return stopping.get() && thrown instanceof InterruptedException;
   }

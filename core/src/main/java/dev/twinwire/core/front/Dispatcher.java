@@ -1,8 +1,6 @@
 package dev.twinwire.core.front;
 
-import dev.twinwire.Effect;
 import dev.twinwire.RequestFailedException;
-import dev.twinwire.Result;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
 import dev.twinwire.spi.Host;
@@ -55,7 +53,7 @@ final class Dispatcher {
       return;
     }
     if (lane == null) {
-      fail(operation, Ending.unstarted(Status.OVER_LIMIT, "Settings.maxRequests was reached"));
+      fail(operation, Failures.unstarted(Status.OVER_LIMIT, "Settings.maxRequests was reached"));
     } else {
       hold(operation, lane);
     }
@@ -82,7 +80,7 @@ final class Dispatcher {
       request = operation.starter.start(operation);
     } catch (RuntimeException | Error thrown) {
       boolean lost = operation.memory.stream().anyMatch(part -> !part.scope().isAlive());
-      fail(operation, lost ? Ending.unstarted(Status.MEMORY_LOST, "its arena was closed") : thrown);
+      fail(operation, lost ? Failures.unstarted(Status.MEMORY_LOST, "its arena was closed") : thrown);
       return true;
     }
     if (request == Worker.BUSY) {
@@ -181,12 +179,14 @@ final class Dispatcher {
   private void withdraw(Operation<?> operation, Status status, String detail) {
     Consumer<Runnable> withdrawal = operation.withdrawal;
     if (withdrawal == null) {
-      fail(operation, Ending.unstarted(status, detail));
+      fail(operation, Failures.unstarted(status, detail));
       return;
     }
     markStarted(operation);
-    Result ending = new Ending(status, Effect.UNKNOWN, detail);
-    withdrawal.accept(() -> operation.onComplete(ending));
+    withdrawal.accept(() -> {
+      retire(operation);
+      operation.future.fail(Failures.abandoned(status, detail));
+    });
   }
 
   /** Ends the waiting operations of a lane that pass a test. */
@@ -260,8 +260,9 @@ final class Dispatcher {
 
   /** Ends what a broken worker never ended. */
   void failStarted(String detail) {
-    Result ending = new Ending(Status.DEVICE_FAILED, Effect.UNKNOWN, detail);
-    started.toList().forEach(operation -> fail(operation, new RequestFailedException(ending)));
+    for (Operation<?> operation : started.toList()) {
+      fail(operation, Failures.abandoned(Status.DEVICE_FAILED, detail));
+    }
   }
 
   /** Says what waits here, a line each. */

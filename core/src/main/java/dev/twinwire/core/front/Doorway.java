@@ -3,6 +3,7 @@ package dev.twinwire.core.front;
 import dev.twinwire.Endpoint;
 import dev.twinwire.Incoming;
 import dev.twinwire.Listener;
+import dev.twinwire.SharedAcceptHandler;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedIncoming;
 import dev.twinwire.Status;
@@ -10,7 +11,6 @@ import dev.twinwire.Worker;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.function.Consumer;
 
 /**
  * A port, with the connections that wait for an accept. Its methods are for the progress thread.
@@ -26,7 +26,7 @@ final class Doorway {
   private final Deque<Arrival> arrivals = new ArrayDeque<>();
   private boolean closed;
 
-  Doorway(Links links, int port, Consumer<SharedIncoming> handler) {
+  Doorway(Links links, int port, SharedAcceptHandler handler) {
     this.links = links;
     loop = links.loop;
     accepts = new Lane(Lane.Kind.INBOUND, loop.settings);
@@ -34,9 +34,9 @@ final class Doorway {
     address = listener.address();
   }
 
-  private void decide(Incoming incoming, Consumer<SharedIncoming> handler) {
+  private void decide(Incoming incoming, SharedAcceptHandler handler) {
     if (loop.isRunning()) {
-      Callbacks.runLogged("an accept handler", () -> handler.accept(new Knock(incoming)));
+      Callbacks.runLogged("an accept handler", () -> handler.onConnect(new Knock(incoming)));
     } else {
       incoming.reject("the worker is closing");
     }
@@ -44,18 +44,19 @@ final class Doorway {
 
   long accept(Operation<SharedEndpoint> operation) {
     if (closed) {
-      throw Ending.unstarted(Status.CLOSED, "the listener is closed");
+      throw Failures.unstarted(Status.CLOSED, "the listener is closed");
     }
     Arrival next = arrivals.poll();
     return next == null ? Worker.BUSY : operation.endWith(next.endpoint);
   }
 
-  long close(Operation<Boolean> operation) {
+  @SuppressWarnings("NullAway") // Null is the one value of Void.
+  long close(Operation<Void> operation) {
     closed = true;
     arrivals.clear();
     listener.close();
     loop.dispatcher.endWaiting(accepts, _ -> true, Status.CLOSED, "the listener is closed");
-    return operation.endWith(true);
+    return operation.endWith(null);
   }
 
   /** A server that never calls accept must not collect ended connections for ever. */

@@ -2,6 +2,7 @@ package dev.twinwire.core.front;
 
 import dev.twinwire.Call;
 import dev.twinwire.SharedCall;
+import dev.twinwire.SharedCallHandler;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.core.stats.Log;
 import java.lang.foreign.MemorySegment;
@@ -9,7 +10,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Consumer;
 
 /** A peer's call, which any thread may answer. */
 final class FrontCall implements SharedCall {
@@ -24,9 +24,9 @@ final class FrontCall implements SharedCall {
     endpoint = links.endpoint(bare.endpoint());
   }
 
-  void serve(Consumer<SharedCall> handler) {
+  void serve(SharedCallHandler handler) {
     try {
-      handler.accept(this);
+      handler.onCall(this);
     } catch (RuntimeException | Error thrown) {
       Log.error("a call handler threw", thrown);
       if (!answered.getAndSet(true)) {

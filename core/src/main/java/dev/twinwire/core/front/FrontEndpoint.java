@@ -6,7 +6,7 @@ import dev.twinwire.Result;
 import dev.twinwire.Right;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedExposure;
-import dev.twinwire.Status;
+import dev.twinwire.SharedFailureHandler;
 import dev.twinwire.core.onesided.Descriptor;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A view of a shared endpoint. */
@@ -48,7 +47,7 @@ final class FrontEndpoint extends FrontInbox implements SharedEndpoint {
   }
 
   @Override
-  public void onFailure(BiConsumer<Status, String> handler) {
+  public void onFailure(SharedFailureHandler handler) {
     Objects.requireNonNull(handler, "handler");
     loop.execute(() -> link.setHandler(handler));
   }
@@ -107,6 +106,7 @@ final class FrontEndpoint extends FrontInbox implements SharedEndpoint {
 
   private Operation<Void> writing(MemorySegment memory, RemoteRegion region, long offset) {
     long length = memory.byteSize();
+    // The worker checks this too, but too late to throw at an asynchronous call.
     Descriptor.check(region, offset, length, Right.WRITE);
     return outbound("write", op -> bare.write(op.segment(), 0, length, region, offset, op))
         .reading(List.of(memory));
@@ -168,7 +168,6 @@ final class FrontEndpoint extends FrontInbox implements SharedEndpoint {
     return outbound(new Operation<Long>(loop, () -> describe("atomic"), start, Result::value));
   }
 
-  /** The worker checks this too, but too late to throw at an asynchronous call. */
   @Override
   public void flush() throws InterruptedException {
     outbound("flush", bare::flush).block();
@@ -203,15 +202,12 @@ final class FrontEndpoint extends FrontInbox implements SharedEndpoint {
 
   @Override
   public void abort() {
-    RequestFuture<Void> aborting = abortAsync();
-    if (Callbacks.mayWait()) {
-      aborting.awaitUninterruptibly();
-    }
+    abortAsync().awaitUnlessInCallback();
   }
 
   @Override
   public RequestFuture<Void> abortAsync() {
-    return Operation.ofVoid(loop, () -> describe("abort"), link::abort).doneByClose().submit();
+    return Operation.submitClosing(loop, () -> describe("abort"), link::abort);
   }
 
   private Operation<Void> outbound(String verb, Operation.Starter<Void> starter) {

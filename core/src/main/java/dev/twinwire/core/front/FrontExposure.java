@@ -30,14 +30,11 @@ final class FrontExposure implements SharedExposure {
 
   @Override
   public RequestFuture<Void> revokeAsync() {
-    return Operation.ofVoid(loop, () -> "revocation", bare::revoke).doneByClose().submit();
+    return Operation.submitClosing(loop, () -> "revocation", bare::revoke);
   }
 
   @Override
   public void close() {
-    RequestFuture<Void> revoking = revokeAsync();
-    if (Callbacks.mayWait()) {
-      revoking.awaitUninterruptibly();
-    }
+    revokeAsync().awaitUnlessInCallback();
   }
 }

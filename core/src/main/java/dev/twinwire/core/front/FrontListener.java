@@ -50,13 +50,7 @@ final class FrontListener implements SharedListener {
 
   @Override
   public void close() {
-    RequestFuture<Boolean> closing =
-        new Operation<Boolean>(
-                doorway.loop, () -> "close of " + address(), doorway::close, _ -> true)
-            .doneByClose()
-            .submit();
-    if (Callbacks.mayWait()) {
-      closing.awaitUninterruptibly();
-    }
+    Operation.submitClosing(doorway.loop, () -> "close of " + address(), doorway::close)
+        .awaitUnlessInCallback();
   }
 }

@@ -4,10 +4,10 @@ import dev.twinwire.Buffer;
 import dev.twinwire.CallHandler;
 import dev.twinwire.Right;
 import dev.twinwire.Settings;
-import dev.twinwire.SharedCall;
+import dev.twinwire.SharedAcceptHandler;
+import dev.twinwire.SharedCallHandler;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedExposure;
-import dev.twinwire.SharedIncoming;
 import dev.twinwire.SharedListener;
 import dev.twinwire.SharedWorker;
 import dev.twinwire.Statistics;
@@ -24,7 +24,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -80,7 +79,7 @@ public final class FrontWorker extends FrontInbox implements SharedWorker {
   }
 
   @Override
-  public SharedListener listen(int port, Consumer<SharedIncoming> handler) {
+  public SharedListener listen(int port, SharedAcceptHandler handler) {
     Objects.requireNonNull(handler, "handler");
     return loop.query(
         "listen", () -> new FrontListener(new Doorway(links, port, handler), Host.UNLIMITED));
@@ -126,7 +125,7 @@ public final class FrontWorker extends FrontInbox implements SharedWorker {
   }
 
   @Override
-  public void handle(int handlerId, @Nullable Consumer<SharedCall> handler) {
+  public void handle(int handlerId, @Nullable SharedCallHandler handler) {
     CallHandler bare = handler == null ? null : call -> new FrontCall(links, call).serve(handler);
     loop.query(
         "set a handler",

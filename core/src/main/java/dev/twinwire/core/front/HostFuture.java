@@ -69,7 +69,9 @@ class HostFuture<T extends @Nullable Object> extends CompletableFuture<T> {
         cause = cause.getCause();
       }
       if (cause instanceof RequestFailedException failed) {
-        throw new RequestFailedException(failed.result());
+        // The progress thread's stack says nothing about this request.
+        throw new RequestFailedException(
+            failed.status(), failed.effect(), failed.detail(), failed.truncated());
       }
       if (cause instanceof RuntimeException thrown) {
         thrown.addSuppressed(new Throwable("the progress thread acted for this caller"));
@@ -89,6 +91,13 @@ class HostFuture<T extends @Nullable Object> extends CompletableFuture<T> {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       return false;
+    }
+  }
+
+  /** For calls that end something: in a callback they only start to. */
+  final void awaitUnlessInCallback() {
+    if (Callbacks.mayWait()) {
+      awaitUninterruptibly();
     }
   }
 

@@ -6,9 +6,9 @@ import dev.twinwire.FailureHandler;
 import dev.twinwire.Inbox;
 import dev.twinwire.Result;
 import dev.twinwire.SharedEndpoint;
+import dev.twinwire.SharedFailureHandler;
 import dev.twinwire.Status;
 import dev.twinwire.spi.Host;
-import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** What all views of one connection share. Its methods are for the progress thread. */
@@ -19,7 +19,7 @@ final class Link implements FailureHandler {
   final Lane sends;
   final SharedEndpoint endpoint;
   private final Links links;
-  private @Nullable BiConsumer<Status, String> handler;
+  private @Nullable SharedFailureHandler handler;
 
   /** Set from the failure until a handler has been told. */
   private @Nullable Failure untold;
@@ -40,18 +40,18 @@ final class Link implements FailureHandler {
     tell();
   }
 
-  void setHandler(BiConsumer<Status, String> replacement) {
+  void setHandler(SharedFailureHandler replacement) {
     handler = replacement;
     tell();
   }
 
   private void tell() {
-    BiConsumer<Status, String> told = handler;
+    SharedFailureHandler told = handler;
     Failure failure = untold;
     if (told != null && failure != null) {
       handler = null;
       untold = null;
-      links.loop.dispatcher.deliver(() -> told.accept(failure.status, failure.detail));
+      links.loop.dispatcher.deliver(() -> told.onFailure(endpoint, failure.status, failure.detail));
     }
   }
 

@@ -1,9 +1,9 @@
 package dev.twinwire.core.front;
 
 import dev.twinwire.Completion;
-import dev.twinwire.Effect;
 import dev.twinwire.RequestFailedException;
 import dev.twinwire.Result;
+import dev.twinwire.SharedMessage;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
 import java.lang.foreign.MemorySegment;
@@ -85,6 +85,15 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
     return new Operation<>(loop, subject, starter, _ -> null);
   }
 
+  /** Submits an operation that the worker's close does just as well, and so then succeeds. */
+  @SuppressWarnings("NullAway") // Null is the one value of Void.
+  static RequestFuture<Void> submitClosing(
+      ProgressLoop loop, Supplier<String> subject, Starter<Void> starter) {
+    Operation<Void> operation = ofVoid(loop, subject, starter);
+    operation.afterClose = ended -> ended.succeed(null);
+    return operation.submit();
+  }
+
   static long toNanos(Duration timeout) {
     if (timeout.isNegative()) {
       throw new IllegalArgumentException("a time-out cannot be negative: " + timeout);
@@ -120,12 +129,6 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
     for (MemorySegment part : reading(parts).memory) {
       Segments.requireWritable(part);
     }
-    return this;
-  }
-
-  /** Marks an operation that the worker's close does just as well, and so then succeeds. */
-  Operation<T> doneByClose() {
-    afterClose = ended -> ended.succeed(reader.apply(new Ending(Status.DONE, Effect.COMPLETE, "")));
     return this;
   }
 
@@ -232,11 +235,20 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
     loop.dispatcher.retire(this);
     T value;
     try {
-      value = reader.apply(result.orThrow());
+      value = read(result);
     } catch (RuntimeException | Error failure) {
       future.fail(failure);
       return;
     }
     future.succeed(value);
+  }
+
+  private T read(Result result) {
+    if (result.isDone()) {
+      return reader.apply(result);
+    }
+    SharedMessage truncated =
+        result.status().equals(Status.TRUNCATED) ? loop.links.message(result) : null;
+    throw new RequestFailedException(result.status(), result.effect(), result.detail(), truncated);
   }
 }

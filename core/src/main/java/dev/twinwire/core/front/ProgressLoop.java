@@ -111,7 +111,7 @@ final class ProgressLoop {
   }
 
   RequestFailedException refusal() {
-    return Ending.unstarted(crash == null ? Status.CLOSED : Status.DEVICE_FAILED, whyClosed());
+    return Failures.unstarted(crash == null ? Status.CLOSED : Status.DEVICE_FAILED, whyClosed());
   }
 
   private String whyClosed() {

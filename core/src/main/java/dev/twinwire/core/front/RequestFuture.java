@@ -33,9 +33,9 @@ final class RequestFuture<T extends @Nullable Object> extends TimedFuture<T> {
     Consumer<RequestFailedException> timedOut = onTimeout;
     if (!(failure instanceof RequestFailedException failed)) {
       super.completeExceptionally(failure);
-    } else if (failed.result().status().equals(Status.CANCELLED)) {
+    } else if (failed.status().equals(Status.CANCELLED)) {
       super.completeExceptionally(new CancellationException(subject.get()).initCause(failed));
-    } else if (failed.result().status().equals(Status.TIMED_OUT) && timedOut != null) {
+    } else if (failed.status().equals(Status.TIMED_OUT) && timedOut != null) {
       timedOut.accept(failed);
     } else {
       super.completeExceptionally(failed);
@@ -53,9 +53,7 @@ final class RequestFuture<T extends @Nullable Object> extends TimedFuture<T> {
   @Override
   public boolean cancel(boolean mayInterruptIfRunning) {
     askToCancel();
-    if (Callbacks.mayWait()) {
-      awaitUninterruptibly();
-    }
+    awaitUnlessInCallback();
     return isCancelled();
   }
 

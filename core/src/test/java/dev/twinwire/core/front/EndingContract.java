@@ -17,7 +17,6 @@ import dev.twinwire.Endpoint;
 import dev.twinwire.Inbox;
 import dev.twinwire.LeakException;
 import dev.twinwire.RequestFailedException;
-import dev.twinwire.Result;
 import dev.twinwire.Settings;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedMessage;
@@ -55,7 +54,7 @@ abstract class EndingContract extends Contract {
           assertThat(status(p.listener.withTimeout(SOON).acceptAsync()))
               .isEqualTo(Status.TIMED_OUT);
           var stuck = p.toServer.sendAsync(2, bytes(LARGE));
-          Result unstarted = failure(() -> hasty.send(3, bytes(1)));
+          RequestFailedException unstarted = failure(() -> hasty.send(3, bytes(1)));
           assertThat(unstarted.status()).isEqualTo(Status.TIMED_OUT);
           assertThat(unstarted.effect()).isEqualTo(Effect.NONE);
           assertThat(stuck.cancel(false)).isTrue();
@@ -311,7 +310,7 @@ abstract class EndingContract extends Contract {
         Settings.builder().maxQueuedSends(1),
         p -> {
           List<Status> told = new CopyOnWriteArrayList<>();
-          p.toServer.onFailure((status, _) -> {
+          p.toServer.onFailure((_, status, _) -> {
             told.add(status);
             throw new IllegalStateException("a handler's own bug");
           });

@@ -16,7 +16,7 @@ import dev.twinwire.Endpoint;
 import dev.twinwire.Inbox;
 import dev.twinwire.LimitException;
 import dev.twinwire.RemoteRegion;
-import dev.twinwire.Result;
+import dev.twinwire.RequestFailedException;
 import dev.twinwire.Right;
 import dev.twinwire.Settings;
 import dev.twinwire.SharedClaim;
@@ -69,12 +69,17 @@ abstract class OperationsContract extends Contract {
   }
 
   @Test
-  void truncationFailsWithTheFullLength() throws Exception {
+  void truncationFailsWithTheSenderTagAndFullLength() throws Exception {
     run(p -> {
       p.toServer.send(1, bytes(100));
-      Result result = failure(() -> p.server.receive(1, bytes(10)));
-      assertThat(result.status()).isEqualTo(Status.TRUNCATED);
-      assertThat(result.length()).isEqualTo(100);
+      RequestFailedException failed = failure(() -> p.server.receive(0, Inbox.ANY_TAG, bytes(10)));
+      assertThat(failed.status()).isEqualTo(Status.TRUNCATED);
+      assertThat(failed.truncated())
+          .extracting(SharedMessage::endpoint, SharedMessage::tag, SharedMessage::length)
+          .containsExactly(p.toClient, 1L, 100L);
+      p.toServer.send(2, bytes(50));
+      SharedClaim claim = p.server.claim(2, Inbox.EXACT);
+      assertThat(failure(claim.receiveAsync(bytes(10))::join).truncated().length()).isEqualTo(50);
     });
   }
 
@@ -113,7 +118,7 @@ abstract class OperationsContract extends Contract {
                   incoming.reject("wrong token");
                 }
               });
-      Result refused = failure(() -> p.client.connect(guarded.address(), new byte[] {2}));
+      RequestFailedException refused = failure(() -> p.client.connect(guarded.address(), new byte[] {2}));
       assertThat(refused.status()).isEqualTo(Status.REFUSED);
       assertThat(refused.detail()).contains("wrong token");
       p.client.connect(guarded.address(), new byte[] {1}).send(5, bytes(3));
@@ -132,12 +137,12 @@ abstract class OperationsContract extends Contract {
       brief.send(1, text("bye"));
       brief.closeAsync().join();
       SharedEndpoint accepted = p.listener.accept();
-      AtomicReference<Status> told = new AtomicReference<>();
+      AtomicReference<List<Object>> told = new AtomicReference<>();
       p.until(() -> accepted.state() == Endpoint.State.CLOSED);
-      accepted.onFailure((status, _) -> told.set(status));
+      accepted.onFailure((endpoint, status, _) -> told.set(List.of(endpoint, status)));
       assertThat(p.server.receive(1, bytes(3)).endpoint()).isEqualTo(accepted);
       p.until(() -> told.get() != null);
-      assertThat(told.get()).isEqualTo(Status.PEER_CLOSED);
+      assertThat(told.get()).containsExactly(accepted, Status.PEER_CLOSED);
     });
   }
 

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.twinwire.RequestFailedException;
-import dev.twinwire.Result;
 import dev.twinwire.Settings;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedListener;
@@ -104,12 +103,12 @@ final class Pair implements AutoCloseable {
     assertThat(actual.mismatch(expected)).as("first byte that differs").isEqualTo(-1);
   }
 
-  /** Returns the result of a request that must fail. */
-  static Result failure(ThrowingCallable call) {
+  /** Returns the failure of a request that must fail. */
+  static RequestFailedException failure(ThrowingCallable call) {
     Throwable thrown = catchThrowable(call);
     for (Throwable cause = thrown; cause != null; cause = cause.getCause()) {
       if (cause instanceof RequestFailedException failed) {
-        return failed.result();
+        return failed;
       }
     }
     throw new AssertionError("expected a request to fail", thrown);

@@ -207,7 +207,7 @@ class TcpFrontTest {
           var cancelled = p.server.receiveAsync(2, automatic(garbage));
           var timedOut = p.server.withTimeout(Duration.ZERO).receiveAsync(3, automatic(garbage));
           var small = p.toServer.sendAsync(4, automatic(garbage).asSlice(0, 8));
-          p.server.handle(1, callback(garbage));
+          p.server.handle(1, callback(garbage)::accept);
           p.server.handle(1, null);
           p.server.expose(automatic(garbage), Set.of(Right.READ)).close();
           p.toServer.send(1, random(10 * LARGE));

@@ -60,7 +60,7 @@ class TutorialTest {
       writer.set(42);
       assertEquals(42, reader.get());
     } catch (RequestFailedException failed) {
-      assertTrue(failed.result().effect() == Effect.UNKNOWN || reader.get() == 0);
+      assertTrue(failed.effect() == Effect.UNKNOWN || reader.get() == 0);
     }
   }
 
