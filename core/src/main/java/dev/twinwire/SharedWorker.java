@@ -24,8 +24,10 @@ import org.jspecify.annotations.Nullable;
  * <p><b>Asynchronous calls</b> return a future that completes only when the request has ended. Its
  * {@code cancel} cancels the request and waits for that end (in a callback it only asks), and its
  * {@code orTimeout} sets the request's deadline; it cannot be completed from outside. The call
- * throws {@link WrongThreadException} for confined memory, and {@link LimitException} if too many
- * requests are waiting to start.
+ * throws {@link WrongThreadException} for confined memory, and {@link LimitException} if those that
+ * are pending exceed an endpoint's {@link Settings#maxQueuedSends}, or receives {@link
+ * Settings#maxRequests}, by 1,024. What only the worker can find wrong, such as a claim used twice
+ * or a missing capability, fails the future with the exception that the blocking call throws.
  *
  * <p>Either way, once the outcome is known neither the library, the device nor a peer touches the
  * memory. Receives start in the order of the calls, and so does all that one endpoint sends.

@@ -3,6 +3,7 @@ package dev.twinwire.core.front;
 import dev.twinwire.RequestFailedException;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
+import dev.twinwire.core.util.Chain;
 import dev.twinwire.spi.Host;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -20,7 +21,7 @@ final class Dispatcher {
   private final Worker worker;
   private final Host host;
   private final Buffers buffers;
-  private final Chain started = new Chain();
+  private final Chain<Operation<?>> started = new Chain<>();
   private final List<Lane> waitingLanes = new ArrayList<>();
 
   /** Waiting operations that have a deadline. The worker keeps those of the started ones. */
@@ -49,7 +50,7 @@ final class Dispatcher {
     }
     operation.memory = buffers.resolve(operation.memory);
     Lane lane = operation.lane;
-    if ((lane == null || lane.isEmpty()) && tryStart(operation)) {
+    if ((lane == null || lane.waiting.isEmpty()) && tryStart(operation)) {
       return;
     }
     if (lane == null) {
@@ -63,7 +64,7 @@ final class Dispatcher {
     operation.state = Operation.State.WAITING;
     operation.serial = serials++;
     operation.heldBuffers = buffers.hold(operation.memory);
-    lane.add(operation);
+    lane.waiting.add(operation.place);
     if (operation.hasDeadline) {
       deadlines.add(operation);
     }
@@ -97,7 +98,7 @@ final class Dispatcher {
   private void markStarted(Operation<?> operation) {
     detach(operation);
     operation.state = Operation.State.STARTED;
-    started.add(operation);
+    started.add(operation.place);
   }
 
   private void applyDeadline(Operation<?> operation) {
@@ -107,9 +108,7 @@ final class Dispatcher {
   }
 
   private void detach(Operation<?> operation) {
-    if (operation.chain != null) {
-      operation.chain.remove(operation);
-    }
+    operation.place.unlink();
     if (operation.state == Operation.State.WAITING) {
       if (operation.hasDeadline) {
         deadlines.remove(operation);
@@ -117,12 +116,12 @@ final class Dispatcher {
       operation.heldBuffers.forEach(buffers::release);
       operation.heldBuffers = List.of();
     }
-    operation.leaveLane();
   }
 
   /** The one place where an operation ends. The caller completes its future. */
   void retire(Operation<?> operation) {
     detach(operation);
+    operation.leaveLane();
     operation.state = Operation.State.ENDED;
   }
 
@@ -191,7 +190,7 @@ final class Dispatcher {
 
   /** Ends the waiting operations of a lane that pass a test. */
   void endWaiting(Lane lane, Predicate<Operation<?>> test, Status status, String detail) {
-    for (Operation<?> operation : lane.toList()) {
+    for (Operation<?> operation : lane.waiting.toList()) {
       if (operation.state == Operation.State.WAITING && test.test(operation)) {
         withdraw(operation, status, detail);
       }
@@ -216,8 +215,8 @@ final class Dispatcher {
     boolean worked = false;
     int count = waitingLanes.size();
     for (int i = 0; i < count; i++) {
-      Lane lane = waitingLanes.get(i);
-      for (Operation<?> head = lane.first(); head != null && tryStart(head); head = lane.first()) {
+      Chain<Operation<?>> line = waitingLanes.get(i).waiting;
+      for (Operation<?> head = line.first(); head != null && tryStart(head); head = line.first()) {
         worked = true;
       }
     }
@@ -225,7 +224,7 @@ final class Dispatcher {
       Collections.rotate(waitingLanes, -1);
     }
     waitingLanes.removeIf(lane -> {
-      lane.listed = !lane.isEmpty();
+      lane.listed = !lane.waiting.isEmpty();
       return !lane.listed;
     });
     return worked;
@@ -253,7 +252,7 @@ final class Dispatcher {
   void failWaiting(Predicate<Lane> test, Supplier<RequestFailedException> reason) {
     for (Lane lane : waitingLanes) {
       if (test.test(lane)) {
-        lane.toList().forEach(operation -> fail(operation, reason.get()));
+        lane.waiting.toList().forEach(operation -> fail(operation, reason.get()));
       }
     }
   }
@@ -269,7 +268,7 @@ final class Dispatcher {
   List<String> describeWaiting() {
     return waitingLanes.stream()
         .filter(lane -> lane.kind != Lane.Kind.ALARMS)
-        .flatMap(lane -> lane.toList().stream())
+        .flatMap(lane -> lane.waiting.toList().stream())
         .map(operation -> operation.future.subject.get() + ": waits to start")
         .toList();
   }

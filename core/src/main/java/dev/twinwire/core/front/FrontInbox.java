@@ -102,7 +102,7 @@ abstract class FrontInbox implements SharedInbox {
     return loop.<@Nullable SharedMessage>query(
         "peek",
         () -> {
-          Message message = loop.receives.isEmpty() ? bare.peek(tag, mask) : null;
+          Message message = loop.receives.waiting.isEmpty() ? bare.peek(tag, mask) : null;
           return message == null ? null : links.message(message);
         });
   }
@@ -112,7 +112,7 @@ abstract class FrontInbox implements SharedInbox {
     return loop.<@Nullable SharedClaim>query(
         "claim",
         () -> {
-          Claim claim = loop.receives.isEmpty() ? bare.tryClaim(tag, mask) : null;
+          Claim claim = loop.receives.waiting.isEmpty() ? bare.tryClaim(tag, mask) : null;
           return claim == null ? null : links.claim(claim);
         });
   }

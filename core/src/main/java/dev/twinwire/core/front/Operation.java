@@ -6,6 +6,7 @@ import dev.twinwire.Result;
 import dev.twinwire.SharedMessage;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
+import dev.twinwire.core.util.Chain;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
@@ -55,7 +56,7 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
   long deadline;
 
   /** Whether it counts against its lane's limit. */
-  boolean counted;
+  private boolean counted;
 
   /** Set if it closes something: ends it once the worker's own close has done that instead. */
   @Nullable Consumer<RequestFuture<T>> afterClose;
@@ -67,9 +68,9 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
   long request;
   long serial;
   List<FrontBuffer> heldBuffers = List.of();
-  @Nullable Chain chain;
-  @Nullable Operation<?> previous;
-  @Nullable Operation<?> next;
+
+  /** Its place among those that wait in its lane, or among those that have started. */
+  final Chain.Link<Operation<?>> place = new Chain.Link<>(this);
 
   Operation(
       ProgressLoop loop, Supplier<String> subject, Starter<T> starter, Function<Result, T> reader) {

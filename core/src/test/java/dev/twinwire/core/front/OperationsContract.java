@@ -308,6 +308,31 @@ abstract class OperationsContract extends Contract {
   }
 
   @Test
+  void limitOnReceivesIsTheirOwnHoweverFewHaveStarted() throws Exception {
+    run(
+        Settings.builder().maxQueuedSends(1).maxRequests(500),
+        p -> {
+          List<CompletableFuture<?>> receives = new ArrayList<>();
+          // None can start while a callback holds the progress thread.
+          p.server.handle(
+              1,
+              call -> {
+                for (int tag = 0; tag < 500 + 1024; tag++) {
+                  receives.add(p.server.discardAsync(tag, Inbox.EXACT));
+                }
+                call.reply(bytes(0));
+              });
+          p.toServer.call(1, bytes(0));
+          assertThatThrownBy(() -> p.server.discardAsync(0, Inbox.EXACT).join())
+              .isInstanceOf(LimitException.class)
+              .hasMessageContaining("maxRequests");
+          p.toServer.send(0, bytes(1));
+          receives.getFirst().join();
+          assertThat(p.server.discardAsync(0, Inbox.EXACT).cancel(false)).isTrue();
+        });
+  }
+
+  @Test
   void stuckEndpointRefusesAsynchronousCallsAndHoldsUpNobodyElse() throws Exception {
     run(
         Settings.builder().maxQueuedSends(1),
