@@ -31,6 +31,11 @@
     </dependency>
     <dependency>
       <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-backend-tcp</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
       <artifactId>twinwire-scenarios</artifactId>
     </dependency>
     <dependency>
