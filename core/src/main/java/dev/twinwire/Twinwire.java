@@ -30,7 +30,11 @@ public final class Twinwire implements AutoCloseable {
     budget = new PinBudget(settings.pinLimitBytes(), backend.host().pinLimitBytes());
   }
 
-  /** Opens a context with the default settings: on RDMA if this host has it, and else on TCP. */
+  /**
+   * Opens a context with the default settings: on RDMA if this host has it, and else on TCP.
+   *
+   * @throws TransportException {@code UNAVAILABLE}, with advice, if no backend can run here
+   */
   public static Twinwire open() {
     return open(Settings.defaults());
   }
@@ -82,11 +86,12 @@ public final class Twinwire implements AutoCloseable {
     requireOpen();
     BareWorker worker = BareWorker.open(backend, settings, budget, workers::remove);
     workers.add(worker);
+    closeIfLate(worker::close);
     return worker;
   }
 
   /**
-   * Creates a worker that every thread may use, with a progress thread of its own.
+   * Creates a worker that every thread may use, with a progress thread of its own. It waits for that thread, so a shared worker's callback may not call it.
    *
    * @throws TransportException {@code UNAVAILABLE}, with advice, if there is no device
    * @throws LimitException if its receive buffers cannot be pinned
@@ -98,12 +103,16 @@ public final class Twinwire implements AutoCloseable {
             host(), settings, () -> BareWorker.open(backend, settings, budget, _ -> {}));
     sharedWorkers.removeIf(FrontWorker::isFinished);
     sharedWorkers.add(worker);
+    closeIfLate(worker::close);
+    return worker;
+  }
+
+  /** A close that ran while a worker was being created may have missed it. */
+  private void closeIfLate(Runnable closeWorker) {
     if (closed) {
-      // A close that ran meanwhile may have missed it.
-      worker.close();
+      closeWorker.run();
       requireOpen();
     }
-    return worker;
   }
 
   private void requireOpen() {
@@ -113,7 +122,7 @@ public final class Twinwire implements AutoCloseable {
   }
 
   /**
-   * Closes the workers that are still open. May be repeated.
+   * Closes the workers that are still open, and waits for that. Afterwards, creating one throws {@link IllegalStateException}. May be repeated.
    *
    * @throws LeakException after closing the rest, if one of them had leaked, or is a bare one that
    *     belongs to another thread
@@ -134,6 +143,7 @@ public final class Twinwire implements AutoCloseable {
   }
 
   private void closeBare(List<String> leaks) {
+    AssertionError fromCallback = null;
     for (BareWorker worker : workers) {
       if (!worker.belongsToThisThread()) {
         leaks.add("the " + worker + " is still open; close it on its own thread first");
@@ -143,7 +153,12 @@ public final class Twinwire implements AutoCloseable {
         worker.close();
       } catch (LeakException e) {
         leaks.add(String.valueOf(e.getMessage()));
+      } catch (AssertionError e) {
+        fromCallback = fromCallback == null ? e : fromCallback;
       }
+    }
+    if (fromCallback != null) {
+      throw fromCallback;
     }
   }
 

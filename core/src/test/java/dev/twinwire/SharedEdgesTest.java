@@ -64,6 +64,7 @@ class SharedEdgesTest {
             _ -> {
               throw new AssertionError("from a callback");
             });
+    twinwire.newWorker();
 
     assertThatThrownBy(twinwire::close).hasMessage("from a callback");
     assertThat(twinwire.pinnedBytes()).isZero();
