@@ -2,7 +2,9 @@ package dev.twinwire;
 
 import java.net.InetSocketAddress;
 
-/** A peer that wants to connect, to be answered once, inside {@link AcceptHandler#onConnect}. */
+/**
+ * A peer that wants to connect, to be answered once, inside {@link AcceptHandler#onConnect}. A second or later answer throws {@link IllegalStateException}.
+ */
 public interface Incoming {
   /** Returns the peer's address. */
   InetSocketAddress remoteAddress();

@@ -3,7 +3,9 @@ package dev.twinwire;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** How a request ended. The one given to a {@link Completion} is reused; a copy is immutable. */
+/**
+ * How a request of a {@link Worker} ended. The one given to a {@link Completion} is reused; a copy is immutable. A tag, length or value means nothing for a request that has none.
+ */
 public interface Result {
   /** Returns the request's id. */
   long request();
@@ -39,10 +41,10 @@ public interface Result {
    */
   Claim claim();
 
-  /** Returns a result that stays valid, on any thread. */
+  /** Returns a result that stays valid, on any thread. Its endpoint and claim stay the worker's. */
   Result copy();
 
-  /** Returns whether the status is {@link Status#DONE}. */
+  /** Returns whether the status is {@link Status#DONE}: whether the request succeeded. */
   default boolean isDone() {
     return Status.DONE.equals(status());
   }

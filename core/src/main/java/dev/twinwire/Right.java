@@ -1,6 +1,6 @@
 package dev.twinwire;
 
-/** What peers may do to exposed memory. */
+/** What peers may do to exposed memory. Later releases may add rights. */
 public enum Right {
   /** {@link Endpoint#read}. */
   READ,

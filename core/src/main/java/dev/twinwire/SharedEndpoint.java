@@ -95,7 +95,11 @@ public interface SharedEndpoint extends SharedInbox, AutoCloseable {
   /** Starts {@link #flush}. */
   CompletableFuture<Void> flushAsync();
 
-  /** Like {@link SharedWorker#expose}, but for this connection alone: {@link Endpoint#expose}. */
+  /**
+   * Like {@link SharedWorker#expose}, but for this connection alone: {@link Endpoint#expose}.
+   *
+   * @throws UnsupportedOperationException if the device has no memory windows
+   */
   SharedExposure expose(MemorySegment memory, Set<Right> rights);
 
   /**

@@ -21,7 +21,7 @@ public interface SharedInbox {
 
   /**
    * Receives a message. One that is too long fills the memory and fails as {@link
-   * Status#TRUNCATED}; the connection stays usable.
+   * Status#TRUNCATED}, with {@link RequestFailedException#truncated}; the connection stays usable.
    */
   default SharedMessage receive(long tag, long mask, MemorySegment memory)
       throws InterruptedException {

@@ -2,7 +2,9 @@ package dev.twinwire;
 
 import java.net.InetSocketAddress;
 
-/** A peer that wants to connect to a {@link SharedWorker}. Answer it once, inside the callback. */
+/**
+ * An {@link Incoming} of a {@link SharedWorker}. Answer it once, inside {@link SharedAcceptHandler#onConnect} and on its thread; any other answer throws.
+ */
 public interface SharedIncoming {
   /** Returns the peer's address. */
   InetSocketAddress remoteAddress();

@@ -17,4 +17,10 @@ public interface SharedListener extends Listener {
 
   /** Starts {@link #accept}. */
   CompletableFuture<SharedEndpoint> acceptAsync();
+
+  /**
+   * Stops listening, and waits for that unless in a callback. Endpoints stay, also those that {@link #accept} has not returned. May be repeated.
+   */
+  @Override
+  void close();
 }

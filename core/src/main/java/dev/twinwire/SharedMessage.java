@@ -1,6 +1,6 @@
 package dev.twinwire;
 
-/** A message that came to a {@link SharedWorker}. */
+/** A message that came to a {@link SharedWorker}. Any thread may use it. */
 public interface SharedMessage {
   /** Returns the endpoint that it came from. */
   SharedEndpoint endpoint();

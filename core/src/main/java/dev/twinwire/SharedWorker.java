@@ -42,7 +42,7 @@ import org.jspecify.annotations.Nullable;
 public interface SharedWorker extends SharedInbox, AutoCloseable {
   /**
    * Returns a view of this worker whose requests end as {@link Status#TIMED_OUT} this long after
-   * their call. Endpoints, listeners and claims do not inherit the time-out.
+   * their call. Endpoints, listeners and claims do not inherit the time-out. A view needs no close of its own: closing it closes the worker.
    */
   @Override
   SharedWorker withTimeout(Duration timeout);
@@ -105,6 +105,7 @@ public interface SharedWorker extends SharedInbox, AutoCloseable {
    * Lets every peer reach native memory, as {@link Worker#expose} does.
    *
    * @throws WrongThreadException if the memory is confined
+   * @throws LimitException if the memory cannot be pinned
    */
   SharedExposure expose(MemorySegment memory, Set<Right> rights);
 
