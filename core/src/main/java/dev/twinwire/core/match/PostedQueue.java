@@ -4,9 +4,13 @@ import dev.twinwire.core.util.Chain;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Receives that wait for a message. They sit in four kinds of queue, by exact or masked tag and by
- * one or any source, and the oldest of the four candidates wins. Exact tags cost O(1); masked
- * receives of the message's source, or of any, are searched in order.
+ * Receives that wait for a message.
+ *
+ * <p>Messages mostly come in the order of their receives, so a new receive only joins a list. It is
+ * indexed when a message passes it by, which happens to it once. The index has four kinds of queue,
+ * by exact or masked tag and by one or any source, and the oldest of the four candidates wins.
+ * Exact tags cost O(1), amortised; masked receives of the message's source, or of any, are searched
+ * in order.
  */
 public final class PostedQueue<R> {
   /** The source of a receive that takes messages from every source. */
@@ -15,7 +19,11 @@ public final class PostedQueue<R> {
   private final QueueTable<Entry<R>> exactFromOne;
   private final QueueTable<Entry<R>> exactFromAny;
   private final QueueTable<Entry<R>> masked;
-  private long posted;
+
+  /** Those that are not indexed. Each is younger than all that are. */
+  private final Chain<Entry<R>> recent = new Chain<>();
+
+  private long indexed;
 
   public PostedQueue(long salt) {
     exactFromOne = new QueueTable<>(salt);
@@ -24,33 +32,50 @@ public final class PostedQueue<R> {
   }
 
   public void add(Entry<R> entry, long source, long tag, long mask) {
-    entry.order = posted++;
+    entry.source = source;
     entry.tag = tag;
     entry.mask = mask;
-    if (mask != -1L) {
-      masked.add(0, source, entry.link);
-    } else {
-      (source == ANY_SOURCE ? exactFromAny : exactFromOne).add(tag, source, entry.link);
-    }
+    recent.add(entry.link);
   }
 
   /** Removes and returns the oldest receive that matches a message. */
   public @Nullable R take(long source, long tag) {
+    boolean noIndex = exactFromOne.isEmpty() && exactFromAny.isEmpty() && masked.isEmpty();
+    Entry<R> entry = noIndex ? null : firstIndexed(source, tag);
+    if (entry != null) {
+      entry.remove();
+      return entry.owner;
+    }
+    for (entry = recent.poll(); entry != null; entry = recent.poll()) {
+      if (entry.takes(tag) && (entry.source == source || entry.source == ANY_SOURCE)) {
+        return entry.owner;
+      }
+      index(entry);
+    }
+    return null;
+  }
+
+  private void index(Entry<R> entry) {
+    entry.order = indexed++;
+    if (entry.mask != -1L) {
+      masked.add(0, entry.source, entry.link);
+    } else {
+      (entry.source == ANY_SOURCE ? exactFromAny : exactFromOne)
+          .add(entry.tag, entry.source, entry.link);
+    }
+  }
+
+  private @Nullable Entry<R> firstIndexed(long source, long tag) {
     Entry<R> oldest = older(exactFromOne.first(tag, source), exactFromAny.first(tag, ANY_SOURCE));
     oldest = older(oldest, firstMasked(source, tag));
-    oldest = older(oldest, firstMasked(ANY_SOURCE, tag));
-    if (oldest == null) {
-      return null;
-    }
-    oldest.remove();
-    return oldest.owner;
+    return older(oldest, firstMasked(ANY_SOURCE, tag));
   }
 
   private @Nullable Entry<R> firstMasked(long source, long tag) {
     Chain<Entry<R>> queue = masked.find(0, source);
     for (var link = queue == null ? null : queue.firstLink(); link != null; link = link.next()) {
       Entry<R> entry = link.owner();
-      if (((entry.tag ^ tag) & entry.mask) == 0) {
+      if (entry.takes(tag)) {
         return entry;
       }
     }
@@ -66,6 +91,7 @@ public final class PostedQueue<R> {
     private final R owner;
     private final Chain.Link<Entry<R>> link = new Chain.Link<>(this);
     private long order;
+    private long source;
     private long tag;
     private long mask;
 
@@ -80,6 +106,10 @@ public final class PostedQueue<R> {
     /** Leaves the queue, if it is in it. */
     public void remove() {
       link.unlink();
+    }
+
+    private boolean takes(long messageTag) {
+      return ((tag ^ messageTag) & mask) == 0;
     }
   }
 }

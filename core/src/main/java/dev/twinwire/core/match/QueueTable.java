@@ -9,14 +9,15 @@ final class QueueTable<T> {
   private @Nullable Bucket[] buckets = newArray(16);
   private @Nullable Bucket spare;
 
-  /** The queue that was emptied last. It stays, since its tag is likely to be used again. */
-  private @Nullable Bucket kept;
-
   private int size;
 
   /** The salt keeps a peer from choosing tags that collide. */
   QueueTable(long salt) {
     this.salt = salt;
+  }
+
+  boolean isEmpty() {
+    return size == 0;
   }
 
   @Nullable Chain<T> find(long tag, long source) {
@@ -107,12 +108,7 @@ final class QueueTable<T> {
 
     @Override
     protected void emptied() {
-      if (!equals(kept)) {
-        if (kept != null && kept.isEmpty()) {
-          remove(kept);
-        }
-        kept = this;
-      }
+      remove(this);
     }
   }
 }
