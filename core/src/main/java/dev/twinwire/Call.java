@@ -4,7 +4,8 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * A peer's call, to be answered once; a second answer throws. Until then it counts against {@link
- * Settings#maxOpenCalls}. An answer to a caller that has gone or given up is dropped. The rules of {@link Worker} on threads and requests apply.
+ * Settings#maxOpenCalls}. An answer to a caller that has gone or given up is dropped. The rules of
+ * {@link Worker} on threads and requests apply.
  */
 public interface Call {
   /** Returns the endpoint that it came from. Any thread. */

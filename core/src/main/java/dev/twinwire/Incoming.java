@@ -3,7 +3,8 @@ package dev.twinwire;
 import java.net.InetSocketAddress;
 
 /**
- * A peer that wants to connect, to be answered once, inside {@link AcceptHandler#onConnect}. A second or later answer throws {@link IllegalStateException}.
+ * A peer that wants to connect, to be answered once, inside {@link AcceptHandler#onConnect}. A
+ * second or later answer throws {@link IllegalStateException}.
  */
 public interface Incoming {
   /** Returns the peer's address. */

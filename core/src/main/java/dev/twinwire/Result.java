@@ -4,7 +4,8 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a request of a {@link Worker} ended. The one given to a {@link Completion} is reused; a copy is immutable. A tag, length or value means nothing for a request that has none.
+ * How a request of a {@link Worker} ended. The one given to a {@link Completion} is reused; a copy
+ * is immutable. A tag, length or value means nothing for a request that has none.
  */
 public interface Result {
   /** Returns the request's id. */

@@ -216,7 +216,8 @@ public final class Settings {
 
   /**
    * Returns how long a probe may go unanswered. A dead peer is noticed within this plus twice the
-   * keepalive interval. An RDMA device gives up on a broken link by itself, after about 4 s with the default and 30 s at most. Default: 10 s.
+   * keepalive interval. An RDMA device gives up on a broken link by itself, after about 4 s with
+   * the default and 30 s at most. Default: 10 s.
    */
   public Duration peerTimeout() {
     return values.peerTimeout;

@@ -3,7 +3,8 @@ package dev.twinwire;
 import java.net.InetSocketAddress;
 
 /**
- * An {@link Incoming} of a {@link SharedWorker}. Answer it once, inside {@link SharedAcceptHandler#onConnect} and on its thread; any other answer throws.
+ * An {@link Incoming} of a {@link SharedWorker}. Answer it once, inside {@link
+ * SharedAcceptHandler#onConnect} and on its thread; any other answer throws.
  */
 public interface SharedIncoming {
   /** Returns the peer's address. */

@@ -19,7 +19,8 @@ public interface SharedListener extends Listener {
   CompletableFuture<SharedEndpoint> acceptAsync();
 
   /**
-   * Stops listening, and waits for that unless in a callback. Endpoints stay, also those that {@link #accept} has not returned. May be repeated.
+   * Stops listening, and waits for that unless in a callback. Endpoints stay, also those that
+   * {@link #accept} has not returned. May be repeated.
    */
   @Override
   void close();

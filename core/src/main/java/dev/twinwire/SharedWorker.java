@@ -42,7 +42,8 @@ import org.jspecify.annotations.Nullable;
 public interface SharedWorker extends SharedInbox, AutoCloseable {
   /**
    * Returns a view of this worker whose requests end as {@link Status#TIMED_OUT} this long after
-   * their call. Endpoints, listeners and claims do not inherit the time-out. A view needs no close of its own: closing it closes the worker.
+   * their call. Endpoints, listeners and claims do not inherit the time-out. A view needs no close
+   * of its own: closing it closes the worker.
    */
   @Override
   SharedWorker withTimeout(Duration timeout);

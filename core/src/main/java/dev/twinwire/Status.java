@@ -52,7 +52,22 @@ public final class Status implements Serializable {
   /** The local device was removed or broke. */
   public static final Status DEVICE_FAILED = new Status("device-failed");
 
-  private static final List<Status> KNOWN = List.of(DONE, TRUNCATED, CANCELLED, TIMED_OUT, WITHDRAWN, CLOSED, PEER_CLOSED, PEER_FAILED, REFUSED, UNREACHABLE, REMOTE_ERROR, MEMORY_LOST, OVER_LIMIT, DEVICE_FAILED);
+  private static final List<Status> KNOWN =
+      List.of(
+          DONE,
+          TRUNCATED,
+          CANCELLED,
+          TIMED_OUT,
+          WITHDRAWN,
+          CLOSED,
+          PEER_CLOSED,
+          PEER_FAILED,
+          REFUSED,
+          UNREACHABLE,
+          REMOTE_ERROR,
+          MEMORY_LOST,
+          OVER_LIMIT,
+          DEVICE_FAILED);
 
   /** What identifies it. */
   private final String name;

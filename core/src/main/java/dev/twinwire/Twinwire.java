@@ -91,7 +91,8 @@ public final class Twinwire implements AutoCloseable {
   }
 
   /**
-   * Creates a worker that every thread may use, with a progress thread of its own. It waits for that thread, so a shared worker's callback may not call it.
+   * Creates a worker that every thread may use, with a progress thread of its own. It waits for
+   * that thread, so a shared worker's callback may not call it.
    *
    * @throws TransportException {@code UNAVAILABLE}, with advice, if there is no device
    * @throws LimitException if its receive buffers cannot be pinned
@@ -122,7 +123,8 @@ public final class Twinwire implements AutoCloseable {
   }
 
   /**
-   * Closes the workers that are still open, and waits for that. Afterwards, creating one throws {@link IllegalStateException}. May be repeated.
+   * Closes the workers that are still open, and waits for that. Afterwards, creating one throws
+   * {@link IllegalStateException}. May be repeated.
    *
    * @throws LeakException after closing the rest, if one of them had leaked, or is a bare one that
    *     belongs to another thread

@@ -1,6 +1,6 @@
 package dev.twinwire.core.engine;
 
-import static dev.twinwire.core.wire.MalformedException.require;
+import static dev.twinwire.core.wire.Protocol.require;
 
 import dev.twinwire.Status;
 import dev.twinwire.core.pool.Block;

@@ -1,24 +1,17 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.Completion;
-import dev.twinwire.Effect;
 import dev.twinwire.Endpoint;
 import dev.twinwire.Exposure;
 import dev.twinwire.FailureHandler;
 import dev.twinwire.RemoteRegion;
 import dev.twinwire.Right;
-import dev.twinwire.Status;
-import dev.twinwire.Worker;
 import dev.twinwire.core.flow.FlowControl;
 import dev.twinwire.core.inspect.Ledger;
-import dev.twinwire.core.inspect.Probe;
-import dev.twinwire.core.onesided.Descriptor;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.core.util.LongMap;
 import dev.twinwire.core.wire.Greeting;
-import dev.twinwire.core.wire.Wire;
-import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.QueuePair;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -28,7 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** An endpoint: the user's calls, and the parts of one connection that they are passed to. */
+/** An endpoint: the parts of one connection, and the order in which they get to send. */
 final class Connection extends AbstractInbox implements Endpoint {
   private static final int SEQUENCE_NEAR_WRAP = Integer.MAX_VALUE - 5;
 
@@ -42,6 +35,7 @@ final class Connection extends AbstractInbox implements Endpoint {
   final Packets packets;
   final ControlQueue control = new ControlQueue();
   final Outbox outbox;
+  final Submissions submissions;
   final Sender sender;
   final OneSided oneSided;
   final Arrivals arrivals;
@@ -107,6 +101,7 @@ final class Connection extends AbstractInbox implements Endpoint {
         new Packets(
             engine, this, flow, sendQueue, queuePair.maxInlineBytes(), greeting.firstSequence());
     outbox = new Outbox(engine, this);
+    submissions = new Submissions(engine, this);
     sender = new Sender(engine, this, packets, flow);
     oneSided = new OneSided(engine, this, packets, sendQueue);
     arrivals = new Arrivals(engine, this);
@@ -151,41 +146,17 @@ final class Connection extends AbstractInbox implements Endpoint {
   @Override
   public long send(
       long tag, MemorySegment memory, long offset, long length, Completion completion) {
-    return isFull()
-        ? Worker.BUSY
-        : send(engine.start(Request.Kind.SEND, memory, offset, length, completion), tag);
+    return submissions.send(tag, memory, offset, length, completion);
   }
 
   @Override
   public long send(long tag, List<MemorySegment> parts, Completion completion) {
-    return isFull() ? Worker.BUSY : send(engine.start(Request.Kind.SEND, parts, completion), tag);
-  }
-
-  private long send(@Nullable Request request, long tag) {
-    if (request == null) {
-      return Worker.BUSY;
-    }
-    request.connection = this;
-    request.channel = Wire.TAGGED;
-    request.tag = tag;
-    request.length = request.payload.length;
-    if (lifecycle.isOpen()
-        && handshake.isDone()
-        && !closing.isAskedFor()
-        && outbox.hasNoBacklog()
-        && sender.trySendWhole(request)) {
-      // Behind outstanding work, the packet stays open for the messages that follow.
-      if (!sendQueue.isIdle() || !packets.flush()) {
-        markReady();
-      }
-      return request.id();
-    }
-    return submit(request);
+    return submissions.send(tag, parts, completion);
   }
 
   @Override
   public long call(int handlerId, MemorySegment body, Completion completion) {
-    return isFull() ? Worker.BUSY : PendingCall.start(engine, this, handlerId, body, completion);
+    return submissions.call(handlerId, body, completion);
   }
 
   @Override
@@ -196,14 +167,8 @@ final class Connection extends AbstractInbox implements Endpoint {
       RemoteRegion region,
       long regionOffset,
       Completion completion) {
-    Descriptor.check(region, regionOffset, length, Right.WRITE);
-    return isFull()
-        ? Worker.BUSY
-        : access(
-            engine.start(Request.Kind.WRITE, memory, offset, length, completion),
-            region,
-            regionOffset,
-            length);
+    return submissions.access(
+        Request.Kind.WRITE, memory, offset, length, region, regionOffset, completion);
   }
 
   @Override
@@ -214,45 +179,27 @@ final class Connection extends AbstractInbox implements Endpoint {
       RemoteRegion region,
       long regionOffset,
       Completion completion) {
-    Descriptor.check(region, regionOffset, length, Right.READ);
-    return isFull()
-        ? Worker.BUSY
-        : access(
-            engine.start(Request.Kind.READ, memory, offset, length, completion),
-            region,
-            regionOffset,
-            length);
+    return submissions.access(
+        Request.Kind.READ, memory, offset, length, region, regionOffset, completion);
   }
 
   @Override
   public long compareAndSwap(
       RemoteRegion region, long regionOffset, long expected, long update, Completion completion) {
-    return atomic(
+    return submissions.atomic(
         Request.Kind.COMPARE_AND_SWAP, region, regionOffset, expected, update, completion);
   }
 
   @Override
   public long fetchAndAdd(
       RemoteRegion region, long regionOffset, long addend, Completion completion) {
-    return atomic(Request.Kind.FETCH_AND_ADD, region, regionOffset, addend, 0, completion);
+    return submissions.atomic(
+        Request.Kind.FETCH_AND_ADD, region, regionOffset, addend, 0, completion);
   }
 
   @Override
   public long flush(Completion completion) {
-    Request request = isFull() ? null : engine.start(Request.Kind.FLUSH, completion);
-    if (request == null) {
-      return Worker.BUSY;
-    }
-    if (lifecycle.wasDelivered()
-        && handshake.isDone()
-        && !closing.isAskedFor()
-        && lifecycle.status().equals(Status.PEER_CLOSED)) {
-      // The peer got everything and left, which must not depend on how soon we noticed.
-      request.connection = this;
-      engine.requests.succeed(request);
-      return request.id();
-    }
-    return submit(request);
+    return submissions.flush(completion);
   }
 
   @Override
@@ -303,21 +250,9 @@ final class Connection extends AbstractInbox implements Endpoint {
     return !lifecycle.isClosed() && !closing.isAskedFor();
   }
 
-  /**
-   * Queues an outgoing request from a user's call, or ends it if it is too late; returns its id.
-   */
-  long submit(Request request) {
-    request.connection = this;
-    if (takesWork()) {
-      outbox.add(request);
-      push();
-    } else {
-      if (request.kind != Request.Kind.FLUSH) {
-        lifecycle.noteUndelivered();
-      }
-      engine.requests.end(request, lifecycle.refusal(), Effect.NONE, lifecycle.detail());
-    }
-    return request.id();
+  /** Returns whether it is past its handshake, and neither closing nor failed. */
+  boolean isInService() {
+    return lifecycle.isOpen() && handshake.isDone() && !closing.isAskedFor();
   }
 
   /** Has the next progress call {@link #advance}. */
@@ -325,6 +260,20 @@ final class Connection extends AbstractInbox implements Endpoint {
     if (!ready) {
       ready = true;
       engine.connections.ready.add(queuePairNumber);
+    }
+  }
+
+  /** Has it advanced if a completion may have let something go on. Most leave nothing to do. */
+  void onCompletion() {
+    keepalive.onSignOfLife();
+    if (!isInService()
+        || outbox.size() > 0
+        || !control.isEmpty()
+        || packets.isOpen()
+        || keepalive.isProbeDue()
+        || flow.mustReturnPackets()
+        || flow.mustReturnBudget()) {
+      markReady();
     }
   }
 
@@ -374,41 +323,5 @@ final class Connection extends AbstractInbox implements Endpoint {
     if (handshake.write(packets) && control.writeTo(packets)) {
       outbox.pump();
     }
-  }
-
-  private boolean isFull() {
-    engine.checkOpen();
-    boolean full = outbox.size() + pendingCalls.size() >= engine.settings.maxQueuedSends();
-    if (full) {
-      engine.counters.hit(Probe.BACK_PRESSURE);
-    }
-    return full;
-  }
-
-  private long atomic(
-      Request.Kind kind,
-      RemoteRegion region,
-      long offset,
-      long operand,
-      long swap,
-      Completion completion) {
-    Descriptor.check(region, offset, Long.BYTES, Right.ATOMIC);
-    engine.require(Capability.ATOMICS, "atomics");
-    Request request = isFull() ? null : engine.start(kind, completion);
-    if (request != null) {
-      request.operand = operand;
-      request.swap = swap;
-    }
-    return access(request, region, offset, Long.BYTES);
-  }
-
-  private long access(@Nullable Request request, RemoteRegion region, long offset, long length) {
-    if (request == null) {
-      return Worker.BUSY;
-    }
-    request.subject = region;
-    request.remote = offset;
-    request.length = length;
-    return submit(request);
   }
 }

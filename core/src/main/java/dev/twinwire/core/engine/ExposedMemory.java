@@ -64,7 +64,7 @@ final class ExposedMemory implements Exposure {
             finishIfUnbound();
           };
       binds.add(bind);
-      connection.submit(bind);
+      connection.submissions.submit(bind);
     }
   }
 

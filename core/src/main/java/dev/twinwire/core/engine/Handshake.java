@@ -8,6 +8,7 @@ import dev.twinwire.Status;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.wire.Greeting;
 import dev.twinwire.core.wire.MalformedException;
+import dev.twinwire.core.wire.Protocol;
 import dev.twinwire.core.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -88,11 +89,11 @@ final class Handshake {
   }
 
   void onPacket() {
-    MalformedException.require(peer != null, "it spoke before it was connected");
+    Protocol.require(peer != null, "it spoke before it was connected");
   }
 
   void onHello(boolean last, MemorySegment piece) {
-    MalformedException.require(
+    Protocol.require(
         state == State.AWAITING_HELLO
             && token.length + piece.byteSize() <= Wire.LONGEST_TOKEN_BYTES,
         "its hello is out of place or too long");
@@ -109,7 +110,7 @@ final class Handshake {
   }
 
   void onWelcome() {
-    MalformedException.require(state == State.AWAITING_WELCOME, "its welcome is out of place");
+    Protocol.require(state == State.AWAITING_WELCOME, "its welcome is out of place");
     state = State.DONE;
     connection.lifecycle.onWelcomed();
     Request request = engine.requests.pending(connectRequest);
@@ -119,7 +120,7 @@ final class Handshake {
   }
 
   void onRefuse(String reason) {
-    MalformedException.require(state == State.AWAITING_WELCOME, "its refusal is out of place");
+    Protocol.require(state == State.AWAITING_WELCOME, "its refusal is out of place");
     state = State.REFUSED;
     connection.lifecycle.onLastWord(Status.REFUSED, reason);
   }

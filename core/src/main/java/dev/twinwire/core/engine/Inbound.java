@@ -7,7 +7,7 @@ import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.match.UnexpectedQueue;
 import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.util.Chain;
-import dev.twinwire.core.wire.MalformedException;
+import dev.twinwire.core.wire.Protocol;
 import dev.twinwire.core.wire.Wire;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
@@ -166,7 +166,7 @@ final class Inbound {
   }
 
   void onData(MemorySegment memory, long offset, int bytes) {
-    MalformedException.require(
+    Protocol.require(
         !keyGiven && bytes <= allowed - arrived, "it sent data that was not asked for");
     if (state == State.RECEIVING) {
       store(memory, offset, arrived, bytes);
@@ -184,7 +184,7 @@ final class Inbound {
   }
 
   void onServed() {
-    MalformedException.require(
+    Protocol.require(
         grantOpen && (keyGiven || arrived == allowed), "it confirmed data that it has not sent");
     arrived = allowed;
     keyGiven = false;

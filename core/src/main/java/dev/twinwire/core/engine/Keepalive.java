@@ -44,6 +44,10 @@ final class Keepalive {
     heard = true;
   }
 
+  boolean isProbeDue() {
+    return probeDue;
+  }
+
   void probeIfDue() {
     if (probeDue && connection.sendQueue.isIdle() && connection.packets.flush()) {
       engine.workRequest.probe(WorkId.send(connection.serial));

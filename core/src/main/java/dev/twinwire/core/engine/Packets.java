@@ -2,10 +2,12 @@ package dev.twinwire.core.engine;
 
 import dev.twinwire.core.flow.FlowControl;
 import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.util.Bytes;
 import dev.twinwire.core.wire.Greeting;
 import dev.twinwire.core.wire.PacketWriter;
 import dev.twinwire.core.wire.Wire;
 import dev.twinwire.spi.WorkRequest;
+import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +50,7 @@ final class Packets {
     this.connection = connection;
     this.flow = flow;
     this.queue = queue;
-    this.inlineBytes = inlineBytes;
+    this.inlineBytes = (int) Math.min(inlineBytes, queue.reserve().length());
     sequence = firstSequence;
   }
 
@@ -74,6 +76,38 @@ final class Packets {
     }
     flow.spendPacket();
     return true;
+  }
+
+  /**
+   * Posts a message as an inline packet of its own, if nothing else is under way. Returns false,
+   * with nothing changed, if it cannot go so.
+   */
+  boolean postInline(long tag, MemorySegment memory, long offset, long length) {
+    if (open != null
+        || !queue.isIdle()
+        || length > inlineBytes - Wire.PACKET_HEADER_BYTES - Wire.ID_FRAME_BYTES
+        || !flow.mayOpenPacket(false)) {
+      return false;
+    }
+    // The device copies it during the post, so it needs no buffer on loan.
+    Block scratch = queue.reserve();
+    writer.open(scratch.memory(), scratch.offset(), inlineBytes);
+    try {
+      Bytes.copy(memory, offset, writer.memory(), writer.payloadOffset(), length);
+    } catch (IllegalStateException | InternalError arenaClosedOrFileTruncated) {
+      return false;
+    }
+    writer.payloadFrame(Wire.MESSAGE, tag, (int) length);
+    if (!post(scratch, Wire.REGULAR)) {
+      return false;
+    }
+    flow.spendPacket();
+    dataMark = queue.posted();
+    return true;
+  }
+
+  boolean isOpen() {
+    return open != null;
   }
 
   /** Notes that a flush has to wait for the open packet. */
@@ -150,12 +184,8 @@ final class Packets {
     if (tailBytes > 0) {
       work.add(tailAddress, tailBytes, tailKey);
     }
-    SendQueue.Work record = queue.next();
     if (!queue.post(sequence)) {
       return false;
-    }
-    if (inline) {
-      queue.releaseBuffer(record);
     }
     flow.returned(packets, messages, bytes);
     sequence++;

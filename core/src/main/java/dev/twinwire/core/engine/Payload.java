@@ -1,6 +1,7 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.util.Bytes;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;
@@ -113,9 +114,9 @@ final class Payload {
   private void move(
       long position, MemorySegment other, long otherOffset, long bytes, boolean outwards) {
     if (outwards) {
-      MemorySegment.copy(segment, position + shift, other, otherOffset, bytes);
+      Bytes.copy(segment, position + shift, other, otherOffset, bytes);
     } else {
-      MemorySegment.copy(other, otherOffset, segment, position + shift, bytes);
+      Bytes.copy(other, otherOffset, segment, position + shift, bytes);
     }
   }
 

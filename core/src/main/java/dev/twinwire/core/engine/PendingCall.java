@@ -5,7 +5,7 @@ import dev.twinwire.Effect;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
 import dev.twinwire.core.pool.Block;
-import dev.twinwire.core.wire.MalformedException;
+import dev.twinwire.core.wire.Protocol;
 import dev.twinwire.core.wire.Wire;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -55,7 +55,7 @@ final class PendingCall {
     send.tag = call.id();
     send.length = body.byteSize();
     send.onEnd = pending::onSent;
-    connection.submit(send);
+    connection.submissions.submit(send);
     return call.id();
   }
 
@@ -70,7 +70,7 @@ final class PendingCall {
 
   static void checkReply(int code, long length) {
     boolean error = code == Wire.REPLY_ERROR || code == Wire.REPLY_REFUSED;
-    MalformedException.require(
+    Protocol.require(
         code == Wire.REPLY_DONE || (error && length <= LONGEST_ERROR_BYTES),
         "its reply is of no known kind");
   }

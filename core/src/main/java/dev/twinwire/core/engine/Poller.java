@@ -150,8 +150,7 @@ final class Poller {
     } else {
       connection.lifecycle.onWorkFailed(completion.status());
     }
-    connection.keepalive.onSignOfLife();
-    connection.markReady();
+    connection.onCompletion();
   }
 
   private @Nullable Block takePacket(long id, @Nullable Connection connection) {

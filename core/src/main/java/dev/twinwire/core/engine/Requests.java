@@ -60,6 +60,12 @@ final class Requests {
     end(request, Status.DONE, Effect.COMPLETE, "");
   }
 
+  /** Ends a request within the call that started it, before it has held or joined anything. */
+  void succeedUnqueued(Request request) {
+    request.conclude(Status.DONE, Effect.COMPLETE, "");
+    ended.add(request.index());
+  }
+
   /** Ends a request that the device no longer works for. Its fields last until it is delivered. */
   void end(Request request, Status status, Effect effect, String detail) {
     if (request.phase == Request.Phase.ENDED || request.outstanding != 0) {

@@ -86,8 +86,16 @@ final class SendQueue {
     return hasRoom() && bulkBytes < (long) CHUNKS_IN_FLIGHT * engine.sizing.chunkBytes();
   }
 
+  /**
+   * Returns the endpoint's own buffer, which is unused while the queue is idle and no packet is
+   * open.
+   */
+  Block reserve() {
+    return reserve;
+  }
+
   /** Returns the record of the work that will be posted next. */
-  Work next() {
+  private Work next() {
     return at(posted);
   }
 
@@ -103,12 +111,15 @@ final class SendQueue {
     return buffer;
   }
 
-  void releaseBuffer(Work work) {
+  private void releaseBuffer(Work work) {
     Block buffer = work.buffer;
+    if (buffer == null) {
+      return;
+    }
     work.buffer = null;
     if (reserve.equals(buffer)) {
       reserveInUse = false;
-    } else if (buffer != null) {
+    } else {
       engine.staging.give(buffer);
     }
   }
@@ -156,6 +167,9 @@ final class SendQueue {
             || opcode == Opcode.COMPARE_AND_SWAP
             || opcode == Opcode.FETCH_AND_ADD;
     work.sequence = sequence;
+    if (engine.workRequest.isInline()) {
+      releaseBuffer(work);
+    }
     engine.spareWork -= isIdle() ? 0 : 1;
     posted++;
     engine.notePost();

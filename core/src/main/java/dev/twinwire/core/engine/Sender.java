@@ -6,9 +6,10 @@ import dev.twinwire.core.cache.Use;
 import dev.twinwire.core.flow.FlowControl;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.stats.Counter;
-import dev.twinwire.core.wire.MalformedException;
 import dev.twinwire.core.wire.PacketWriter;
+import dev.twinwire.core.wire.Protocol;
 import dev.twinwire.core.wire.Wire;
+import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,6 +37,22 @@ final class Sender {
     this.flow = flow;
     eagerBytes = engine.settings.eagerBytes();
     coalescing = engine.settings.coalescing();
+  }
+
+  /**
+   * Sends a tagged message inline and ends it, if that can be done right now. It needs no payload.
+   */
+  boolean trySendInline(Request request, MemorySegment memory, long offset) {
+    long length = request.length;
+    if (!mayGoWhole(length) || !packets.postInline(request.tag, memory, offset, length)) {
+      return false;
+    }
+    flow.spendMessage(length);
+    engine.observer.departed(request.id());
+    engine.counters.add(Counter.BYTES_COPIED, length);
+    engine.counters.add(Counter.MESSAGES_SENT, 1);
+    engine.requests.succeedUnqueued(request);
+    return true;
   }
 
   /** Sends a tagged message as one frame and ends it, if that can be done right now. */
@@ -79,7 +96,7 @@ final class Sender {
     if (request == null) {
       return;
     }
-    MalformedException.require(
+    Protocol.require(
         request.phase == Request.Phase.AWAITING_GRANT
             && length <= request.length - request.position,
         "it granted what was not asked for");
@@ -286,7 +303,7 @@ final class Sender {
       engine.noteLateReply(id);
       return null;
     }
-    MalformedException.require(
+    Protocol.require(
         connection.equals(request.connection)
             && request.kind == Request.Kind.SEND
             && request.phase != Request.Phase.QUEUED,

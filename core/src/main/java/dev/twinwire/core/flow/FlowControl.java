@@ -5,7 +5,7 @@ import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.wire.Greeting;
-import dev.twinwire.core.wire.MalformedException;
+import dev.twinwire.core.wire.Protocol;
 
 /**
  * One endpoint's three kinds of credit.
@@ -91,8 +91,7 @@ public final class FlowControl {
 
   /** Accounts for a message or call that begins to arrive. */
   public void admitMessage(long eagerBytes) {
-    MalformedException.require(
-        messages.unused() > 0, "it sent more than its message credits allow");
+    Protocol.require(messages.unused() > 0, "it sent more than its message credits allow");
     bytes.admit(eagerBytes);
     messages.admit(1);
   }

@@ -81,7 +81,9 @@ final class Dispatcher {
       request = operation.starter.start(operation);
     } catch (RuntimeException | Error thrown) {
       boolean lost = operation.memory.stream().anyMatch(part -> !part.scope().isAlive());
-      fail(operation, lost ? Failures.unstarted(Status.MEMORY_LOST, "its arena was closed") : thrown);
+      fail(
+          operation,
+          lost ? Failures.unstarted(Status.MEMORY_LOST, "its arena was closed") : thrown);
       return true;
     }
     if (request == Worker.BUSY) {

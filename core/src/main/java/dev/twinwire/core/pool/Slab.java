@@ -14,6 +14,7 @@ final class Slab {
   final BufferPool pool;
   final MemorySegment memory;
   final long start;
+  private final long end;
   final PinnedRange pins;
   final long blockBytes;
 
@@ -39,6 +40,7 @@ final class Slab {
     this.mapping = mapping;
     this.memory = mapping.segment();
     this.start = memory.address();
+    this.end = start + memory.byteSize();
     this.pins = pins;
     this.blockBytes = blockBytes;
     // Rounding up gives a large slab's only block the index 0 throughout.
@@ -71,7 +73,7 @@ final class Slab {
   }
 
   boolean contains(long address) {
-    return address >= start && address - start < memory.byteSize();
+    return address >= start && address < end;
   }
 
   /** Returns the block around an address in this slab; null if it was never handed out. */

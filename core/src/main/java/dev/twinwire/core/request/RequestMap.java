@@ -3,10 +3,10 @@ package dev.twinwire.core.request;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.stats.Counters;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +26,8 @@ public final class RequestMap<T extends Slot> {
 
   private final Supplier<T> factory;
   private final Counters counters;
-  private final List<T> slots = new ArrayList<>();
+  private Slot[] slots = new Slot[16];
+  private int created;
   private int[] free = new int[16];
   private int freeCount;
   private long firstGeneration;
@@ -43,7 +44,7 @@ public final class RequestMap<T extends Slot> {
 
   /** Takes a free slot and gives it a new id. */
   public T acquire() {
-    T slot = freeCount > 0 ? slots.get(free[--freeCount]) : create();
+    T slot = freeCount > 0 ? at(free[--freeCount]) : create();
     if (++slot.generation > LAST_GENERATION) {
       slot.generation = 1;
       counters.hit(Probe.GENERATION_WRAPPED);
@@ -60,8 +61,9 @@ public final class RequestMap<T extends Slot> {
   }
 
   /** Returns the slot with this {@link Slot#index}. */
+  @SuppressWarnings("unchecked") // Only the factory makes slots.
   public T at(int index) {
-    return slots.get(index);
+    return (T) slots[index];
   }
 
   /** Returns whether the id is stale and its slot serves a newer request. */
@@ -81,30 +83,31 @@ public final class RequestMap<T extends Slot> {
   }
 
   public int size() {
-    return slots.size() - freeCount;
+    return created - freeCount;
   }
 
   /** Returns a copy of the live slots. */
   public List<T> live() {
-    return slots.stream().filter(slot -> slot.id != 0).toList();
+    return IntStream.range(0, created).mapToObj(this::at).filter(slot -> slot.id != 0).toList();
   }
 
   private @Nullable T slotOf(long id) {
     int index = (int) id & INDEX_MASK;
-    return index < slots.size() ? slots.get(index) : null;
+    return index < created ? at(index) : null;
   }
 
   private T create() {
-    if (slots.size() > INDEX_MASK) {
-      throw new IllegalStateException("all " + slots.size() + " request ids are in use");
+    if (created > INDEX_MASK) {
+      throw new IllegalStateException("all " + created + " request ids are in use");
     }
-    if (slots.size() == free.length) {
-      free = Arrays.copyOf(free, free.length * 2);
+    if (created == free.length) {
+      free = Arrays.copyOf(free, 2 * created);
+      slots = Arrays.copyOf(slots, 2 * created);
     }
     T slot = factory.get();
-    slot.index = slots.size();
+    slot.index = created;
     slot.generation = firstGeneration;
-    slots.add(slot);
+    slots[created++] = slot;
     return slot;
   }
 }

@@ -2,21 +2,28 @@ package dev.twinwire.core.stats;
 
 import dev.twinwire.Statistics;
 import dev.twinwire.core.inspect.Probe;
-import java.util.concurrent.atomic.AtomicLongArray;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 
-/** One worker's counters: written by its thread alone, without fences, and read from any. */
+/**
+ * One worker's counters: written by its thread alone, and read from any. The writes are plain,
+ * which on a 64-bit JVM are whole; even an opaque one would make the JIT reload every field behind
+ * it.
+ */
 public final class Counters {
-  private final AtomicLongArray values = new AtomicLongArray(Counter.values().length);
+  private static final VarHandle VALUE = MethodHandles.arrayElementVarHandle(long[].class);
+
+  private final long[] values = new long[Counter.values().length];
   private final long[] hits = new long[Probe.values().length];
 
   @SuppressWarnings("EnumOrdinal") // An index on the hot path, never stored.
   public void add(Counter counter, long amount) {
-    values.setOpaque(counter.ordinal(), values.getPlain(counter.ordinal()) + amount);
+    values[counter.ordinal()] += amount;
   }
 
   @SuppressWarnings("EnumOrdinal") // As above.
   public long get(Counter counter) {
-    return values.getOpaque(counter.ordinal());
+    return (long) VALUE.getOpaque(values, counter.ordinal());
   }
 
   /** Notes that a rare situation has arisen. */

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 public final class LongMap<T> {
   private long[] keys = new long[4];
   private @Nullable Object[] values = new Object[4];
+  private int shift = Long.SIZE - 2;
   private int size;
 
   public @Nullable T get(long key) {
@@ -62,7 +63,7 @@ public final class LongMap<T> {
   }
 
   private int home(long key) {
-    return (int) ((key * 0x9E3779B97F4A7C15L) >>> Long.numberOfLeadingZeros(keys.length - 1L));
+    return (int) ((key * 0x9E3779B97F4A7C15L) >>> shift);
   }
 
   private int find(long key) {
@@ -82,6 +83,7 @@ public final class LongMap<T> {
   private void grow() {
     long[] oldKeys = keys;
     @Nullable Object[] oldValues = values;
+    shift--;
     keys = new long[oldKeys.length * 2];
     values = new Object[oldKeys.length * 2];
     for (int at = 0; at < oldKeys.length; at++) {

@@ -52,11 +52,11 @@ public record Greeting(
   /** Parses private data, which may be padded. */
   public static Greeting parse(byte[] bytes) {
     ByteBuffer in = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-    MalformedException.require(
+    Protocol.require(
         bytes.length >= PREFIX_BYTES && in.getInt() == MAGIC, "it does not speak Twinwire");
     short version = in.getShort();
-    MalformedException.require(version == VERSION, mismatch(version));
-    MalformedException.require(bytes.length >= BYTES, "its greeting is cut short");
+    Protocol.require(version == VERSION, mismatch(version));
+    Protocol.require(bytes.length >= BYTES, "its greeting is cut short");
     Greeting greeting =
         new Greeting(
             in.getShort(),
@@ -66,7 +66,7 @@ public record Greeting(
             in.getInt(),
             in.getLong(),
             in.getLong());
-    MalformedException.require(
+    Protocol.require(
         greeting.packetWindow >= 2
             && greeting.packetBytes >= Wire.SMALLEST_PACKET_BYTES
             && greeting.packetBytes <= Wire.LARGEST_PACKET_BYTES

@@ -7,10 +7,4 @@ public final class MalformedException extends RuntimeException {
   public MalformedException(String message) {
     super(message, null, false, false);
   }
-
-  public static void require(boolean holds, String otherwise) {
-    if (!holds) {
-      throw new MalformedException(otherwise);
-    }
-  }
 }

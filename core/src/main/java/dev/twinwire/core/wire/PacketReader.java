@@ -1,6 +1,6 @@
 package dev.twinwire.core.wire;
 
-import static dev.twinwire.core.wire.MalformedException.require;
+import static dev.twinwire.core.wire.Protocol.require;
 
 import java.lang.foreign.MemorySegment;
 

@@ -118,7 +118,8 @@ abstract class OperationsContract extends Contract {
                   incoming.reject("wrong token");
                 }
               });
-      RequestFailedException refused = failure(() -> p.client.connect(guarded.address(), new byte[] {2}));
+      RequestFailedException refused =
+          failure(() -> p.client.connect(guarded.address(), new byte[] {2}));
       assertThat(refused.status()).isEqualTo(Status.REFUSED);
       assertThat(refused.detail()).contains("wrong token");
       p.client.connect(guarded.address(), new byte[] {1}).send(5, bytes(3));

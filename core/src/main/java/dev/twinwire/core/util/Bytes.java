@@ -1,0 +1,30 @@
+package dev.twinwire.core.util;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+
+import java.lang.foreign.MemorySegment;
+
+/** Copies memory. */
+public final class Bytes {
+  private Bytes() {}
+
+  /**
+   * Does what {@link MemorySegment#copy} does, whose loops take longer to set up than a word or two
+   * to move.
+   */
+  public static void copy(
+      MemorySegment from, long fromOffset, MemorySegment to, long toOffset, long bytes) {
+    if (bytes >= Long.BYTES && bytes <= 2 * Long.BYTES) {
+      // The two words overlap as far as they must.
+      long rest = bytes - Long.BYTES;
+      long first = from.get(JAVA_LONG_UNALIGNED, fromOffset);
+      if (rest > 0) {
+        to.set(
+            JAVA_LONG_UNALIGNED, toOffset + rest, from.get(JAVA_LONG_UNALIGNED, fromOffset + rest));
+      }
+      to.set(JAVA_LONG_UNALIGNED, toOffset, first);
+    } else {
+      MemorySegment.copy(from, fromOffset, to, toOffset, bytes);
+    }
+  }
+}
