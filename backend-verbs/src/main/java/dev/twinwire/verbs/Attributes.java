@@ -22,7 +22,10 @@ record Attributes(Limits limits, int initiatorDepth, int responderResources) {
 
   static Attributes query(long context, int port) {
     try (Arena arena = Arena.ofConfined()) {
-      return decode(queryDevice(arena, context), queryPort(arena, context, port), () -> VerbsWindow.canBeMade(context));
+      return decode(
+          queryDevice(arena, context),
+          queryPort(arena, context, port),
+          () -> VerbsWindow.canBeMade(context));
     }
   }
 
@@ -62,7 +65,8 @@ record Attributes(Limits limits, int initiatorDepth, int responderResources) {
             .capability(Capability.SHARED_RECEIVE_QUEUES, shared)
             .capability(
                 Capability.MEMORY_WINDOWS,
-                (Memory.getInt(device + DeviceAttr.DEVICE_CAP_FLAGS) & windows) != 0 && makesWindows.getAsBoolean())
+                (Memory.getInt(device + DeviceAttr.DEVICE_CAP_FLAGS) & windows) != 0
+                    && makesWindows.getAsBoolean())
             .build();
     return new Attributes(
         limits,

@@ -106,8 +106,7 @@ final class Connection {
 
   private void onEvent(CmEvent event) {
     switch (event.type()) {
-      case Abi.RDMA_CM_EVENT_ADDR_RESOLVED ->
-          attempt(this::resolveRoute);
+      case Abi.RDMA_CM_EVENT_ADDR_RESOLVED -> attempt(this::resolveRoute);
       case Abi.RDMA_CM_EVENT_ROUTE_RESOLVED ->
           attempt(() -> send(CFunction.RDMA_CONNECT, "send the connection request"));
       case Abi.RDMA_CM_EVENT_CONNECT_RESPONSE -> attempt(() -> confirm(event));

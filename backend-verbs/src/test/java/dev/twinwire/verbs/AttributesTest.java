@@ -15,7 +15,9 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class AttributesTest {
   @SuppressWarnings("MustBeClosedChecker") // JUnit closes it.
-  @AutoClose private final Arena arena = Arena.ofShared();
+  @AutoClose
+  private final Arena arena = Arena.ofShared();
+
   private final long device = Memory.allocate(arena, DeviceAttr.SIZE);
   private final long port = Memory.allocate(arena, PortAttr.ROOM);
 

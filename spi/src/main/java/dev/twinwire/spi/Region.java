@@ -30,7 +30,8 @@ public interface Region extends AutoCloseable {
 
   /**
    * Deregisters. Once this returns the device no longer touches the memory, and work that still
-   * uses a key fails its connection. The device may give the same keys to a later region, even the next.
+   * uses a key fails its connection. The device may give the same keys to a later region, even the
+   * next.
    *
    * @throws TransportException {@code BUSY} if a window is bound to it
    */
