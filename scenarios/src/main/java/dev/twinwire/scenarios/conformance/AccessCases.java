@@ -134,7 +134,8 @@ final class AccessCases {
     b.postReceives(target.receive(1));
     String sender =
         Check.oneOf(
-            a.attempt(a.data(target.length()).send(2)), WorkStatus.REMOTE_OPERATION_ERROR,
+            a.attempt(a.data(target.length()).send(2)),
+            WorkStatus.REMOTE_OPERATION_ERROR,
             WorkStatus.REMOTE_ACCESS_ERROR);
     String receiver =
         Check.oneOf(

@@ -1,20 +1,15 @@
 package dev.twinwire.scenarios.conformance;
 
 import dev.twinwire.spi.Acceptor;
-import dev.twinwire.spi.Access;
-import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.CompletionQueue;
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Domain;
-import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.Mapping;
 import dev.twinwire.spi.QueuePair;
 import dev.twinwire.spi.QueuePairSpec;
 import dev.twinwire.spi.Region;
-import dev.twinwire.spi.TransportException.Reason;
 import dev.twinwire.spi.WorkCompletion;
 import dev.twinwire.spi.WorkRequest;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Set;
 

@@ -1,22 +1,11 @@
 package dev.twinwire.scenarios.conformance;
 
-import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.Access;
 import dev.twinwire.spi.Capability;
-import dev.twinwire.spi.CompletionQueue;
-import dev.twinwire.spi.Device;
-import dev.twinwire.spi.Domain;
 import dev.twinwire.spi.Limits;
-import dev.twinwire.spi.Mapping;
-import dev.twinwire.spi.QueuePair;
-import dev.twinwire.spi.QueuePairSpec;
-import dev.twinwire.spi.Region;
 import dev.twinwire.spi.TransportException.Reason;
-import dev.twinwire.spi.WorkCompletion;
 import dev.twinwire.spi.WorkRequest;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.util.Set;
 
 /** Opening devices, and what they advertise. */
 final class DeviceCases {
@@ -147,5 +136,4 @@ final class DeviceCases {
       Check.fails(capability.name(), UnsupportedOperationException.class, use);
     }
   }
-
-  }
+}

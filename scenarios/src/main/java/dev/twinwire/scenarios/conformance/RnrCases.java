@@ -1,13 +1,7 @@
 package dev.twinwire.scenarios.conformance;
 
-import dev.twinwire.scenarios.suite.Skip;
-import dev.twinwire.spi.WorkRequest;
 import dev.twinwire.spi.WorkStatus;
-import java.lang.foreign.MemorySegment;
 import java.time.Duration;
-import java.util.List;
-import java.util.OptionalInt;
-import java.util.function.IntFunction;
 
 /** Sends that find no receive. */
 final class RnrCases {

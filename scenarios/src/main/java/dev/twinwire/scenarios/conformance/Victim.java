@@ -2,17 +2,14 @@ package dev.twinwire.scenarios.conformance;
 
 import dev.twinwire.scenarios.harness.ChildJvm;
 import dev.twinwire.spi.Backend;
-import dev.twinwire.spi.BackendProvider;
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Host;
 import dev.twinwire.spi.QueuePairSpec;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.ServiceLoader;
 
 /** A process that connects and then waits to be killed. It gives up by itself. */
 public final class Victim {
@@ -24,15 +21,16 @@ public final class Victim {
   private Victim() {}
 
   static Process start(String backend, InetSocketAddress remote) throws IOException {
-    List<String> arguments = List.of(backend, remote.getAddress().getHostAddress(), Integer.toString(remote.getPort()));
-    return ChildJvm.running(Victim.class, arguments).redirectOutput(ProcessBuilder.Redirect.DISCARD)
+    List<String> arguments =
+        List.of(backend, remote.getAddress().getHostAddress(), Integer.toString(remote.getPort()));
+    return ChildJvm.running(Victim.class, arguments)
+        .redirectOutput(ProcessBuilder.Redirect.DISCARD)
         .start();
   }
 
   /** Takes the backend's name, and the address and port on this host to connect to. */
   public static void main(String[] args) {
-    Backend backend =
-        ChildJvm.provider(args[0]).create();
+    Backend backend = ChildJvm.provider(args[0]).create();
     InetAddress address = InetAddress.ofLiteral(args[1]);
     Device device = backend.open(address);
     connect(device, new InetSocketAddress(address, Integer.parseInt(args[2])));

@@ -1,19 +1,13 @@
 package dev.twinwire.scenarios.harness;
 
-import dev.twinwire.spi.BackendProvider;
 import java.io.ByteArrayOutputStream;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.ServiceLoader;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Program} in a JVM of its own: both the parent's handle and the child's entry point. */

@@ -4,7 +4,6 @@ import dev.twinwire.Buffer;
 import dev.twinwire.Exposure;
 import dev.twinwire.RemoteRegion;
 import dev.twinwire.Right;
-import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Cluster;
 import dev.twinwire.scenarios.harness.Link;
 import dev.twinwire.scenarios.harness.Need;
@@ -69,5 +68,4 @@ final class BigBuffers {
       owner.start("revoke", exposure::revoke).done();
     }
   }
-
-  }
+}

@@ -131,7 +131,9 @@ final class Calls {
     calls.subList(3 * limit, 4 * limit).forEach(call -> call.ends(Status.CLOSED, Effect.UNKNOWN));
     link.b().awaitClosed();
     for (Call call : held) {
-      server.start("reply to nobody", done -> call.reply(call.body(), done)).ends(Status.PEER_FAILED, Effect.NONE);
+      server
+          .start("reply to nobody", done -> call.reply(call.body(), done))
+          .ends(Status.PEER_FAILED, Effect.NONE);
     }
   }
 }

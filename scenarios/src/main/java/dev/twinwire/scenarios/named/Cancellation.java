@@ -195,7 +195,9 @@ final class Cancellation {
     Check.that(
         !received.isDone() || sent.effect() != Effect.NONE,
         "a send with no effect is not received");
-    Check.that(whom != Whom.SEND || !sent.isDone() || received.isDone(), "a send that is done is received");
+    Check.that(
+        whom != Whom.SEND || !sent.isDone() || received.isDone(),
+        "a send that is done is received");
     if (link.b().endpoint().peek(tag, Inbox.EXACT) != null) {
       Check.that(sent.effect() != Effect.NONE, "a send with no effect leaves no message");
       link.b().discard(tag).done();
@@ -248,7 +250,8 @@ final class Cancellation {
         switch (i % 3) {
           case 0 -> Payload.verify(shared.asSlice(at, block), 1);
           case 1 -> Payload.verify(local.asSlice(at, block), 1);
-          default -> Check.equal(result.value() + 1, shared.get(ValueLayout.JAVA_LONG, at), "a sum");
+          default ->
+              Check.equal(result.value() + 1, shared.get(ValueLayout.JAVA_LONG, at), "a sum");
         }
       }
     }
