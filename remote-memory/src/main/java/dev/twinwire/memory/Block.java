@@ -69,7 +69,11 @@ public final class Block {
   /**
    * Returns the local view, loading it first if need be. It is always the same native memory,
    * aligned to 16 bytes, and any thread may use it until the block ends, but not write to it during
-   * a commit or rollback. A change reaches the server only if a transaction marks it.
+   * a commit or rollback. A change reaches the server only if a transaction marks it. The space
+   * owns the memory.
+   *
+   * @throws IllegalStateException if the block has ended
+   * @throws MemoryException if it has to be loaded and cannot be
    */
   public MemorySegment segment() {
     requireLive();
@@ -89,6 +93,9 @@ public final class Block {
    * larger than local memory.
    *
    * @throws IndexOutOfBoundsException if the range is outside the block
+   * @throws IllegalStateException if the block has ended
+   * @throws MemoryException if the server cannot be read; {@code into} may then be partly filled,
+   *     and nothing touches it afterwards
    */
   public void read(long offset, MemorySegment into) {
     requireLive();

@@ -14,32 +14,16 @@ import java.util.TreeMap;
 
 /**
  * Opens spaces on one server. Thread-safe, and holds nothing that needs closing: each {@link Space}
- * has a worker and a connection of its own.
+ * has a worker and a connection of its own. The caller owns the spaces that it gets, and closes
+ * them before the context.
+ *
+ * <p>Every call that reaches the server blocks, and may throw a {@link MemoryException} for {@code
+ * DISCONNECTED} or {@code PROTOCOL} besides the reasons that it lists.
  *
  * <p>Creating and recovering are different calls, so that a program never takes an empty space for
  * its data.
  */
 public final class MemoryClient {
-  /**
-   * What a client and its spaces have done. Immutable; each is exact, but not of the same instant.
-   */
-  public interface Counts {
-    /** Returns how many requests it has sent to the server. */
-    long calls();
-
-    /** Returns how many pages of directories it has received. */
-    long pages();
-
-    /** Returns how many one-sided reads and writes it has started. */
-    long transfers();
-
-    /** Returns the bytes of those writes. */
-    long bytesWritten();
-
-    /** Returns the bytes of those reads. */
-    long bytesRead();
-  }
-
   private final Twinwire twinwire;
   private final InetSocketAddress server;
   private final Duration timeout;
@@ -82,7 +66,9 @@ public final class MemoryClient {
    * Opens a space as of its last commit. Whoever had it open is fenced first: its connection is
    * drained and its keys are revoked, so that nothing it sent can land later.
    *
-   * @throws MemoryException {@code NO_SUCH_SPACE}, which is also the answer of a restarted server
+   * @throws MemoryException {@code NO_SUCH_SPACE}, which is also the answer of a restarted server;
+   *     {@code IN_USE} if it may not {@linkplain Builder#takeOver take over}; {@code FENCED} if a
+   *     newer client got there first; {@code FULL} if the server cannot pin the blocks
    */
   public Space recover(String name) {
     return open(recoveryMode(), name, 0, 0);
@@ -114,8 +100,8 @@ public final class MemoryClient {
   }
 
   /** Returns the counters as they are now. Never blocks. */
-  public Counts counts() {
-    return tally.counts();
+  public ClientStatistics statistics() {
+    return tally.statistics();
   }
 
   private Request.Mode recoveryMode() {
@@ -141,7 +127,10 @@ public final class MemoryClient {
     return new Link(twinwire.host(), twinwire.newWorker(), server, timeout, tally);
   }
 
-  /** Collects settings. A value out of range throws {@link IllegalArgumentException} at once. */
+  /**
+   * Collects settings, on one thread. A value out of range throws {@link IllegalArgumentException}
+   * at once.
+   */
   public static final class Builder {
     private final Twinwire twinwire;
     private final InetSocketAddress server;
@@ -165,12 +154,8 @@ public final class MemoryClient {
       return this;
     }
 
-    /** Sets the most entries in a page of a listing. Default, and the most: 1,024. */
-    public Builder pageEntries(int value) {
-      if (value < 1 || value > Protocol.MAX_BATCH) {
-        throw new IllegalArgumentException(
-            "pageEntries must be 1 to " + Protocol.MAX_BATCH + ", not " + value);
-      }
+    /** For tests, which cross the boundary of a listing's page with a few tags. */
+    Builder pageEntries(int value) {
       pageEntries = value;
       return this;
     }
@@ -187,6 +172,9 @@ public final class MemoryClient {
     /**
      * Sets whether recovery fences a client that has the space open, or fails as {@code IN_USE}.
      * Default: true, since a crashed program can look alive for a while.
+     *
+     * <p>This is no lock. Over TCP, a holder that makes no call for the server's {@code
+     * peerTimeout} loses its connection, and then anybody can open the space.
      */
     public Builder takeOver(boolean value) {
       takeOver = value;

@@ -10,42 +10,6 @@ import java.net.InetSocketAddress;
  * only, and does not authenticate: whoever can connect can open any space by name. Thread-safe.
  */
 public final class MemoryServer implements AutoCloseable {
-  /** A server's counters, all from the same instant. Immutable. */
-  public interface Counts {
-    /** Returns the capacity that it was started with. */
-    long capacityBytes();
-
-    /** Returns how much of that is taken by blocks, directories and commits under way. */
-    long usedBytes();
-
-    /** Returns the number of spaces. */
-    long spaces();
-
-    /** Returns the number of committed blocks. */
-    long blocks();
-
-    /** Returns the number of connections, those being drained included. */
-    long connections();
-
-    /** Returns the number of keys that clients hold. */
-    long keys();
-
-    /** Returns how many commits it has applied. */
-    long commits();
-
-    /** Returns the total length of those commits' logs: changed ranges and their headers. */
-    long logBytes();
-
-    /** Returns how many half-staged commits it has undone because their connection ended. */
-    long abandonedCommits();
-
-    /** Returns how often a client has taken a space from a connection that was still up. */
-    long fencings();
-
-    /** Returns how many requests it has answered with an error. */
-    long refusals();
-  }
-
   private final ServerThread thread;
 
   private MemoryServer(ServerThread thread) {
@@ -56,7 +20,11 @@ public final class MemoryServer implements AutoCloseable {
    * Starts a server on the context's address, and returns once it listens. Memory is mapped as
    * clients need it, and pinned while a client has it open. Close the server before the context.
    *
+   * <p>Give the context {@link dev.twinwire.Settings#isolation}, or the key for one client's long
+   * request reaches pool memory that holds the requests of others.
+   *
    * @param port the port, or 0 for any that is free
+   * @param capacityBytes the most that blocks, directories and commits under way may take together
    * @throws dev.twinwire.spi.TransportException if the port is taken or the device is unusable
    */
   public static MemoryServer start(Twinwire twinwire, int port, long capacityBytes) {
@@ -76,13 +44,13 @@ public final class MemoryServer implements AutoCloseable {
   }
 
   /** Returns the counters, which include every request that has been answered. Never blocks. */
-  public Counts counts() {
-    return thread.counts();
+  public ServerStatistics statistics() {
+    return thread.statistics();
   }
 
   /** Returns the counters of its worker. Never blocks. */
-  public Statistics transportStatistics() {
-    return thread.transportStatistics();
+  public Statistics workerStatistics() {
+    return thread.workerStatistics();
   }
 
   /**

@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A space belongs to the thread that opened it, and throws {@link WrongThreadException} on any
  * other. Its calls block, each request for at most the client's time-out; an interrupt ends one as
  * {@code DISCONNECTED}. A call that finds the connection lost makes a new one, and fails as {@code
- * FENCED} or {@code SERVER_RESTARTED} if the space is no longer this client's to have.
+ * FENCED} or {@code SERVER_RESTARTED} if the space is no longer this client's to have. A closed
+ * space throws {@link IllegalStateException}.
  */
 public final class Space implements AutoCloseable {
   private final Thread owner = Thread.currentThread();
@@ -145,7 +146,12 @@ public final class Space implements AutoCloseable {
     readBack();
   }
 
-  /** Frees the space and its blocks on the server, and closes it here, even if that fails. */
+  /**
+   * Frees the space and its blocks on the server, and closes it here, even if that fails.
+   *
+   * @throws MemoryException {@code IN_DOUBT}, {@code FENCED}, {@code SERVER_RESTARTED}; after
+   *     {@code DISCONNECTED} the space may still exist
+   */
   public void destroy() {
     requireOpen();
     try {
@@ -156,11 +162,14 @@ public final class Space implements AutoCloseable {
   }
 
   /** Returns the counters of its worker. Any thread; never blocks. */
-  public Statistics transportStatistics() {
+  public Statistics workerStatistics() {
     return remote.link().worker().statistics();
   }
 
-  /** Disconnects and ends every view. What was committed stays on the server. May be repeated. */
+  /**
+   * Disconnects, discards an open transaction and ends every block; their views must not be used
+   * again. What was committed stays on the server. May be repeated.
+   */
   @Override
   public void close() {
     requireOwner();

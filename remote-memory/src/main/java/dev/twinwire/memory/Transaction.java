@@ -66,7 +66,10 @@ public final class Transaction implements AutoCloseable {
     return add(tag, size, null);
   }
 
-  /** Allocates a block whose contents the commit streams from a source. */
+  /**
+   * Like {@link #allocate(String, long)}, but the commit streams the contents from a source, on the
+   * space's thread. The source must stay usable until the transaction has ended.
+   */
   public Block allocate(String tag, long size, Block.Source contents) {
     return add(tag, size, Objects.requireNonNull(contents, "contents"));
   }

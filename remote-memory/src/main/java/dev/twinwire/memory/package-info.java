@@ -4,9 +4,10 @@
  * changes it in transactions, and after a crash recovers it as of its last commit.
  *
  * <p>The server keeps memory only: when it stops, every space is gone. Misuse throws the usual
- * unchecked exceptions; everything else is a {@link dev.twinwire.memory.MemoryException}. The
- * library implements every interface here but {@code Block.Source}, and later releases add methods
- * to them.
+ * unchecked exceptions; what goes wrong at the server or on the way is a {@link
+ * dev.twinwire.memory.MemoryException}; a lack of local memory or of a device throws as it does in
+ * {@link dev.twinwire.Twinwire}. The library implements every interface here but {@code
+ * Block.Source}, and later releases add methods to them.
  */
 @NullMarked
 package dev.twinwire.memory;

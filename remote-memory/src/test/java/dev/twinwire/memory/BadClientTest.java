@@ -68,7 +68,7 @@ class BadClientTest {
     Reply.Opened opened = open();
     send(wanted("a", 4));
     send(new Request.Commit(0, 0, 0, ""));
-    long used = rig.server.counts().usedBytes();
+    long used = rig.server.statistics().usedBytes();
 
     assertRefused(
         Reason.DUPLICATE_TAG,
@@ -92,7 +92,7 @@ class BadClientTest {
     Request.Commit stale = log(opened, good);
     assertRefused(Reason.PROTOCOL, new Request.Commit(1, stale.logBytes(), ~stale.checksum(), ""));
 
-    assertThat(rig.server.counts().usedBytes()).isEqualTo(used);
+    assertThat(rig.server.statistics().usedBytes()).isEqualTo(used);
     assertThat(rig.recovered("bad")).isEqualTo(Map.of("a", "\0\0\0\0"));
   }
 
@@ -124,7 +124,7 @@ class BadClientTest {
       }
     }
     assertThat(keys).isPositive();
-    assertThat(rig.server.counts().refusals()).isBetween(500L, 1400L);
+    assertThat(rig.server.statistics().refusals()).isBetween(500L, 1400L);
   }
 
   @Test
@@ -143,7 +143,7 @@ class BadClientTest {
     Reply.Placed placed = (Reply.Placed) send(wanted("a", 1 << 20));
     RemoteRegion extent = region(send(new Request.Key(placed.locations().getFirst().extent())));
     send(new Request.Abort());
-    assertThat(rig.server.counts().keys()).isZero();
+    assertThat(rig.server.statistics().keys()).isZero();
     assertThat(
             worker
                 .await(endpoint.write(Rig.bytes("x"), 0, 1, extent, 0, Completion.IGNORE))

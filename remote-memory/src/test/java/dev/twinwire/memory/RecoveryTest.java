@@ -45,8 +45,8 @@ class RecoveryTest {
   void creatingNeverRecoversAndRecoveringNeverCreates() {
     assertFails(Reason.SPACE_EXISTS, "recover", () -> client.create("s"));
     assertFails(Reason.NO_SUCH_SPACE, "'t'", () -> client.recover("t"));
-    assertThat(rig.server.counts().spaces()).isEqualTo(1);
-    assertThat(rig.server.counts().fencings()).isZero();
+    assertThat(rig.server.statistics().spaces()).isEqualTo(1);
+    assertThat(rig.server.statistics().fencings()).isZero();
   }
 
   @Test
@@ -67,7 +67,7 @@ class RecoveryTest {
   @Test
   void aDestroyedSpaceGivesBackEverythingAndItsIdOpensNoSuccessor() {
     space.destroy();
-    assertThat(rig.server.counts().usedBytes()).isZero();
+    assertThat(rig.server.statistics().usedBytes()).isZero();
     client.create("s").close();
     assertFails(Reason.NO_SUCH_SPACE, "destroyed", () -> client.recover(space.id()));
   }
@@ -120,7 +120,7 @@ class RecoveryTest {
         commit(successor, tx -> tx.free("fresh"));
       }
     }
-    assertThat(rig.server.counts().abandonedCommits()).isPositive();
+    assertThat(rig.server.statistics().abandonedCommits()).isPositive();
   }
 
   @Test
@@ -154,7 +154,7 @@ class RecoveryTest {
       assertThat(text(block)).isEqualTo(committed ? "new" : "old");
       assertThat(space.version())
           .isEqualTo(version + (committed ? 1 : 0))
-          .isEqualTo(rig.server.counts().commits());
+          .isEqualTo(rig.server.statistics().commits());
     }
     assertThat(resolutions)
         .containsExactly(Transaction.State.COMMITTED, Transaction.State.ROLLED_BACK);
@@ -178,7 +178,7 @@ class RecoveryTest {
   void aConnectionLostBetweenCommitsLeavesNothingInDoubt() {
     rig.sim.link(rig.clientNode, rig.serverNode).partition();
     rig.sim.advance(Duration.ofMinutes(10));
-    assertThat(rig.server.counts().connections()).isZero();
+    assertThat(rig.server.statistics().connections()).isZero();
     rig.sim.link(rig.clientNode, rig.serverNode).heal();
 
     commit(space, tx -> overwrite(tx, space.block("a"), 0, "new"));
@@ -190,7 +190,7 @@ class RecoveryTest {
     assertThat(client.list("s")).isEqualTo(Map.of("a", 3L));
     assertFails(Reason.IN_USE, "'s'", () -> rig.builder().takeOver(false).build().recover("s"));
     commit(space, tx -> allocate(tx, "b", ""));
-    assertThat(rig.server.counts().fencings()).isZero();
+    assertThat(rig.server.statistics().fencings()).isZero();
   }
 
   @Test
@@ -201,8 +201,8 @@ class RecoveryTest {
       assertThat(recovered.root().map(Rig::text)).contains("old");
       assertThat(recovered.find("c")).isEmpty();
       assertFails(Reason.DUPLICATE_TAG, "'b'", () -> commit(recovered, tx -> tx.allocate("b", 1)));
-      assertThat(lazy.counts().bytesRead()).isEqualTo(3);
-      assertThat(lazy.counts().pages()).isZero();
+      assertThat(lazy.statistics().bytesRead()).isEqualTo(3);
+      assertThat(lazy.statistics().pages()).isZero();
     }
   }
 
@@ -211,7 +211,7 @@ class RecoveryTest {
     commit(
         space, tx -> IntStream.range(0, 1100).forEach(i -> tx.allocate("%255d".formatted(i), 0)));
     assertThat(client.list("s")).hasSize(1101);
-    assertThat(client.counts().pages()).isGreaterThan(2);
+    assertThat(client.statistics().pages()).isGreaterThan(2);
   }
 
   @Test

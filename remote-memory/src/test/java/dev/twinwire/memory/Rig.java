@@ -106,8 +106,8 @@ final class Rig implements AutoCloseable {
       context.close();
       server.close();
       serverContext.close();
-      assertThat(server.counts().usedBytes()).isZero();
-      assertThat(server.counts().keys()).isZero();
+      assertThat(server.statistics().usedBytes()).isZero();
+      assertThat(server.statistics().keys()).isZero();
       assertThat(serverNode.resources()).isEqualTo(Resources.NONE);
       assertThat(sim.violations()).isEmpty();
     }

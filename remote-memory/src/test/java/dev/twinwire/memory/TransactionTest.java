@@ -149,14 +149,14 @@ class TransactionTest {
   @Test
   void aFullServerRefusesTheWholeCommitAndLeavesItOpen() {
     commit(space, tx -> allocate(tx, "a", "old"));
-    long used = rig.server.counts().usedBytes();
+    long used = rig.server.statistics().usedBytes();
     Transaction tx = space.begin();
     overwrite(tx, space.block("a"), 0, "new");
     tx.allocate("fits", 2L * MIB);
     tx.allocate("too large", Rig.CAPACITY);
 
     assertFails(Reason.FULL, "of its " + Rig.CAPACITY, tx::commit);
-    assertThat(rig.server.counts().usedBytes()).isEqualTo(used);
+    assertThat(rig.server.statistics().usedBytes()).isEqualTo(used);
     assertThat(client.list("s")).isEqualTo(Map.of("a", 3L));
 
     tx.free("too large");
@@ -176,19 +176,19 @@ class TransactionTest {
 
     commit(space, tx -> overwrite(tx, block, 0, "y".repeat(10_000)));
     commit(space, tx -> tx.free("a"));
-    assertThat(rig.server.counts().usedBytes()).isLessThan(4096);
+    assertThat(rig.server.statistics().usedBytes()).isLessThan(4096);
   }
 
   @Test
   void aServerThatCannotPinOrMapSaysSoAndChangesNothing() {
-    long used = rig.server.counts().usedBytes();
+    long used = rig.server.statistics().usedBytes();
     rig.serverNode.refuseMapping(1);
     assertFails(Reason.FULL, "out of memory", () -> commit(space, tx -> tx.allocate("a", MIB)));
-    rig.serverNode.setPinLimit(rig.server.transportStatistics().pinnedBytes() + MIB);
+    rig.serverNode.setPinLimit(rig.server.workerStatistics().pinnedBytes() + MIB);
     assertFails(
         Reason.FULL, "cannot pin", () -> commit(space, tx -> tx.allocate("a", 6L * MIB).segment()));
 
-    assertThat(rig.server.counts().usedBytes()).isEqualTo(used);
+    assertThat(rig.server.statistics().usedBytes()).isEqualTo(used);
     assertThat(client.list("s")).isEmpty();
   }
 
@@ -202,7 +202,7 @@ class TransactionTest {
           allocate(tx, "large", "l".repeat(MIB));
         });
     commit(space, tx -> List.of("small", "large").forEach(tx::free));
-    long written = client.counts().bytesWritten();
+    long written = client.statistics().bytesWritten();
     commit(
         space,
         tx -> {
@@ -210,7 +210,7 @@ class TransactionTest {
           tx.allocate("large", MIB);
         });
 
-    assertThat(client.counts().bytesWritten())
+    assertThat(client.statistics().bytesWritten())
         .as("the zeros are the server's own")
         .isEqualTo(written);
     assertThat(text(space.block("small"))).isEqualTo("\0".repeat(1000));
@@ -222,8 +222,8 @@ class TransactionTest {
     commit(
         space,
         tx -> IntStream.range(0, 20_000).forEach(i -> allocate(tx, "t" + i, "%20d".formatted(i))));
-    assertThat(rig.server.counts().keys()).isLessThan(20);
-    assertThat(client.counts().transfers()).isLessThan(40);
+    assertThat(rig.server.statistics().keys()).isLessThan(20);
+    assertThat(client.statistics().transfers()).isLessThan(40);
     assertThat(rig.recovered("s"))
         .hasSize(20_000)
         .containsEntry("t19999", "%20d".formatted(19_999));
@@ -233,7 +233,7 @@ class TransactionTest {
   void aSourceThatFailsChangesNothingAndIsAskedAgain() {
     MemorySegment data = Rig.bytes("0123456789".repeat(300_000));
     AtomicBoolean broken = new AtomicBoolean(true);
-    long used = rig.server.counts().usedBytes();
+    long used = rig.server.statistics().usedBytes();
     Transaction tx = space.begin();
     Block block =
         tx.allocate(
@@ -249,7 +249,7 @@ class TransactionTest {
     assertThatThrownBy(tx::commit)
         .isInstanceOf(UncheckedIOException.class)
         .hasMessageContaining("bad sector");
-    assertThat(rig.server.counts().usedBytes()).isEqualTo(used);
+    assertThat(rig.server.statistics().usedBytes()).isEqualTo(used);
     tx.commit();
 
     MemorySegment tail = MemorySegment.ofArray(new byte[2_900_001]);
@@ -277,15 +277,15 @@ class TransactionTest {
   private List<Long> costOfChanging(int bytes) {
     Runnable change = () -> commit(space, tx -> tx.mark(space.block("a"), 0, bytes));
     change.run(); // Loads the view and fetches the key.
-    MemoryClient.Counts before = client.counts();
-    long applied = rig.server.counts().logBytes();
+    ClientStatistics before = client.statistics();
+    long applied = rig.server.statistics().logBytes();
     change.run();
-    MemoryClient.Counts after = client.counts();
+    ClientStatistics after = client.statistics();
     assertThat(after.bytesRead()).isEqualTo(before.bytesRead());
     return List.of(
         after.calls() - before.calls(),
         after.transfers() - before.transfers(),
         after.bytesWritten() - before.bytesWritten(),
-        rig.server.counts().logBytes() - applied);
+        rig.server.statistics().logBytes() - applied);
   }
 }

@@ -10,6 +10,7 @@ import dev.twinwire.memory.MemoryClient;
 import dev.twinwire.memory.MemoryException;
 import dev.twinwire.memory.MemoryException.Reason;
 import dev.twinwire.memory.MemoryServer;
+import dev.twinwire.memory.SmallPages;
 import dev.twinwire.memory.Space;
 import dev.twinwire.memory.Transaction;
 import dev.twinwire.sim.Resources;
@@ -61,7 +62,7 @@ final class Lives {
         live(this::work);
       }
       live(client -> recover(client).destroy());
-      assertThat(server.counts().usedBytes()).isZero();
+      assertThat(server.statistics().usedBytes()).isZero();
     }
     assertThat(host.resources()).isEqualTo(Resources.NONE);
   }
@@ -70,8 +71,9 @@ final class Lives {
   private void live(Consumer<MemoryClient> program) {
     node = sim.addNode();
     MemoryClient client =
-        MemoryClient.builder(Twinwire.open(node.backend(), SETTINGS), server.address())
-            .pageEntries(pageEntries)
+        SmallPages.of(
+                pageEntries,
+                MemoryClient.builder(Twinwire.open(node.backend(), SETTINGS), server.address()))
             .lazy(node.index() % 2 == 1)
             .build();
     node.start("client", () -> program.accept(client)).join();
@@ -190,7 +192,7 @@ final class Lives {
       committed = working;
       begin();
     }
-    assertThat(server.counts().commits()).isEqualTo(committed.version);
+    assertThat(server.statistics().commits()).isEqualTo(committed.version);
   }
 
   private void rollBack() {

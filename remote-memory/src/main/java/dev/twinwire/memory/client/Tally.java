@@ -1,12 +1,12 @@
 package dev.twinwire.memory.client;
 
-import dev.twinwire.memory.MemoryClient;
+import dev.twinwire.memory.ClientStatistics;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** A client's counters. Any thread may add to them and read them. */
 public final class Tally {
   private record Snapshot(long calls, long pages, long transfers, long bytesWritten, long bytesRead)
-      implements MemoryClient.Counts {}
+      implements ClientStatistics {}
 
   final AtomicLong calls = new AtomicLong();
   final AtomicLong pages = new AtomicLong();
@@ -14,7 +14,7 @@ public final class Tally {
   final AtomicLong bytesWritten = new AtomicLong();
   final AtomicLong bytesRead = new AtomicLong();
 
-  public MemoryClient.Counts counts() {
+  public ClientStatistics statistics() {
     return new Snapshot(
         calls.get(), pages.get(), transfers.get(), bytesWritten.get(), bytesRead.get());
   }

@@ -4,7 +4,7 @@ import dev.twinwire.Listener;
 import dev.twinwire.Statistics;
 import dev.twinwire.Twinwire;
 import dev.twinwire.Worker;
-import dev.twinwire.memory.MemoryServer;
+import dev.twinwire.memory.ServerStatistics;
 import dev.twinwire.spi.Host;
 import java.net.InetSocketAddress;
 import java.util.Objects;
@@ -44,11 +44,11 @@ public final class ServerThread {
     return running().address;
   }
 
-  public MemoryServer.Counts counts() {
-    return running().service.counts();
+  public ServerStatistics statistics() {
+    return running().service.statistics();
   }
 
-  public Statistics transportStatistics() {
+  public Statistics workerStatistics() {
     return running().worker.statistics();
   }
 

@@ -5,14 +5,14 @@ import dev.twinwire.Endpoint;
 import dev.twinwire.Incoming;
 import dev.twinwire.Listener;
 import dev.twinwire.Worker;
-import dev.twinwire.memory.MemoryServer;
+import dev.twinwire.memory.ServerStatistics;
 import dev.twinwire.memory.wire.Protocol;
 import dev.twinwire.spi.Host;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Serves remote memory on a worker. All but {@link #counts} belongs to the worker's thread. */
+/** Serves remote memory on a worker. All but {@link #statistics} belongs to the worker's thread. */
 public final class Service {
   private final Worker worker;
   private final Capacity capacity;
@@ -35,7 +35,7 @@ public final class Service {
   }
 
   /** Returns the counters as of the last reply or disconnection. Any thread. */
-  public MemoryServer.Counts counts() {
+  public ServerStatistics statistics() {
     return published;
   }
 

@@ -1,6 +1,6 @@
 package dev.twinwire.memory.server;
 
-import dev.twinwire.memory.MemoryServer;
+import dev.twinwire.memory.ServerStatistics;
 
 /** The server's counters at one instant. */
 record Snapshot(
@@ -15,4 +15,4 @@ record Snapshot(
     long abandonedCommits,
     long fencings,
     long refusals)
-    implements MemoryServer.Counts {}
+    implements ServerStatistics {}

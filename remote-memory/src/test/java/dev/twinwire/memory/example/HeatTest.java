@@ -29,12 +29,12 @@ class HeatTest {
         await()
             .atMost(Duration.ofSeconds(60))
             .pollInterval(Duration.ofMillis(1))
-            .until(() -> server.counts().commits() > 100);
+            .until(() -> server.statistics().commits() > 100);
       } finally {
         first.destroyForcibly().waitFor();
       }
-      await().until(() -> server.counts().connections() == 0);
-      long done = server.counts().commits() - 1;
+      await().until(() -> server.statistics().connections() == 0);
+      long done = server.statistics().commits() - 1;
 
       Process second = launch(server, "resume", done + FURTHER_STEPS);
       try {

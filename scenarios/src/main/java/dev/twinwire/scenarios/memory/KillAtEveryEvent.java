@@ -115,7 +115,7 @@ final class KillAtEveryEvent {
       new History().verify(space);
       space.destroy();
       Check.equal(
-          0, server.counts().usedBytes(), "bytes that the dead client has left on the server");
+          0, server.statistics().usedBytes(), "bytes that the dead client has left on the server");
       return acknowledged
           ? Outcome.ACKNOWLEDGED
           : found == version ? Outcome.NEW_STATE : Outcome.OLD_STATE;

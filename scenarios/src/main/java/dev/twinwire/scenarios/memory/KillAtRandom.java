@@ -56,14 +56,14 @@ public final class KillAtRandom implements Program {
         history.verify(space);
       }
     }
-    cluster.note(server.counts().abandonedCommits() + " of them with a commit half staged");
+    cluster.note(server.statistics().abandonedCommits() + " of them with a commit half staged");
     client.recover(History.SPACE).destroy();
-    Check.equal(0, server.counts().usedBytes(), "bytes that the dead have left on the server");
+    Check.equal(0, server.statistics().usedBytes(), "bytes that the dead have left on the server");
   }
 
   /** Kills within the time of two commits, and returns how many had been applied before. */
   private static long killCommitter(Cluster cluster, MemoryServer server, SplittableRandom random) {
-    long before = server.counts().commits();
+    long before = server.statistics().commits();
     InetSocketAddress address = server.address();
     Peer committer =
         cluster.launch(
@@ -71,14 +71,15 @@ public final class KillAtRandom implements Program {
             address.getAddress().getHostAddress(),
             Integer.toString(address.getPort()));
     try {
-      cluster.until("the first commits", () -> server.counts().commits() >= before + 2);
+      cluster.until("the first commits", () -> server.statistics().commits() >= before + 2);
       long start = cluster.nanoTime();
-      long timedFrom = server.counts().commits();
-      cluster.until("more commits", () -> server.counts().commits() >= timedFrom + COMMITS_TO_TIME);
+      long timedFrom = server.statistics().commits();
+      cluster.until(
+          "more commits", () -> server.statistics().commits() >= timedFrom + COMMITS_TO_TIME);
       cluster.runFor(
           Duration.ofNanos(
               random.nextLong(1 + 2 * (cluster.nanoTime() - start) / COMMITS_TO_TIME)));
-      return server.counts().commits();
+      return server.statistics().commits();
     } finally {
       committer.kill();
     }

@@ -3,6 +3,7 @@ package dev.twinwire.scenarios.memory;
 import dev.twinwire.Twinwire;
 import dev.twinwire.memory.MemoryClient;
 import dev.twinwire.memory.MemoryServer;
+import dev.twinwire.memory.ServerStatistics;
 import dev.twinwire.memory.Space;
 import dev.twinwire.memory.Transaction;
 import dev.twinwire.scenarios.harness.Check;
@@ -16,39 +17,38 @@ import org.jspecify.annotations.Nullable;
 final class RecoveryPaging {
   private static final String SPACE = "paging";
 
+  /** The entries in a full page of a listing. The count of pages is checked against it. */
+  private static final int PAGE = 1024;
+
   /** Enough to pin the blocks of the largest count. */
   private static final long AMPLE_PIN_BYTES = 8 << 20;
 
   private final MemoryServer server;
-  private final int page;
   private final MemoryClient eager;
   private final MemoryClient lazy;
   private volatile @Nullable Space watched;
   private long keys;
 
-  private RecoveryPaging(MemoryServer server, Twinwire context, int page) {
+  private RecoveryPaging(MemoryServer server, Twinwire context) {
     this.server = server;
-    this.page = page;
-    this.eager = MemoryClient.builder(context, server.address()).pageEntries(page).build();
-    this.lazy =
-        MemoryClient.builder(context, server.address()).pageEntries(page).lazy(true).build();
+    this.eager = MemoryClient.of(context, server.address());
+    this.lazy = MemoryClient.builder(context, server.address()).lazy(true).build();
   }
 
   static void run(Cluster cluster) {
     Twinwire context = MemoryScenarios.context(cluster, "client");
     MemoryServer server =
         cluster.own(MemoryServer.start(MemoryScenarios.context(cluster, "server"), 0, 64 << 20));
-    int page = cluster.count("tags a page", 1024, 128);
     int most =
         cluster.count(
-            "tags", context.host().pinLimitBytes() < AMPLE_PIN_BYTES ? 5_000 : 100_000, 2_000);
-    RecoveryPaging paging = new RecoveryPaging(server, context, page);
+            "tags", context.host().pinLimitBytes() < AMPLE_PIN_BYTES ? 5_000 : 100_000, 2_100);
+    RecoveryPaging paging = new RecoveryPaging(server, context);
 
     // Virtual time stands still while a thread computes, so far less of it passes.
     Duration interval = cluster.beat().dividedBy(cluster.simulation().isPresent() ? 250 : 10);
     Onlooker onlooker = new Onlooker(context.host(), interval, paging::statistics);
     try {
-      paging.recoverEach(List.of(0, 1, page - 1, page, page + 1, 2 * page, most));
+      paging.recoverEach(List.of(0, 1, PAGE - 1, PAGE, PAGE + 1, 2 * PAGE, most));
     } finally {
       onlooker.stop(cluster);
     }
@@ -62,11 +62,11 @@ final class RecoveryPaging {
       for (int count : counts) {
         grow(space, count);
         space.close();
-        long pages = eager.counts().pages();
+        long pages = eager.statistics().pages();
         space = eager.recover(SPACE);
         Check.equal(
-            Math.max(1, Math.ceilDiv(count, page)),
-            eager.counts().pages() - pages,
+            Math.max(1, Math.ceilDiv(count, PAGE)),
+            eager.statistics().pages() - pages,
             "pages for " + count + " tags");
         verify(space, count);
       }
@@ -91,7 +91,7 @@ final class RecoveryPaging {
   }
 
   private void verify(Space space, int count) {
-    long calls = eager.counts().calls();
+    long calls = eager.statistics().calls();
     Check.equal(count, space.blocks().size(), "blocks recovered");
     for (int i = 0; i < count; i++) {
       Check.equal(
@@ -99,8 +99,8 @@ final class RecoveryPaging {
           space.block(tag(i), Long.BYTES).segment().get(ValueLayout.JAVA_LONG, 0),
           "a block's content");
     }
-    Check.equal(calls, eager.counts().calls(), "requests, once recovery had loaded everything");
-    keys = server.counts().keys();
+    Check.equal(calls, eager.statistics().calls(), "requests, once recovery had loaded everything");
+    keys = server.statistics().keys();
     Check.atMost(32, keys, "keys for " + count + " tags");
   }
 
@@ -108,16 +108,16 @@ final class RecoveryPaging {
   private long[] statistics() {
     Space space = watched;
     if (space != null) {
-      Check.atLeast(1, space.transportStatistics().messagesSent(), "messages of an open space");
+      Check.atLeast(1, space.workerStatistics().messagesSent(), "messages of an open space");
     }
-    MemoryServer.Counts counts = server.counts();
-    Check.atMost(counts.capacityBytes(), counts.usedBytes(), "bytes in use");
+    ServerStatistics served = server.statistics();
+    Check.atMost(served.capacityBytes(), served.usedBytes(), "bytes in use");
     return new long[] {
-      counts.blocks(),
-      counts.commits(),
-      server.transportStatistics().messagesReceived(),
-      eager.counts().pages(),
-      eager.counts().bytesRead()
+      served.blocks(),
+      served.commits(),
+      server.workerStatistics().messagesReceived(),
+      eager.statistics().pages(),
+      eager.statistics().bytesRead()
     };
   }
 
