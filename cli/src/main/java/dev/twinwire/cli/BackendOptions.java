@@ -44,7 +44,9 @@ final class BackendOptions {
     return name().equals(SIM);
   }
 
+  /** Returns {@code --address}, which is a mistake on the simulator. */
   @Nullable InetAddress address() {
+    CommandFailure.require(address == null || !isSim(), "--address is for --backend verbs or tcp");
     return address;
   }
 

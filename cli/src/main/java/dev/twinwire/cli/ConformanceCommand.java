@@ -7,6 +7,7 @@ import dev.twinwire.scenarios.conformance.Conformance;
 import dev.twinwire.scenarios.conformance.Subject;
 import dev.twinwire.sim.Profile;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
@@ -44,11 +45,11 @@ final class ConformanceCommand implements Callable<Integer> {
   }
 
   private Subject subject() {
+    InetAddress address = backend.address();
     if (!backend.isSim()) {
       require(profile == null, "--profile is for --backend sim");
-      return Subject.real(backend.create(), backend.address());
+      return Subject.real(backend.create(), address);
     }
-    require(backend.address() == null, "--address is for --backend verbs or tcp");
     try {
       return Subject.simulated(
           profile == null ? Profile.rxe() : Profile.named(profile), suite.seed());

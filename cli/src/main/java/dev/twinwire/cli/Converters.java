@@ -4,6 +4,8 @@ import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
@@ -13,9 +15,12 @@ import java.util.regex.Pattern;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
-/** Parses option values. All but {@link Size} apply to their type without being named. */
+/**
+ * Parses option values. All but {@link Size} and {@link Port} apply to their type without being
+ * named.
+ */
 final class Converters {
-  static final int MAX_PORT = 65_535;
+  private static final int MAX_PORT = 65_535;
 
   private static final Pattern QUANTITY = Pattern.compile("(\\d[\\d_]*(?:\\.\\d+)?)\\s*([a-zµ]*)");
 
@@ -61,6 +66,32 @@ final class Converters {
     }
   }
 
+  /** A file or folder. An empty name, as from an unset variable, would mean the current folder. */
+  static final class FileName implements ITypeConverter<Path> {
+    @Override
+    public Path convert(String text) {
+      if (text.isEmpty()) {
+        throw new TypeConversionException("the name is empty");
+      }
+      try {
+        return Path.of(text);
+      } catch (InvalidPathException _) {
+        throw isNot(text, "a file name in this locale; try LC_ALL=C.UTF-8");
+      }
+    }
+  }
+
+  /** A port to listen on, where 0 takes any. */
+  static final class Port implements ITypeConverter<Integer> {
+    @Override
+    public Integer convert(String text) {
+      if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > MAX_PORT) {
+        throw new TypeConversionException("a port is 0 to " + MAX_PORT + ", not '" + text + "'");
+      }
+      return Integer.valueOf(text);
+    }
+  }
+
   /** An IP address or a host name. */
   static final class Address implements ITypeConverter<InetAddress> {
     @Override
@@ -75,7 +106,7 @@ final class Converters {
     }
   }
 
-  /** {@code HOST:PORT}, with an IPv6 address in brackets. */
+  /** A {@code HOST:PORT} to connect to, with an IPv6 address in brackets. */
   static final class HostAndPort implements ITypeConverter<InetSocketAddress> {
     private static final Pattern FORM = Pattern.compile("(\\[[^\\]]+]|[^:\\[\\]]+):(\\d{1,5})");
 
@@ -85,8 +116,11 @@ final class Converters {
       if (!parts.matches() || Integer.parseInt(parts.group(2)) > MAX_PORT) {
         throw isNot(text, "HOST:PORT, such as 10.0.0.7:7471 or [::1]:7471");
       }
-      return new InetSocketAddress(
-          new Address().convert(parts.group(1)), Integer.parseInt(parts.group(2)));
+      int port = Integer.parseInt(parts.group(2));
+      if (port == 0) {
+        throw new TypeConversionException("give the port that the server printed, not 0");
+      }
+      return new InetSocketAddress(new Address().convert(parts.group(1)), port);
     }
 
     /** Returns the text that {@link #convert} turns into this address. */

@@ -10,6 +10,7 @@ import dev.twinwire.scenarios.harness.Runner;
 import dev.twinwire.scenarios.harness.Side;
 import dev.twinwire.scenarios.harness.Venue;
 import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -34,10 +35,11 @@ final class DemoCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
+    InetAddress address = backend.address();
     Venue venue =
         backend.isSim()
             ? Venue.simulated("strict", 1)
-            : Venue.real(BackendOptions.provider(backend.name()), backend.address());
+            : Venue.real(BackendOptions.provider(backend.name()), address);
     try (Cluster cluster = Runner.standAlone(venue)) {
       Link link = cluster.node("client").connect(cluster.node("server"));
       say(

@@ -1,10 +1,12 @@
 package dev.twinwire.cli;
 
+import dev.twinwire.LimitException;
 import dev.twinwire.spi.TransportException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
+import java.nio.file.FileSystemException;
 import java.nio.file.NoSuchFileException;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -30,13 +32,31 @@ final class Failures {
         && !unmatched.getSuggestions().isEmpty()) {
       hint = "did you mean '" + unmatched.getSuggestions().getFirst() + "'? " + hint;
     }
-    return report(command, Exit.USAGE, mistake.getMessage() + " (" + hint + ")");
+    return report(command, Exit.USAGE, complaint(mistake) + " (" + hint + ")");
+  }
+
+  private static String complaint(ParameterException mistake) {
+    if (mistake instanceof UnmatchedArgumentException unmatched
+        && !unmatched.isUnknownOption()
+        && !unmatched.getUnmatched().isEmpty()) {
+      String word = "'" + unmatched.getUnmatched().getFirst() + "'";
+      return mistake.getCommandLine().getSubcommands().isEmpty()
+          ? word + " is one argument too many"
+          : "there is no command " + word;
+    }
+    return String.valueOf(mistake.getMessage());
+  }
+
+  /** Fails a command that went well, but whose report was lost to a full disk or a closed pipe. */
+  static int lostOutput(CommandLine command) {
+    return report(command, Exit.USAGE, "cannot write to standard output");
   }
 
   static int failedRun(Exception failure, CommandLine command, ParseResult unused) {
     return switch (failure) {
       case CommandFailure e -> report(command, e.status(), e.getMessage());
       case TransportException e -> report(command, status(e), e.getMessage());
+      case LimitException e -> report(command, Exit.FAILED, e.getMessage());
       case IOException e -> report(command, Exit.USAGE, describe(e));
       case UncheckedIOException e ->
           report(command, Exit.USAGE, describe(Objects.requireNonNull(e.getCause())));
@@ -56,17 +76,28 @@ final class Failures {
   }
 
   private static String describe(IOException failure) {
+    return failure instanceof FileSystemException e && e.getFile() != null
+        ? e.getFile() + ": " + reason(e)
+        : reason(failure);
+  }
+
+  /** Says what is wrong with a file, without naming it. */
+  static String reason(IOException failure) {
     return switch (failure) {
-      case NoSuchFileException e -> e.getFile() + ": no such file or folder";
-      case AccessDeniedException e -> e.getFile() + ": permission denied";
-      case FileAlreadyExistsException e -> e.getFile() + ": already exists";
+      case NoSuchFileException _ -> "no such file or folder";
+      case AccessDeniedException _ -> "permission denied";
+      case FileAlreadyExistsException _ -> "already exists";
+      case FileSystemException e when e.getReason() != null ->
+          Objects.requireNonNull(e.getReason());
       default -> Objects.requireNonNullElse(failure.getMessage(), failure.toString());
     };
   }
 
   private static int report(CommandLine command, int status, @Nullable String message) {
     command.getOut().flush();
-    command.getErr().println(command.getCommandSpec().qualifiedName() + ": " + message);
+    // A complaint about usage quotes what the user typed; a failed check may need several lines.
+    String text = status == Exit.USAGE ? Text.printable(String.valueOf(message)) : message;
+    command.getErr().println(command.getCommandSpec().qualifiedName() + ": " + text);
     command.getErr().flush();
     return status;
   }

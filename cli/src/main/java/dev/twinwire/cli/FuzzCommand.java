@@ -1,13 +1,12 @@
 package dev.twinwire.cli;
 
+import static dev.twinwire.cli.CommandFailure.require;
+
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.fuzz.Campaign;
 import dev.twinwire.scenarios.fuzz.Plan;
 import dev.twinwire.scenarios.fuzz.Sweep;
-import dev.twinwire.scenarios.script.Script;
-import dev.twinwire.scenarios.script.Words;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -30,7 +29,7 @@ final class FuzzCommand implements Callable<Integer> {
   private static final long SIMULATED_RUNS = 2_000;
   private static final long REAL_RUNS = 20;
   private static final int MOST_JOBS = 1024;
-  private static final int MOST_PRINTED_STEPS = 60;
+  private static final String DEFAULT_FOLDER = "fuzz-failures";
   private static final Pattern SHARD = Pattern.compile("(\\d{1,9})/(\\d{1,9})");
 
   @Option(names = "--seed", paramLabel = "N", description = "The first run's seed (default: 1).")
@@ -75,8 +74,8 @@ final class FuzzCommand implements Callable<Integer> {
   @Option(
       names = "--out",
       paramLabel = "DIR",
-      description = "Where failing scripts go (default: ${DEFAULT-VALUE}).")
-  private Path folder = Path.of("fuzz-failures");
+      description = "Where failing scripts go (default: " + DEFAULT_FOLDER + ").")
+  private @Nullable Path folder;
 
   @Mixin private BackendOptions backend = new BackendOptions();
   @Mixin private Output output = new Output();
@@ -88,9 +87,12 @@ final class FuzzCommand implements Callable<Integer> {
     Campaign.Summary summary =
         Campaign.run(plan, totals -> showProgress(terminal, "\r" + describe(totals)));
     showProgress(terminal, "\r");
+    Findings saver =
+        new Findings(Objects.requireNonNullElse(folder, Path.of(DEFAULT_FOLDER)), backend, output);
     List<Map<String, Object>> findings = new ArrayList<>();
     for (Campaign.Finding finding : summary.findings()) {
-      findings.add(save(finding));
+      String name = sweep == null ? "seed-" + (seed + finding.run()) : "sweep-" + finding.run();
+      findings.add(saver.report(name, finding));
     }
     print(summary.totals(), findings);
     return findings.isEmpty() ? Exit.OK : Exit.FAILED;
@@ -108,7 +110,10 @@ final class FuzzCommand implements Callable<Integer> {
     require(time == null || time.isPositive(), "--time must be above 0");
     require(jobs == null || (jobs > 0 && jobs <= MOST_JOBS), "--jobs must be 1 to " + MOST_JOBS);
     require(mostFindings > 0, "--max-findings must be at least 1");
-    require(!Files.exists(folder) || Files.isDirectory(folder), folder + ": is not a folder");
+    // Without --out, a campaign may run in a read-only folder: it prints what it finds.
+    if (folder != null) {
+      Destinations.requireFolder(folder);
+    }
     Target target = ScriptFiles.target(backend);
     long byDefault = time != null ? Long.MAX_VALUE : backend.isSim() ? SIMULATED_RUNS : REAL_RUNS;
     Plan plan =
@@ -122,12 +127,6 @@ final class FuzzCommand implements Callable<Integer> {
         .withMostFindings(mostFindings);
   }
 
-  private static void require(boolean condition, String complaint) {
-    if (!condition) {
-      throw CommandFailure.usage(complaint);
-    }
-  }
-
   @SuppressWarnings("SystemConsoleNull") // Since JDK 25 it is null again without a terminal.
   private static boolean isOnTerminal() {
     return System.console() != null && System.console().isTerminal();
@@ -138,36 +137,6 @@ final class FuzzCommand implements Callable<Integer> {
       output.err().print(line + "\033[K");
       output.err().flush();
     }
-  }
-
-  /**
-   * Prints a finding before it saves it, so that it is not lost if the folder cannot be written.
-   */
-  private Map<String, Object> save(Campaign.Finding finding) throws IOException {
-    Script shrunk = finding.shrunk();
-    String name = sweep == null ? "seed-" + (seed + finding.run()) : "sweep-" + finding.run();
-    String message = finding.failure().describe(shrunk);
-    output.text("FAILED %s: %s".formatted(name, message));
-    output.text(
-        "shrunk from %d steps to %d"
-            .formatted(finding.original().steps().size(), shrunk.steps().size()));
-    if (shrunk.steps().size() <= MOST_PRINTED_STEPS) {
-      output.text("\n" + shrunk.toString().indent(4).replaceAll("(?m) +$", ""));
-    }
-    Path file =
-        Files.createDirectories(folder)
-            .resolve(name + (backend.isSim() ? "" : "-" + backend.name()) + ".tw");
-    Files.writeString(
-        file, String.join("", message.lines().map(line -> "# " + line + "\n").toList()) + shrunk);
-    String replay = ScriptFiles.replayCommand(file, backend);
-    output.text("replay it with: " + replay + "\n");
-    Map<String, Object> json = new LinkedHashMap<>();
-    json.put("check", Words.of(finding.failure().check()));
-    json.put("message", message);
-    json.put("file", file.toString());
-    json.put("steps", shrunk.steps().size());
-    json.put("replay", replay);
-    return json;
   }
 
   private void print(Campaign.Totals totals, List<Map<String, Object>> findings) {

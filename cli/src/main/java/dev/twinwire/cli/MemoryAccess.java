@@ -1,6 +1,5 @@
 package dev.twinwire.cli;
 
-import dev.twinwire.LimitException;
 import dev.twinwire.Settings;
 import dev.twinwire.Twinwire;
 import dev.twinwire.Worker;
@@ -73,6 +72,8 @@ final class MemoryAccess {
   }
 
   int run(Job job) throws IOException {
+    CommandFailure.require(
+        timeout.isPositive() && timeout.toDays() < 365, "--timeout must be above 0 and below 365d");
     try (Interruption interruption = Interruption.watch()) {
       return run(job, interruption);
     }
@@ -86,9 +87,7 @@ final class MemoryAccess {
       tell("interrupted");
       return Interruption.STATUS;
     } catch (MemoryException e) {
-      throw new CommandFailure(status(e), MemoryCommand.printable(e.getMessage() + remedy(e)));
-    } catch (LimitException e) {
-      throw new CommandFailure(Exit.FAILED, String.valueOf(e.getMessage()));
+      throw new CommandFailure(status(e), Text.printable(e.getMessage() + remedy(e)));
     }
   }
 
@@ -136,7 +135,7 @@ final class MemoryAccess {
 
   private void tell(String line) {
     PrintWriter err = command.commandLine().getErr();
-    err.println(MemoryCommand.printable(line));
+    err.println(Text.printable(line));
     err.flush();
   }
 
@@ -146,15 +145,11 @@ final class MemoryAccess {
   }
 
   private MemoryClient client(Twinwire twinwire) {
-    try {
-      return MemoryClient.builder(twinwire, server != null ? server : defaultServer(twinwire))
-          .lazy(true)
-          .takeOver(takeOver)
-          .timeout(timeout)
-          .build();
-    } catch (IllegalArgumentException e) {
-      throw CommandFailure.usage(String.valueOf(e.getMessage()));
-    }
+    return MemoryClient.builder(twinwire, server != null ? server : defaultServer(twinwire))
+        .lazy(true)
+        .takeOver(takeOver)
+        .timeout(timeout)
+        .build();
   }
 
   private static InetSocketAddress defaultServer(Twinwire twinwire) {
@@ -165,9 +160,6 @@ final class MemoryAccess {
 
   /** Over TCP, takes the address that the routing table has for the server. No packet is sent. */
   private @Nullable InetAddress localAddress() throws IOException {
-    if (server != null && server.getPort() == 0) {
-      throw CommandFailure.usage("--connect needs the port that the server printed, not 0");
-    }
     if (backend.address() != null || server == null || !backend.name().equals("tcp")) {
       return backend.address();
     }

@@ -10,7 +10,6 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -31,7 +30,8 @@ import picocli.CommandLine.Parameters;
     description = "Fetch a block. An existing file is replaced only once all of it has arrived.")
 final class MemoryGetCommand implements Callable<Integer> {
   private static final int CHUNK_BYTES = 4 << 20;
-  private static final Set<String> STANDARD_OUTPUT = Set.of("-", "/dev/stdout");
+  private static final Set<String> STANDARD_OUTPUT =
+      Set.of("-", "/dev/stdout", "/dev/fd/1", "/proc/self/fd/1");
 
   @Parameters(
       index = "0",
@@ -56,8 +56,8 @@ final class MemoryGetCommand implements Callable<Integer> {
     if (toStandardOutput() && output.isJson()) {
       throw CommandFailure.usage("--json needs standard output for itself; name a FILE");
     }
-    if (!toStandardOutput() && Files.isDirectory(file)) {
-      throw CommandFailure.usage(file + ": is a folder");
+    if (!toStandardOutput()) {
+      Destinations.requireFile(file);
     }
     return access.run(this::get);
   }
@@ -66,7 +66,7 @@ final class MemoryGetCommand implements Callable<Integer> {
     return STANDARD_OUTPUT.contains(file.toString());
   }
 
-  private void get(MemoryClient client, Interruption interruption) throws IOException {
+  private void get(MemoryClient client, Interruption interruption) {
     try (Space space = access.recover(client, interruption)) {
       Block block = space.block(tag);
       if (toStandardOutput()) {
@@ -80,10 +80,11 @@ final class MemoryGetCommand implements Callable<Integer> {
       } else {
         replace(block, interruption);
       }
-      output.text(
-          MemoryCommand.printable("fetched '" + tag + "', " + MemoryCommand.bytes(block.size())));
+      output.text(Text.printable("fetched '" + tag + "', " + Text.bytes(block.size())));
       output.json(
           new TreeMap<>(Map.of("space", access.space(), "tag", tag, "bytes", block.size())));
+    } catch (IOException e) {
+      throw CommandFailure.about(toStandardOutput() ? "standard output" : file, e);
     }
   }
 
@@ -92,9 +93,6 @@ final class MemoryGetCommand implements Callable<Integer> {
     boolean exists = Files.exists(file);
     Path target = exists ? file.toRealPath() : file.toAbsolutePath();
     Path folder = Objects.requireNonNull(target.getParent()).toRealPath();
-    if (!Files.isWritable(folder) || (exists && !Files.isWritable(target))) {
-      throw new AccessDeniedException(file.toString());
-    }
     Path partial = folder.resolve(".twinwire-" + UUID.randomUUID() + ".part");
     // For a signal that comes while the server keeps this thread waiting.
     partial.toFile().deleteOnExit();

@@ -28,7 +28,7 @@ final class MemoryListCommand implements Callable<Integer> {
   private void print(NavigableMap<String, Long> sizes) {
     List<Map<String, ?>> blocks = new ArrayList<>();
     sizes.forEach((tag, size) -> {
-      output.text(String.format(Locale.ROOT, "%12d  %s", size, MemoryCommand.printable(tag)));
+      output.text(String.format(Locale.ROOT, "%12d  %s", size, Text.printable(tag)));
       blocks.add(new TreeMap<>(Map.of("tag", tag, "bytes", size)));
     });
     output.json(new TreeMap<>(Map.of("space", access.space(), "blocks", blocks)));

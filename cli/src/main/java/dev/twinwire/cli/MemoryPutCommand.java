@@ -73,8 +73,7 @@ final class MemoryPutCommand implements Callable<Integer> {
       }
     }
     String where = created ? ", in the new space '" + access.space() + "'" : "";
-    output.text(
-        MemoryCommand.printable("stored '" + tag + "', " + MemoryCommand.bytes(size) + where));
+    output.text(Text.printable("stored '" + tag + "', " + Text.bytes(size) + where));
     output.json(
         new TreeMap<>(
             Map.of("space", access.space(), "tag", tag, "bytes", size, "created", created)));
@@ -147,7 +146,7 @@ final class MemoryPutCommand implements Callable<Integer> {
   }
 
   /** A block's size comes first, and a pipe or a file of the kernel's tells it only at the end. */
-  private static FileChannel spool(InputStream in) throws IOException {
+  private FileChannel spool(InputStream in) throws IOException {
     FileChannel copy =
         FileChannel.open(
             Files.createTempFile("twinwire", null),
@@ -164,7 +163,7 @@ final class MemoryPutCommand implements Callable<Integer> {
       return copy;
     } catch (IOException e) {
       copy.close();
-      throw e;
+      throw CommandFailure.about(file + ": cannot copy it to a temporary file", e);
     }
   }
 }

@@ -38,7 +38,7 @@ final class MemoryRemoveCommand implements Callable<Integer> {
       tags.forEach(transaction::free);
       MemoryAccess.commit(space, transaction);
     }
-    tags.forEach(tag -> output.text("removed '" + MemoryCommand.printable(tag) + "'"));
+    tags.forEach(tag -> output.text("removed '" + Text.printable(tag) + "'"));
     output.json(new TreeMap<>(Map.of("space", access.space(), "removed", List.copyOf(tags))));
   }
 }

@@ -1,8 +1,10 @@
 package dev.twinwire.cli;
 
+import com.sun.management.OperatingSystemMXBean;
 import dev.twinwire.Settings;
 import dev.twinwire.Twinwire;
 import dev.twinwire.memory.MemoryServer;
+import java.lang.management.ManagementFactory;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
@@ -13,7 +15,10 @@ import picocli.CommandLine.Option;
 /** Runs a memory server until it is told to stop. */
 @Command(
     name = "serve",
-    description = "Lend this process's memory until Ctrl-C. What is stored ends with the process.")
+    description = {
+      "Lend this process's memory until Ctrl-C. What is stored ends with the process.",
+      "Over tcp, other hosts reach it only with --address. Whoever can connect can use every space."
+    })
 final class MemoryServeCommand implements Callable<Integer> {
   /** What the worker may pin for itself and its connections. */
   private static final long WORKER_BYTES = 1L << 30;
@@ -21,6 +26,7 @@ final class MemoryServeCommand implements Callable<Integer> {
   @Option(
       names = "--port",
       paramLabel = "PORT",
+      converter = Converters.Port.class,
       description = "0 takes any that is free (default: ${DEFAULT-VALUE}).")
   private int port = MemoryCommand.DEFAULT_PORT;
 
@@ -65,18 +71,20 @@ final class MemoryServeCommand implements Callable<Integer> {
 
   private void announce(MemoryServer server, long pinLimit) {
     if (pinLimit < capacity) {
-      output
-          .err()
-          .println(
-              "warning: only "
-                  + MemoryCommand.bytes(pinLimit)
-                  + " can be pinned, and so be in use at once; see ulimit -l");
-      output.err().flush();
+      output.notice(
+          "warning: only %s can be pinned, and so be in use at once; see ulimit -l"
+              .formatted(Text.bytes(pinLimit)));
+    }
+    long installed =
+        ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
+    if (installed < capacity) {
+      output.notice(
+          "warning: this host has only %s; beyond that the kernel may kill the server"
+              .formatted(Text.bytes(installed)));
     }
     String address = Converters.HostAndPort.format(server.address());
     output.text(
-        "serving %s over %s on %s"
-            .formatted(MemoryCommand.bytes(capacity), backend.name(), address));
+        "serving %s over %s on %s".formatted(Text.bytes(capacity), backend.name(), address));
     output.json(
         new TreeMap<>(Map.of("backend", backend.name(), "address", address, "capacity", capacity)));
   }

@@ -1,6 +1,7 @@
 package dev.twinwire.cli;
 
-import dev.twinwire.LimitException;
+import static dev.twinwire.cli.CommandFailure.require;
+
 import dev.twinwire.Settings;
 import dev.twinwire.Twinwire;
 import dev.twinwire.cli.perf.BothEnds;
@@ -29,7 +30,6 @@ import picocli.CommandLine.Parameters;
       "Between two hosts, run one end with --listen; the end with --connect decides what is measured."
     })
 final class PerfCommand implements Callable<Integer> {
-  private static final int MAX_PORT = 65_535;
   private static final long SIMULATED_ITERATIONS = 200;
 
   @Parameters(
@@ -95,6 +95,7 @@ final class PerfCommand implements Callable<Integer> {
       arity = "0..1",
       fallbackValue = "7471",
       paramLabel = "PORT",
+      converter = Converters.Port.class,
       description = "Serve one client (default port: ${FALLBACK-VALUE}; 0 takes any).")
   private @Nullable Integer listen;
 
@@ -122,7 +123,7 @@ final class PerfCommand implements Callable<Integer> {
     try (Twinwire context = Twinwire.open(backend.create(), settings)) {
       run(context, plan);
       return Exit.OK;
-    } catch (PerfException | LimitException e) {
+    } catch (PerfException e) {
       throw new CommandFailure(Exit.FAILED, String.valueOf(e.getMessage()));
     }
   }
@@ -145,8 +146,7 @@ final class PerfCommand implements Callable<Integer> {
   }
 
   private void announce(InetSocketAddress address) {
-    output.err().println("listening on " + Converters.HostAndPort.format(address));
-    output.err().flush();
+    output.notice("listening on " + Converters.HostAndPort.format(address));
   }
 
   private Plan plan() {
@@ -175,7 +175,6 @@ final class PerfCommand implements Callable<Integer> {
 
   private void checkOptions() {
     require(listen == null || connect == null, "give --listen or --connect, not both");
-    require(listen == null || (listen >= 0 && listen <= MAX_PORT), "a port is 0 to " + MAX_PORT);
     require(iterations == null || time == null, "give --iterations or --time, not both");
     require(
         !repeat || (listen == null && !backend.isSim()),
@@ -185,11 +184,5 @@ final class PerfCommand implements Callable<Integer> {
     require(
         !backend.isSim() || (listen == null && connect == null),
         "no other process can reach a simulated device; choose --backend verbs or tcp");
-  }
-
-  private static void require(boolean condition, String message) {
-    if (!condition) {
-      throw CommandFailure.usage(message);
-    }
   }
 }

@@ -49,12 +49,15 @@ final class ReplayCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     Script read = ScriptFiles.read(file);
     Script script = seed == null ? read : read.withHeader(read.header().withSeed(seed));
-    if (page != null && Files.exists(page) && Files.isSameFile(page, file)) {
-      throw CommandFailure.usage("the report would overwrite the script; give it another name");
+    if (page != null) {
+      Destinations.requireFile(page);
+      CommandFailure.require(
+          !Files.exists(page) || !Files.isSameFile(page, file),
+          "the report would overwrite the script; give it another name");
     }
     Report report = run(script);
     if (page != null) {
-      Files.writeString(
+      write(
           page,
           Timeline.render(String.valueOf(file.getFileName()), backend.name(), script, report));
     }
@@ -68,6 +71,14 @@ final class ReplayCommand implements Callable<Integer> {
     }
     print(script, report);
     return failure == null ? Exit.OK : Exit.FAILED;
+  }
+
+  private static void write(Path page, String html) {
+    try {
+      Files.writeString(page, html);
+    } catch (IOException e) {
+      throw CommandFailure.about(page, e);
+    }
   }
 
   private Report run(Script script) throws InterruptedException {

@@ -1,7 +1,6 @@
 package dev.twinwire.cli;
 
 import static dev.twinwire.cli.CommandFailure.require;
-import static dev.twinwire.cli.Converters.MAX_PORT;
 
 import dev.twinwire.scenarios.interop.Rping;
 import dev.twinwire.scenarios.interop.RpingException;
@@ -30,6 +29,7 @@ final class RpingCommand implements Callable<Integer> {
       arity = "0..1",
       fallbackValue = "7174",
       paramLabel = "PORT",
+      converter = Converters.Port.class,
       description = "Serve one client (default port: ${FALLBACK-VALUE}, as for rping).")
   private @Nullable Integer listen;
 
@@ -76,7 +76,6 @@ final class RpingCommand implements Callable<Integer> {
 
   private void checkOptions() {
     require((listen == null) != (connect == null), "give either --listen or --connect HOST:PORT");
-    require(listen == null || (listen >= 0 && listen <= MAX_PORT), "a port is 0 to " + MAX_PORT);
     require(count == null || count > 0, "--count must be positive");
     require(
         size >= Rping.MIN_BYTES && size <= Rping.MAX_BYTES,

@@ -1,7 +1,6 @@
 package dev.twinwire.cli;
 
 import static dev.twinwire.cli.CommandFailure.require;
-import static dev.twinwire.cli.Converters.MAX_PORT;
 
 import dev.twinwire.scenarios.harness.Runner;
 import dev.twinwire.scenarios.harness.Scenario;
@@ -11,6 +10,7 @@ import dev.twinwire.scenarios.named.Responder;
 import dev.twinwire.scenarios.suite.CaseResult;
 import dev.twinwire.scenarios.suite.SuiteResult;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -52,6 +52,7 @@ final class ScenariosCommand implements Callable<Integer> {
   @Option(
       names = "--listen",
       paramLabel = "PORT",
+      converter = Converters.Port.class,
       arity = "0..1",
       fallbackValue = "7471",
       description = "Answer one --connect from another host (default port: ${FALLBACK-VALUE}).")
@@ -74,7 +75,12 @@ final class ScenariosCommand implements Callable<Integer> {
     Runner.Extent extent = all || suite.hasNames() ? Runner.Extent.EVERYTHING : Runner.Extent.USUAL;
     Runner.Options options =
         new Runner.Options(Objects.requireNonNullElse(iterations, 0), extent, connect);
-    return suite.run(progress -> run(new Runner(venue, options), chosen, progress), output);
+    return suite.run(
+        progress -> {
+          checkLink(venue);
+          return run(new Runner(venue, options), chosen, progress);
+        },
+        output);
   }
 
   private void checkOptions() {
@@ -85,14 +91,9 @@ final class ScenariosCommand implements Callable<Integer> {
         !linked || !backend.isSim() || suite.wantsList(),
         "the simulator has no link to another host; add --backend verbs or --backend tcp");
     require(
-        listen == null || (listen >= 0 && listen <= MAX_PORT),
-        "a port is 0 to 65535, not " + listen);
-    require(
         listen == null || !suite.hasNames(), "the host that runs --connect chooses the scenarios");
     require(iterations == null || iterations > 0, "--iterations is at least 1, not " + iterations);
     require(profile == null || backend.isSim(), "--profile applies to --backend sim alone");
-    require(
-        backend.address() == null || !backend.isSim(), "--address does not apply to --backend sim");
   }
 
   private List<Scenario> choose() {
@@ -103,13 +104,22 @@ final class ScenariosCommand implements Callable<Integer> {
   }
 
   private Venue venue() {
+    InetAddress address = backend.address();
     if (!backend.isSim()) {
-      return Venue.real(BackendOptions.provider(backend.name()), backend.address());
+      return Venue.real(BackendOptions.provider(backend.name()), address);
     }
     try {
       return Venue.simulated(Objects.requireNonNullElse(profile, DEFAULT_PROFILE), suite.seed());
     } catch (IllegalArgumentException e) {
       throw CommandFailure.usage(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private void checkLink(Venue venue) {
+    if (listen != null) {
+      LinkProbe.requireFree(venue, listen);
+    } else if (connect != null) {
+      LinkProbe.requireListener(venue, connect);
     }
   }
 

@@ -14,7 +14,8 @@ final class ScriptFiles {
   private ScriptFiles() {}
 
   static Target target(BackendOptions backend) {
-    return backend.isSim() ? Target.simulator() : Target.real(backend.create(), backend.address());
+    InetAddress address = backend.address();
+    return backend.isSim() ? Target.simulator() : Target.real(backend.create(), address);
   }
 
   static Script read(Path file) throws IOException {

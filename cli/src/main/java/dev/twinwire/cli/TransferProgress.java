@@ -57,9 +57,9 @@ final class TransferProgress {
             Locale.ROOT,
             "\r%3d%%  %10s of %s  %10s/s",
             (int) (100.0 * done / total),
-            MemoryCommand.bytes(done),
-            MemoryCommand.bytes(total),
-            MemoryCommand.bytes(perSecond));
+            Text.bytes(done),
+            Text.bytes(total),
+            Text.bytes(perSecond));
         err.flush();
       }
     }

@@ -2,6 +2,7 @@ package dev.twinwire.cli;
 
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Objects;
 import picocli.CommandLine;
@@ -16,14 +17,14 @@ import picocli.CommandLine.ScopeType;
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       DemoCommand.class,
-      ScenariosCommand.class,
       DoctorCommand.class,
-      MemoryCommand.class,
-      RpingCommand.class,
       ConformanceCommand.class,
+      ScenariosCommand.class,
       FuzzCommand.class,
       ReplayCommand.class,
       PerfCommand.class,
+      RpingCommand.class,
+      MemoryCommand.class,
     },
     scope = ScopeType.INHERIT,
     mixinStandardHelpOptions = true,
@@ -33,7 +34,7 @@ import picocli.CommandLine.ScopeType;
     exitCodeListHeading = "%nExit status:%n",
     exitCodeList = {
       "0:all held",
-      "1:a check failed",
+      "1:a check or a transfer failed",
       "2:bad usage or input",
       "3:the backend is unavailable"
     })
@@ -42,7 +43,10 @@ public final class Twinwire {
 
   /** Runs one command and exits with its status. */
   public static void main(String[] args) {
-    System.exit(commandLine().execute(args));
+    CommandLine command = commandLine();
+    int status = command.execute(args);
+    System.exit(
+        status == Exit.OK && System.out.checkError() ? Failures.lostOutput(command) : status);
   }
 
   static CommandLine commandLine() {
@@ -50,6 +54,7 @@ public final class Twinwire {
         .setExpandAtFiles(false)
         .setCaseInsensitiveEnumValuesAllowed(true)
         .registerConverter(Duration.class, new Converters.Time())
+        .registerConverter(Path.class, new Converters.FileName())
         .registerConverter(InetAddress.class, new Converters.Address())
         .registerConverter(InetSocketAddress.class, new Converters.HostAndPort())
         .setParameterExceptionHandler(Failures::badUsage)

@@ -137,6 +137,27 @@ class MemoryCommandTest {
   }
 
   @Test
+  void aBadDestinationIsNamedAndCutsNobodyOff() throws IOException {
+    Path plain = file("plain", 3);
+    try (Space held = MemoryClient.of(twinwire, server.address()).create("default")) {
+      assertFails(
+          memory("get", "a", plain + "/out", "--take-over"), Exit.USAGE, "plain: is not a folder");
+      assertFails(
+          memory("get", "a", folder + "/no/out", "--take-over"), Exit.USAGE, "no: no such folder");
+      assertFails(memory("ls", "--timeout", "0"), Exit.USAGE, "--timeout must be");
+      held.reconnect();
+    }
+    assertThat(server.statistics().commits()).isZero();
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void aFullDeviceIsNamed() throws IOException {
+    memory("put", "a", file("in", 3).toString());
+    assertFails(memory("get", "a", "/dev/full"), Exit.USAGE, "/dev/full: ");
+  }
+
+  @Test
   void aSpaceInUseIsWaitedForOrTakenOver() throws IOException {
     String file = file("in", 3).toString();
     try (Space held = MemoryClient.of(twinwire, server.address()).create("default")) {
@@ -151,16 +172,7 @@ class MemoryCommandTest {
   void aServerProcessListensOnLoopbackAndStopsInOrderOnASignal() throws Exception {
     Path log = folder.resolve("log");
     Process process =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                "dev.twinwire.cli.Twinwire",
-                "memory",
-                "serve",
-                "--port",
-                "0")
+        Run.process("memory", "serve", "--port", "0", "--capacity", "1m")
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();

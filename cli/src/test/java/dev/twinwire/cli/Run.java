@@ -4,6 +4,9 @@ import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 
 /** One command, run in this process. */
@@ -17,6 +20,16 @@ record Run(int status, String out, String err) {
             .setErr(new PrintWriter(err, true))
             .execute(args);
     return new Run(status, out.toString(), err.toString());
+  }
+
+  /** Prepares the command as a process of its own instead. */
+  static ProcessBuilder process(String... args) {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+    command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1"));
+    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Twinwire.class.getName()));
+    command.addAll(List.of(args));
+    return new ProcessBuilder(command);
   }
 
   Map<String, Object> json() throws IOException {

@@ -72,6 +72,10 @@ class ScenariosCommandTest {
     String address = said.readLine().replace("listening on ", "");
     assertThat(address).startsWith("127.0.0.1:");
 
+    Run second = Run.of("scenarios", "--backend", "tcp", "--listen", address.replaceAll(".*:", ""));
+    assertThat(second.status()).isEqualTo(Exit.USAGE);
+    assertThat(second.err()).hasLineCount(1).contains("cannot listen");
+
     Run run = Run.of("scenarios", "--backend", "tcp", "--connect", address, "--json");
 
     assertThat(run.json())
@@ -83,7 +87,8 @@ class ScenariosCommandTest {
 
     Run late = Run.of("scenarios", "--backend", "tcp", "--connect", address, "link-calls");
     assertThat(late.status()).isEqualTo(Exit.FAILED);
-    assertThat(late.out()).contains("unreachable");
+    assertThat(late.out()).isEmpty();
+    assertThat(late.err()).hasLineCount(1).contains("nobody listens");
   }
 
   @Test
@@ -133,13 +138,7 @@ class ScenariosCommandTest {
   }
 
   private Process start(String... arguments) throws IOException {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.addAll(List.of("--enable-native-access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1"));
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), Twinwire.class.getName()));
-    command.addAll(List.of(arguments));
-    children.add(
-        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start());
+    children.add(Run.process(arguments).redirectError(ProcessBuilder.Redirect.INHERIT).start());
     return children.getLast();
   }
 }

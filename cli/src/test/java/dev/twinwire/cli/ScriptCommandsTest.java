@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -94,6 +95,29 @@ class ScriptCommandsTest {
     String file = script("settle");
     assertThat(Run.of("replay", file, "--report", file).status()).isEqualTo(Exit.USAGE);
     assertThat(Path.of(file)).content().endsWith("settle");
+  }
+
+  @Test
+  void aDestinationThatCannotBeWrittenIsRefusedBeforeTheRun() throws IOException {
+    String file = script("settle");
+    for (Run run :
+        List.of(
+            Run.of("fuzz", "--runs", "1", "--out", file + "/found/here"),
+            Run.of("replay", file, "--report", file + "/run.html"))) {
+      assertThat(run.status()).isEqualTo(Exit.USAGE);
+      assertThat(run.out()).isEmpty();
+      assertThat(run.err()).hasLineCount(1).contains("s.tw: is not a folder");
+    }
+  }
+
+  @Test
+  void aFindingNeverReplacesAnotherScript() throws IOException {
+    Path first = Findings.save(folder, "sweep-3", "one");
+    assertThat(Findings.save(folder, "sweep-3", "two"))
+        .hasFileName("sweep-3.2.tw")
+        .hasContent("two");
+    assertThat(Findings.save(folder, "sweep-3", "one")).isEqualTo(first).hasContent("one");
+    assertThat(folder.toFile().list()).hasSize(2);
   }
 
   @Test
