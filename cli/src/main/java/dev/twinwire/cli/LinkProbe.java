@@ -8,6 +8,7 @@ import dev.twinwire.scenarios.harness.Cluster;
 import dev.twinwire.scenarios.harness.Runner;
 import dev.twinwire.scenarios.harness.Venue;
 import java.net.InetSocketAddress;
+import java.util.Set;
 
 /** Finds a wrong port before the link scenarios run, which would each report it as a failure. */
 final class LinkProbe {
@@ -24,7 +25,7 @@ final class LinkProbe {
       Worker worker = cluster.node("probe").worker();
       try (Endpoint endpoint = worker.connect(address)) {
         Result connected = worker.await(endpoint.connectRequest());
-        if (connected.status().equals(Status.UNREACHABLE)) {
+        if (Set.of(Status.UNREACHABLE, Status.REFUSED).contains(connected.status())) {
           throw new CommandFailure(
               Exit.FAILED,
               "cannot connect: %s; start 'twinwire scenarios --listen' there first"

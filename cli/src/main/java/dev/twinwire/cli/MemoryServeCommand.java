@@ -34,7 +34,7 @@ final class MemoryServeCommand implements Callable<Integer> {
       names = "--capacity",
       paramLabel = "SIZE",
       converter = Converters.Size.class,
-      description = "The most that it stores (default: 1g).")
+      description = "The most that it stores, such as 512m (default: 1g).")
   private long capacity = 1L << 30;
 
   @Mixin private BackendOptions backend = new BackendOptions("tcp");

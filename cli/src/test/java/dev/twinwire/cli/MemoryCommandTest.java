@@ -158,6 +158,14 @@ class MemoryCommandTest {
   }
 
   @Test
+  void perfIsToldThatThisIsNotItsServer() {
+    assertFails(
+        Run.of("perf", "latency", "--backend", "tcp", "--connect", address()),
+        Exit.FAILED,
+        "serves remote memory");
+  }
+
+  @Test
   void aSpaceInUseIsWaitedForOrTakenOver() throws IOException {
     String file = file("in", 3).toString();
     try (Space held = MemoryClient.of(twinwire, server.address()).create("default")) {

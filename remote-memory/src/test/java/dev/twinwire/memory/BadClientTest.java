@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.twinwire.Completion;
 import dev.twinwire.Endpoint;
 import dev.twinwire.RemoteRegion;
+import dev.twinwire.Result;
+import dev.twinwire.Status;
 import dev.twinwire.Worker;
 import dev.twinwire.memory.MemoryException.Reason;
 import dev.twinwire.memory.wire.Change;
@@ -125,6 +127,14 @@ class BadClientTest {
     }
     assertThat(keys).isPositive();
     assertThat(rig.server.statistics().refusals()).isBetween(500L, 1400L);
+  }
+
+  @Test
+  void theClientOfAnotherServiceIsTurnedAway() {
+    Endpoint stray = worker.connect(rig.server.address(), new byte[] {1}, Completion.IGNORE);
+    Result result = worker.await(stray.connectRequest());
+    assertThat(result.status()).isEqualTo(Status.REFUSED);
+    assertThat(result.detail()).contains("serves remote memory");
   }
 
   @Test

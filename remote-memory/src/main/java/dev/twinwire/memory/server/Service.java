@@ -90,6 +90,11 @@ public final class Service {
   }
 
   private void accept(Incoming incoming) {
+    // No client of ours has a token, and another program would wait here for ever for an answer.
+    if (incoming.token().length > 0) {
+      incoming.reject("this port serves remote memory");
+      return;
+    }
     Endpoint endpoint = incoming.accept();
     Session session = new Session(this, endpoint, ++accepted, new Keys(worker, endpoint, counters));
     sessions.put(endpoint, session);
