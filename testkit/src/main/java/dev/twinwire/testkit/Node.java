@@ -108,7 +108,7 @@ public final class Node {
   }
 
   /** Breaks the device under each of its open workers. */
-  public void failDevice() {
+  public void removeDevice() {
     life().faults.failDevices();
   }
 

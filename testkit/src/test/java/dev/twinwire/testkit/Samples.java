@@ -87,7 +87,7 @@ final class Samples {
     c.client.failConnection(0);
     assertThatThrownBy(orphan::join).hasMessageContaining("peer-failed");
     SharedEndpoint second = c.outbox.connect(c.inbox.listen(0).address());
-    c.client.failDevice();
+    c.client.removeDevice();
     assertThatThrownBy(() -> second.receive(1, bytes(1))).hasMessageContaining("device-failed");
   }
 

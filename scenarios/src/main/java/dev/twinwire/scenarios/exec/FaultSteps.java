@@ -34,7 +34,7 @@ final class FaultSteps {
     switch (step.verb()) {
       case PAUSE -> pause(node, nanos);
       case HOLD_EVENTS -> holdEvents(node, nanos);
-      case BREAK -> {
+      case FAIL_CONNECTION -> {
         node.blindFaults++;
         node.faults.failQueuePair(step.count(Field.INDEX));
       }
@@ -57,7 +57,7 @@ final class FaultSteps {
         // A device gives up on a silent peer by itself, after a time that it may round down.
         node.ends.forEach(end -> end.link.hindrance.add(cluster.now(), 2 * nanos));
       }
-      case KILL, CRASH -> {
+      case KILL, POWER_OFF -> {
         connections.died(node);
         if (step.verb() == Verb.KILL) {
           host.kill();
@@ -65,9 +65,9 @@ final class FaultSteps {
           host.powerOff();
         }
       }
-      case LOSE_EVENT, REJECT_CONNECT -> {
+      case LOSE_CONNECTION_EVENT, REJECT_CONNECTION -> {
         node.blindFaults++;
-        if (step.verb() == Verb.LOSE_EVENT) {
+        if (step.verb() == Verb.LOSE_CONNECTION_EVENT) {
           host.loseConnectionEvent(1);
         } else {
           host.rejectConnection(1);

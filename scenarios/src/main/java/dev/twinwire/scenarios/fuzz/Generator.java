@@ -120,7 +120,7 @@ public final class Generator {
     switch (step.verb()) {
       case ALLOCATE -> blocks.add(step);
       case CLOSE, ABORT, PARTITION -> repairs.add(sameLink(Verb.CONNECT, step, dice.oneIn(2)));
-      case KILL, CRASH, SHUTDOWN, REMOVE_DEVICE -> restartLater(step.word(Field.NODE));
+      case KILL, POWER_OFF, SHUTDOWN, REMOVE_DEVICE -> restartLater(step.word(Field.NODE));
       case UNLISTEN -> repairs.add(Step.of(Verb.LISTEN).with(Field.NODE, step.word(Field.NODE)));
       case SEND -> pair(step, unmatchedReceives, unmatchedSends);
       case RECEIVE, DISCARD, CLAIM -> pair(step, unmatchedSends, unmatchedReceives);
@@ -174,7 +174,7 @@ public final class Generator {
       case PARTITION -> between(step, node());
       case DELAY -> between(step, node()).with(Field.TIME, dice.magnitude(300) * MICROSECOND);
       case PAUSE, STALL, HOLD_EVENTS -> step.with(Field.NODE, node()).with(Field.TIME, anyTime());
-      case BREAK -> step.with(Field.NODE, node()).with(Field.INDEX, dice.below(4));
+      case FAIL_CONNECTION -> step.with(Field.NODE, node()).with(Field.INDEX, dice.below(4));
       case REFUSE_REGISTRATION, REFUSE_POST, REFUSE_RECEIVE -> refuse(step);
       case STEP -> step.with(Field.COUNT, 1 + dice.magnitude(40));
       case DELIVER -> step.with(Field.COUNT, 1 + dice.magnitude(12));
