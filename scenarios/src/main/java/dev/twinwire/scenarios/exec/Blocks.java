@@ -19,6 +19,9 @@ final class Blocks {
 
   private static final byte SCRIBBLE = (byte) 0x3C;
 
+  /** A swap succeeds only on a word that the script knows, so atomics get a few that are 0. */
+  private static final int ZEROED_BYTES = 64;
+
   private final Cluster cluster;
   private final Journal journal;
   private final MemoryChecker checker;
@@ -100,6 +103,9 @@ final class Blocks {
     Loan loan = lend(step, node, step.amount(Field.SIZE), true);
     loan.giveBack();
     refill(loan.block, loan.offset, loan.length);
+    if (step.has(Field.ATOMIC)) {
+      loan.block.fill(loan.offset, Math.min(loan.length, ZEROED_BYTES), (byte) 0);
+    }
     Loan exposed = new Loan(loan.block, loan.offset, loan.length, false, 1);
     exposed.exposed = true;
     return exposed;

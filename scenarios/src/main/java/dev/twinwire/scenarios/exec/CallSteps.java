@@ -68,7 +68,7 @@ final class CallSteps {
   void answer(Step step, Request call) {
     Call served = call.served;
     if (served == null) {
-      throw new Inapplicable("the call has not reached its handler");
+      throw new Inapplicable("the call has not reached its handler; settle first");
     }
     Node node = cluster.running(call.end().other().node);
     if (call.answered) {

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.exec;
 
+import java.util.LinkedHashMap;
 import dev.twinwire.LimitException;
 import dev.twinwire.Settings;
 import dev.twinwire.Worker;
@@ -25,6 +26,9 @@ final class Cluster {
   final List<Node> nodes = new ArrayList<>();
 
   final List<Link> links = new ArrayList<>();
+
+  /** The steps that wait for a request's callback, each with that request. */
+  final Map<Step, Request> deferred = new LinkedHashMap<>();
 
   /** The script's steps are over. */
   boolean finishing;
@@ -110,7 +114,7 @@ final class Cluster {
       throw new Inapplicable("the two nodes are not connected; add a connect step");
     }
     End end = link.caller.node.equals(node) ? link.caller : link.callee;
-    Inapplicable.unless(end.endpoint != null, "the connection has not been accepted yet");
+    Inapplicable.unless(end.endpoint != null, "the connection has not been accepted yet; await the connect");
     return end;
   }
 

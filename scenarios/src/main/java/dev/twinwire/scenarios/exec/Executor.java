@@ -31,7 +31,7 @@ public final class Executor {
     this.target = target;
     this.journal = journal;
     this.cluster = new Cluster(script.header(), journal, fabric);
-    this.steps = new Steps(cluster);
+    this.steps = new Steps(cluster, script.steps());
   }
 
   /** Runs a script on the calling thread. */
@@ -64,15 +64,11 @@ public final class Executor {
 
   private void runToEnd() {
     try {
-      script.header().nodes().forEach(steps.connections::start);
-      connectImplicitly();
-      steps.carriedOut = 0;
-      journal.note("", Moment.Sort.START, 0, "the script begins");
-      takeSteps();
-      new Finale(cluster, steps).run();
-    } catch (Inapplicable e) {
-      if (!script.header().modes().contains(Header.Mode.LENIENT)) {
-        journal.fail(Check.SCRIPT, "", "the cluster cannot be set up: {}", e.getMessage());
+      if (startNodes()) {
+        connectImplicitly();
+        journal.note("", Moment.Sort.START, 0, "the script begins");
+        takeSteps();
+        new Finale(cluster, steps).run();
       }
     } catch (TransportException e) {
       if (e.reason() == TransportException.Reason.UNAVAILABLE && cluster.nodes.isEmpty()) {
@@ -89,6 +85,20 @@ public final class Executor {
     }
   }
 
+  /** Returns false if the settings leave a node too little to start with. */
+  private boolean startNodes() {
+    try {
+      script.header().nodes().forEach(steps.connections::start);
+      return true;
+    } catch (Inapplicable e) {
+      if (!script.header().isLenient()
+          || script.steps().stream().anyMatch(step -> step.verb().isExpectation())) {
+        journal.fail(Check.SCRIPT, "", "the cluster cannot be set up: {}", e.getMessage());
+      }
+      return false;
+    }
+  }
+
   /** Makes the connections that the script uses without having asked for them. */
   private void connectImplicitly() {
     Set<Cluster.Slot> seen = new HashSet<>();
@@ -99,16 +109,17 @@ public final class Executor {
           && !step.word(peer).equals(Script.ANY)) {
         Cluster.Slot slot = Cluster.Slot.of(step, peer);
         if (seen.add(slot) && step.verb() != Verb.CONNECT) {
-          connect(slot);
+          connect(step, slot);
         }
       }
     }
     steps.scheduler.settle();
   }
 
-  private void connect(Cluster.Slot slot) {
+  private void connect(Step user, Cluster.Slot slot) {
     int before = cluster.links.size();
-    steps.take(
+    steps.connectFor(
+ user,
         Step.of(Verb.CONNECT)
             .with(Field.NODE, slot.first())
             .with(Field.PEER, slot.second())
@@ -135,6 +146,8 @@ public final class Executor {
       }
       journal.stopIfFailed();
     }
+    steps.dropDeferred();
+    journal.stopIfFailed();
     journal.atStep(count);
   }
 

@@ -22,7 +22,20 @@ final class Expectations {
     this.scheduler = scheduler;
   }
 
-  void await(Request request) {
+  /** Awaits a step's request; if a callback is to start that, then first the callback. */
+  Request await(Step step) {
+    String name = step.word(Field.REQUEST);
+    cluster.deferred.entrySet().stream()
+        .filter(entry -> entry.getKey().has(Field.AS) && entry.getKey().word(Field.AS).equals(name))
+        .map(Map.Entry::getValue)
+        .findFirst()
+        .ifPresent(this::awaitEnd);
+    Request request = cluster.request(step, Field.REQUEST);
+    awaitEnd(request);
+    return request;
+  }
+
+  private void awaitEnd(Request request) {
     Node node = request.node;
     long now = cluster.now();
     long untilDeadline =
@@ -36,11 +49,9 @@ final class Expectations {
   }
 
   void expect(Step step) {
-    Request request = cluster.request(step, Field.REQUEST);
     Outcome outcome = step.choice(Field.OUTCOME, Outcome.DONE);
-    if (outcome != Outcome.PENDING) {
-      await(request);
-    }
+    Request request =
+        outcome == Outcome.PENDING ? cluster.request(step, Field.REQUEST) : await(step);
     Result result = request.result;
     String detail = result == null || result.detail().isEmpty() ? "" : " (" + result.detail() + ")";
     if (request.outcome != outcome) {

@@ -1,5 +1,7 @@
 package dev.twinwire.scenarios.exec;
 
+import java.util.HashMap;
+import java.util.Map;
 import dev.twinwire.scenarios.faults.Trigger;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Step;
@@ -20,6 +22,9 @@ final class FaultSteps {
   private final Scheduler scheduler;
   private final ConnectionSteps connections;
   private final List<Runnable> remedies = new ArrayList<>();
+
+  /** How many stalls each host is under, and how many holds of events each node. */
+  private final Map<Object, Integer> inForce = new HashMap<>();
 
   FaultSteps(Cluster cluster, Scheduler scheduler, ConnectionSteps connections) {
     this.cluster = cluster;
@@ -52,7 +57,7 @@ final class FaultSteps {
     switch (step.verb()) {
       case STALL -> {
         host.stall();
-        scheduler.after(nanos, host::resume);
+        endAfter(nanos, host, host::resume);
         cluster.hinder(node, nanos);
         // A device gives up on a silent peer by itself, after a time that it may round down.
         node.ends.forEach(end -> end.link.hindrance.add(cluster.now(), 2 * nanos));
@@ -112,8 +117,20 @@ final class FaultSteps {
 
   private void holdEvents(Node node, long nanos) {
     node.faults.holdEvents(event -> !(event instanceof Event.DeviceFailed));
-    scheduler.after(nanos, node.faults::releaseEvents);
+    endAfter(nanos, node, node.faults::releaseEvents);
     cluster.hinder(node, nanos);
+  }
+
+  /** Ends a fault after its time, unless another of its kind on the same victim lasts longer. */
+  private void endAfter(long nanos, Object victim, Runnable end) {
+    inForce.merge(victim, 1, Integer::sum);
+    scheduler.after(
+        nanos,
+        () -> {
+          if (inForce.merge(victim, -1, Integer::sum) == 0) {
+            end.run();
+          }
+        });
   }
 
   private void removeDevice(Node node) {

@@ -232,6 +232,9 @@ final class OneSidedChecker implements Checker {
     long value = step.amount(Field.VALUE);
     long swapped = old == step.amount(Field.COMPARE) ? value : old;
     journal.reach(Situation.ATOMIC_VERIFIED);
+    if (step.verb() == Verb.SWAP && swapped != old) {
+      journal.reach(Situation.SWAP_CHANGED_MEMORY);
+    }
     return found == old
         && asLong(access.now()) == (step.verb() == Verb.ADD ? old + value : swapped);
   }

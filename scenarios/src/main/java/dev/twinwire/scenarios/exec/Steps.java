@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.exec;
 
+import java.util.List;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Step;
@@ -17,17 +18,19 @@ final class Steps {
   final FaultSteps faults;
 
   private final Cluster cluster;
+  private final List<Step> script;
   private final OneSidedSteps oneSided;
   private final Expectations expectations;
 
   /** How many steps have applied. */
   int carriedOut;
 
-  Steps(Cluster cluster) {
+  Steps(Cluster cluster, List<Step> script) {
+    this.script = script;
     this.cluster = cluster;
     checkers = new Checkers(cluster);
     scheduler = new Scheduler(cluster, this::closed);
-    requests = new Requests(cluster, checkers.blocks, checkers.all, this::carryOut);
+    requests = new Requests(cluster, checkers.blocks, checkers.all, this::carryOutDeferred);
     connections = new ConnectionSteps(cluster, checkers, requests, scheduler);
     messages = new MessageSteps(cluster, checkers, requests);
     calls = new CallSteps(cluster, checkers.calls, requests);
@@ -46,9 +49,31 @@ final class Steps {
       Request request = cluster.request(step, Field.WHEN);
       Inapplicable.unless(request.isPending(), "the request in 'when' has already ended");
       request.followers.add(step);
+      cluster.deferred.put(step, request);
     } catch (Inapplicable e) {
       leaveOut(step, e);
     }
+  }
+
+  /** Makes a connection that a step uses without having asked for it. */
+  void connectFor(Step user, Step connect) {
+    try {
+      connections.connect(connect);
+    } catch (Inapplicable e) {
+      leaveOut(user, e);
+    }
+  }
+
+  /** Leaves out the steps whose callback has not come by the end of the script. */
+  void dropDeferred() {
+    Inapplicable reason =
+        new Inapplicable("the script ends before the request in 'when' does; await that");
+    cluster.deferred.keySet().forEach(step -> leaveOut(step, reason));
+  }
+
+  private void carryOutDeferred(Step step) {
+    cluster.deferred.remove(step);
+    carryOut(step);
   }
 
   private void carryOut(Step step) {
@@ -65,9 +90,12 @@ final class Steps {
     }
   }
 
+  /** An expectation that is left out would pass for one that held, so none ever is. */
   private void leaveOut(Step step, Inapplicable reason) {
-    if (!cluster.header.modes().contains(Header.Mode.LENIENT)) {
-      cluster.journal.fail(
+    Journal journal = cluster.journal;
+    if ((!cluster.header.isLenient() || step.verb().isExpectation()) && !journal.hasFailed()) {
+      journal.atStep(script.indexOf(step));
+      journal.fail(
           Check.SCRIPT, "", "'{}' does not apply: {}", Words.of(step.verb()), reason.getMessage());
     }
   }
@@ -106,7 +134,7 @@ final class Steps {
       case STEP -> scheduler.step(step.count(Field.COUNT));
       case SETTLE -> scheduler.settle();
       case RUN -> scheduler.runUntil(() -> false, step.amount(Field.TIME));
-      case AWAIT -> expectations.await(cluster.request(step, Field.REQUEST));
+      case AWAIT -> expectations.await(step);
       case EXPECT -> expectations.expect(step);
       case EXPECT_COUNTER -> expectations.expectCounter(step);
       default -> faults.inject(step);

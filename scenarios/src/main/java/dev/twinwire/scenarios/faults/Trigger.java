@@ -1,31 +1,41 @@
 package dev.twinwire.scenarios.faults;
 
+import java.util.PriorityQueue;
+import java.util.Queue;
+
 /** Picks the occurrences of one kind of call that are refused. Starts off. Any thread. */
 public final class Trigger {
   private static final long OFF = 0;
 
+  /** The single occurrences to refuse, as values of {@link #seen}. */
+  private final Queue<Long> planned = new PriorityQueue<>();
+
   private volatile long countdown = OFF;
+  private long seen;
   private long period = OFF;
   private long fired;
 
   Trigger() {}
 
-  /** Refuses the k-th occurrence from now, counted from 1, and no other. */
+  /** Refuses the k-th occurrence from now, counted from 1. Several may be planned; it ends {@link #every}. */
   public synchronized void once(long k) {
-    countdown = positive(k);
+    planned.add(seen + positive(k));
+    countdown = planned.element() - seen;
     period = OFF;
   }
 
-  /** Refuses every k-th occurrence from now; with 1, all of them. */
+  /** Refuses every k-th occurrence from now, and no other; with 1, all of them. */
   public synchronized void every(long k) {
     countdown = positive(k);
     period = k;
+    planned.clear();
   }
 
   /** Refuses nothing more. */
   public synchronized void off() {
     countdown = OFF;
     period = OFF;
+    planned.clear();
   }
 
   /** Returns how many occurrences it has refused. */
@@ -43,11 +53,15 @@ public final class Trigger {
     if (left == OFF) {
       return count;
     }
+    seen += Math.min(left, count);
     if (left > count) {
       countdown = left - count;
       return count;
     }
-    countdown = period;
+    while (!planned.isEmpty() && planned.element() <= seen) {
+      planned.remove();
+    }
+    countdown = planned.isEmpty() ? period : planned.element() - seen;
     fired++;
     return (int) left - 1;
   }

@@ -260,7 +260,12 @@ public final class Generator {
     long room = exposure.amount(Field.SIZE) + (dice.oneIn(40) ? 8 : 0);
     if (step.verb() == Verb.SWAP || step.verb() == Verb.ADD) {
       step.with(Field.OFFSET, 8 * dice.magnitude(room / 8 - 1));
-      return step.with(Field.VALUE, dice.of(0, 1, -1, 1L << 40));
+      long value = dice.of(0, 1, -1, 1L << 40);
+      if (step.verb() == Verb.SWAP && value == 0) {
+        // As with a lock: one swap takes the word from 0 to 1, and this one gives it back.
+        step.with(Field.COMPARE, 1);
+      }
+      return step.with(Field.VALUE, value);
     }
     long size = Math.min(room, sizes.next());
     step.with(Field.OFFSET, dice.oneIn(2) ? room - size : dice.magnitude(room - size));

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.fuzz;
 
+import java.util.stream.Stream;
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
@@ -20,7 +21,7 @@ public final class Sweep {
   private Sweep() {}
 
   /**
-   * Returns a script for each kind of fault, on each node, before each step and after the last.
+   * Returns a script for each kind of fault, on each node or pair, before each step and after the last.
    * Expectations are dropped, since a fault may rightly upset them; the checkers stay.
    */
   public static List<Script> of(Script script, Target target) {
@@ -45,36 +46,34 @@ public final class Sweep {
   }
 
   private static Step withoutExpectation(Step step) {
-    return switch (step.verb()) {
-      case AWAIT, EXPECT, EXPECT_COUNTER -> Step.of(Verb.SETTLE).build();
-      default -> step;
-    };
+    return step.verb().isExpectation() ? Step.of(Verb.SETTLE).build() : step;
   }
 
   private static List<Step> faults(List<String> nodes, Target target) {
-    List<Step> faults = new ArrayList<>();
-    for (int i = 0; i < nodes.size(); i++) {
-      for (Verb verb : Verb.values()) {
-        boolean needsPeer = verb.arguments().contains(Field.PEER);
-        if (verb.group() != Verb.Group.FAULT
-            || !target.reproduces(verb)
-            || (needsPeer && nodes.size() == 1)) {
-          continue;
-        }
-        Step.Builder builder = Step.of(verb).with(Field.NODE, nodes.get(i));
-        Step fault =
-            (needsPeer ? builder.with(Field.PEER, nodes.get((i + 1) % nodes.size())) : builder)
-                .build();
-        if (!verb.arguments().contains(Field.TIME)) {
-          faults.add(fault);
-          continue;
-        }
-        faults.add(fault.toBuilder().with(Field.TIME, SHORT_NANOS).build());
-        if (target.isSimulated()) {
-          faults.add(fault.toBuilder().with(Field.TIME, LONG_NANOS).build());
-        }
-      }
+    return Stream.of(Verb.values())
+        .filter(verb -> verb.group() == Verb.Group.FAULT && target.reproduces(verb))
+        .flatMap(verb -> placed(verb, nodes))
+        .flatMap(fault -> timed(fault, target))
+        .toList();
+  }
+
+  /** Puts a fault on each node, or on the path between each two, which has no direction. */
+  private static Stream<Step> placed(Verb verb, List<String> nodes) {
+    Stream<Step> onNodes = nodes.stream().map(node -> Step.of(verb).with(Field.NODE, node).build());
+    if (!verb.arguments().contains(Field.PEER)) {
+      return onNodes;
     }
-    return faults;
+    return onNodes.flatMap(fault ->
+        nodes.stream()
+            .skip(nodes.indexOf(fault.word(Field.NODE)) + 1L)
+            .map(peer -> fault.toBuilder().with(Field.PEER, peer).build()));
+  }
+
+  private static Stream<Step> timed(Step fault, Target target) {
+    if (!fault.verb().arguments().contains(Field.TIME)) {
+      return Stream.of(fault);
+    }
+    return (target.isSimulated() ? Stream.of(SHORT_NANOS, LONG_NANOS) : Stream.of(SHORT_NANOS))
+        .map(nanos -> fault.toBuilder().with(Field.TIME, nanos).build());
   }
 }

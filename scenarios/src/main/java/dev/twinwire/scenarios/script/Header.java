@@ -43,6 +43,10 @@ public record Header(
     modes = Set.copyOf(modes);
   }
 
+  public boolean isLenient() {
+    return modes.contains(Mode.LENIENT);
+  }
+
   public Settings.Builder settingsOf(String node) {
     Settings.Builder builder = Settings.builder();
     for (Assignment assignment : settings) {

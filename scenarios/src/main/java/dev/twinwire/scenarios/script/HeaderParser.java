@@ -90,6 +90,9 @@ final class HeaderParser {
     Quantity quantity = setting.quantity();
     int column = line.column();
     long value = quantity == null ? onOrOff(line) : line.amount(quantity);
+    if (quantity == Quantity.TIME && value > Script.MAX_TIME_NANOS) {
+      throw line.errorAt(column, "a time is at most " + quantity.format(Script.MAX_TIME_NANOS));
+    }
     try {
       setting.apply(Settings.builder(), value);
     } catch (IllegalArgumentException e) {

@@ -69,7 +69,7 @@ final class Line {
   long amount(Quantity quantity) {
     String word = word(quantity.description);
     boolean unitFollows = hasNext() && quantity.worth(words.get(next).group()) != 0;
-    OptionalLong value = quantity.parse(unitFollows ? word + words.get(next).group() : word);
+    OptionalLong value = quantity.parse(unitFollows ? word + " " + words.get(next).group() : word);
     if (value.isEmpty()) {
       throw error(quote(word) + " is not " + quantity.description);
     }

@@ -12,13 +12,13 @@ import java.util.regex.Pattern;
 public enum Quantity {
   /** Any 64 bits, in decimal or hexadecimal. */
   NUMBER("a whole number such as 7, -1 or 0xff"),
-  /** Bytes. Every unit is a power of 1024. */
+  /** Bytes, in hexadecimal or with a unit. Every unit is a power of 1024. */
   SIZE("a size such as 4096, 4k or 4 MiB"),
   /** Nanoseconds. */
   TIME("a time such as 50us, 20 ms or 1.5s");
 
   private static final Pattern WITH_UNIT =
-      Pattern.compile("(\\d[\\d_]{0,30}(?:\\.\\d{1,12})?)(\\p{L}*)");
+      Pattern.compile("(\\d[\\d_]{0,30}(?:\\.\\d{1,12})?) ?(\\p{L}*)");
   private static final Pattern WHOLE =
       Pattern.compile("[-+]?\\d[\\d_]{0,30}|0x[\\da-f][\\da-f_]{0,30}");
   private static final long KIB = 1 << 10;
@@ -77,6 +77,9 @@ public enum Quantity {
     String lower = text.toLowerCase(Locale.ROOT);
     if (this == NUMBER) {
       return whole(lower);
+    }
+    if (this == SIZE && lower.startsWith("0x")) {
+      return whole(lower).stream().filter(value -> value >= 0).findFirst();
     }
     Matcher parts = WITH_UNIT.matcher(lower);
     if (!parts.matches()) {

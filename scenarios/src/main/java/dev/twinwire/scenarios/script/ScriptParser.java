@@ -20,10 +20,11 @@ public final class ScriptParser {
   private final Header header;
   private final Map<String, Step> definitions = new HashMap<>();
   private final List<Step> steps = new ArrayList<>();
-  private long totalBytes;
+  private final StepRules rules;
 
   private ScriptParser(Header header) {
     this.header = header;
+    this.rules = new StepRules(header, definitions);
   }
 
   /** Reads UTF-8, or UTF-16 with a byte order mark. */
@@ -43,7 +44,7 @@ public final class ScriptParser {
 
   public static Script parse(String text) {
     Deque<Line> lines = new ArrayDeque<>();
-    List<String> texts = text.lines().toList();
+    List<String> texts = text.substring(text.startsWith("\uFEFF") ? 1 : 0).lines().toList();
     for (int i = 0; i < texts.size(); i++) {
       Line line = new Line(i + 1, texts.get(i));
       if (line.hasNext()) {
@@ -99,7 +100,7 @@ public final class ScriptParser {
     }
     readOptions(line, builder);
     Step step = builder.build();
-    checkWhole(step, line, column);
+    rules.check(step, line);
     if (step.has(Field.AS)) {
       definitions.put(step.word(Field.AS), step);
     }
@@ -164,12 +165,12 @@ public final class ScriptParser {
   private String knownName(Line line, Kind kind) {
     String name = line.name("the name of " + kind.description);
     Step definition = definitions.get(name);
-    if (definition == null && !header.modes().contains(Header.Mode.LENIENT)) {
+    if (definition == null && !header.isLenient()) {
       throw line.error("no earlier step has 'as " + name + "'");
     }
     if (definition != null && !definition.verb().defines().contains(kind)) {
       throw line.error(
-          "%s is not %s: it names the %s in line %d"
+          "%s is not %s: it names the %s in line %s"
               .formatted(
                   Line.quote(name),
                   kind.description,
@@ -177,27 +178,5 @@ public final class ScriptParser {
                   definition.line()));
     }
     return name;
-  }
-
-  /** Checks what no single field can tell. */
-  private void checkWhole(Step step, Line line, int column) {
-    totalBytes += step.amount(Field.SIZE) + step.amount(Field.REPLY);
-    if (totalBytes > Script.MAX_TOTAL_BYTES) {
-      throw line.errorAt(
-          column,
-          "the sizes add up to more than the limit of "
-              + Quantity.SIZE.format(Script.MAX_TOTAL_BYTES));
-    }
-    for (Field other : List.of(Field.PEER, Field.SOURCE, Field.TO)) {
-      if (step.has(other) && step.word(other).equals(step.word(Field.NODE))) {
-        throw line.errorAt(column, "this needs two different nodes");
-      }
-    }
-    if (step.has(Field.IN) ? step.has(Field.MEMORY) : step.has(Field.AT)) {
-      throw line.errorAt(column, "write either 'memory KIND' or 'in NAME [at OFFSET]'");
-    }
-    if (step.verb() == Verb.EXPECT_COUNTER && step.fields().size() == 2) {
-      throw line.errorAt(line.column(), "say what is expected, with is, min or max");
-    }
   }
 }

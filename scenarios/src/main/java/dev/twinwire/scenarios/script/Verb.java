@@ -101,6 +101,11 @@ public enum Verb {
     return group;
   }
 
+  /** Returns whether it can fail a run in which the library has kept every promise. */
+  public boolean isExpectation() {
+    return this == AWAIT || this == EXPECT || this == EXPECT_COUNTER;
+  }
+
   /** Returns the fields that follow the verb without a keyword. All are required. */
   public List<Field> arguments() {
     return arguments;

@@ -73,6 +73,37 @@ class ExecutorTest {
     assertThat(report.reached()).contains(Situation.STEP_INSIDE_CALLBACK.name());
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          lenient;expect gone done | line 3 | has not been carried out
+          lenient;kill a;send a b 1 as s;await s | line 5 | has not been carried out
+          lenient;expect-counter a typo is 5 | line 3 | the counters are
+          receive b a 1 as r;send b a 1 when r;heal | line 3 | the script ends before
+          receive b a 1 as r;kill a;send a b 1 when r;cancel r;settle | line 4 | killed
+          set max-endpoints 1;nodes a b c;send a b 1;send a c 1 | line 5 | Settings.maxEndpoints
+          """)
+  void aFaultOfTheScriptIsReportedInItsOwnLine(String lines, String place, String cause) {
+    Failure failure = run(lines).failure();
+    assertThat(failure.check()).isEqualTo(Check.SCRIPT);
+    assertThat(failure.describe(script(lines))).contains(place, cause);
+  }
+
+  @Test
+  void anExpectationWaitsForTheCallbackThatStartsItsRequest() {
+    assertThat(run(EXCHANGE + "send b a 8 when r as echo;expect echo done").failure()).isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"stall", "hold-events"})
+  void aShortFaultDoesNotEndALongerOne(String verb) {
+    String faults = verb + " b 100ms;" + verb + " b 1ms;";
+    String check = "connect a b as c;run 50ms;expect c pending;expect c done";
+    assertThat(run(faults + check).failure()).isNull();
+  }
+
   @Test
   void theSeedAloneDecidesTheDigest() {
     long digest = run(EXCHANGE).digest();

@@ -52,6 +52,18 @@ class FaultyBackendTest {
   }
 
   @Test
+  void severalRefusalsMayBePlannedAtOnce() {
+    QueuePair queuePair = connected();
+    backend.posts().once(4);
+    assertThat(probe(queuePair, 1)).isEqualTo(1);
+    backend.posts().once(1);
+    backend.posts().once(1);
+
+    assertThat(List.of(probe(queuePair, 3), probe(queuePair, 3), probe(queuePair, 3)))
+        .containsExactly(0, 1, 3);
+  }
+
+  @Test
   void aPeriodicTriggerRefusesUntilItIsTurnedOff() {
     QueuePair queuePair = connected();
     backend.posts().every(3);

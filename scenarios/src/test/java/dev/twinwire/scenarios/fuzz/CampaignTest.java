@@ -95,6 +95,16 @@ class CampaignTest {
   }
 
   @Test
+  void aSweepPartitionsEveryPairOfNodes() {
+    assertThat(Sweep.of(script("nodes a b c d"), SIM))
+        .map(script -> script.steps().getFirst())
+        .filteredOn(fault -> fault.verb() == Verb.PARTITION)
+        .map(Step::toString)
+        .doesNotHaveDuplicates()
+        .hasSize(6);
+  }
+
+  @Test
   void runsThatDifferAreReportedWithTheFirstEventThatDoes() {
     Script script = script("send a b 1");
     AtomicLong seeds = new AtomicLong();

@@ -81,7 +81,7 @@ class ScriptParserTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"4096,4096", "4k,4096", "4 K,4096", "4 MiB,4194304", "1.5kb,1536", "44_444 b,44444"})
+  @CsvSource({"4096,4096", "4k,4096", "4 K,4096", "4 MiB,4194304", "1.5kb,1536", "44_444 b,44444", "0x1B,27"})
   void readsSizes(String text, long bytes) {
     Step step = ScriptParser.parse(FIRST_LINE + "send a b " + text + " tag 3").steps().getFirst();
     assertThat(step.amount(Field.SIZE)).isEqualTo(bytes);
@@ -115,6 +115,13 @@ class ScriptParserTest {
           set packet-bytes 100 | line 2, column 18: packetBytes must be 256 to 1048576, not 100
           set packet-bytes 4g | line 2, column 18: 4294967296 is too large
           nodes a a | line 2, column 9: the name 'a' is taken
+          send a b 0x1 b | line 2, column 10: '0x1' is not a size
+          send a b 0xffffffffffffffff | line 2, column 10: '0xffffffffffffffff' is not a size
+          set peer-timeout 11min | line 2, column 18: a time is at most 600s
+          receive a any 1 link 2 | line 2, column 1: 'link' picks one of the connections
+          send a b 1 as s;receive b a 1 as r;expect s done content r | line 4, column 1: 'content' compares
+          send a b 1 as s;receive b a 1 as r;expect r closed content s | line 4, column 1: 'content' needs
+          receive b a 1 as r;expect r pending length 0 | line 3, column 1: 'pending' has no result
           expect-counter a regions | line 2, column 25: say what is expected
           """)
   void namesLineColumnAndCause(String lines, String message) {
@@ -127,7 +134,7 @@ class ScriptParserTest {
   void refusesOtherFormats() {
     assertThatThrownBy(() -> ScriptParser.parse("")).hasMessageContaining("empty");
     assertThatThrownBy(() -> ScriptParser.parse("settle")).hasMessageContaining("begins with");
-    assertThatThrownBy(() -> ScriptParser.parse("twinwire-script 2"))
+    assertThatThrownBy(() -> ScriptParser.parse("\uFEFFtwinwire-script 2"))
         .hasMessage("line 1, column 17: this is format 2, and this release reads only 1");
   }
 
