@@ -6,6 +6,7 @@ record Settings(
     Profile profile,
     boolean manual,
     boolean singleThreaded,
+    boolean hideGarbageCollection,
     int traceLimit,
     long clockOrigin,
     long quietNanos,

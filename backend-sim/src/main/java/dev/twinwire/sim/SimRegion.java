@@ -1,5 +1,6 @@
 package dev.twinwire.sim;
 
+import java.util.function.Supplier;
 import dev.twinwire.spi.Access;
 import dev.twinwire.spi.Region;
 import java.lang.foreign.MemorySegment;
@@ -30,7 +31,8 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
   /** Reaches the memory from any thread, and keeps nothing alive. */
   private final MemorySegment raw;
 
-  private final WeakReference<Scope> weakScope;
+  /** Gives the scope even while suspended, or null once it has been collected. */
+  private final Supplier<@Nullable Scope> lastScope;
 
   /** Null while suspended. */
   private @Nullable Scope scope;
@@ -61,7 +63,8 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
     raw = NativeHeap.view(memory.address(), memory.byteSize());
     checked = memory;
     scope = memory.scope();
-    weakScope = new WeakReference<>(scope);
+    Scope own = scope;
+    lastScope = world.settings.hideGarbageCollection() ? () -> own : new WeakReference<>(own)::get;
     key = process.keys.add(this);
     domain.regions++;
     process.node.trace(TraceEvent.Kind.REGISTER, key, address, raw.byteSize(), "");
@@ -102,7 +105,7 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
       if (scope != null) {
         return true;
       }
-      Scope survivor = weakScope.get();
+      Scope survivor = lastScope.get();
       if (survivor == null || isStale(survivor)) {
         // A NIC is not told of a free. Refusing here would hide a stale hit that it carries out.
         return survivor != null || pages != null;
@@ -162,7 +165,7 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
     TraceEvent.Kind kind = write ? TraceEvent.Kind.DMA_WRITE : TraceEvent.Kind.DMA_READ;
     process.node.trace(kind, key, start, bytes, "");
     process.fabric.observe(process.node, checked, offset, bytes, write);
-    Scope current = scope != null ? scope : weakScope.get();
+    Scope current = scope != null ? scope : lastScope.get();
     boolean stale = current == null || isStale(current);
     if (stale || scope == null) {
       report(stale, start, bytes, write);

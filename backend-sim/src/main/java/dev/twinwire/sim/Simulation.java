@@ -123,11 +123,6 @@ public final class Simulation implements AutoCloseable {
     advanceNanos(nanos);
   }
 
-  /** Advances until {@link #nanoTime} reads this value; not at all if that has passed. */
-  public void advanceTo(long nanoTime) {
-    advance(Duration.ofNanos(Math.max(0, nanoTime - nanoTime())));
-  }
-
   private void advanceNanos(long nanos) {
     world.scheduler.sleep(Sleep.ADVANCE, nanos, SimThread.TIME, null);
   }
@@ -293,6 +288,7 @@ public final class Simulation implements AutoCloseable {
     private Profile profile = Profile.strict();
     private boolean manual;
     private boolean singleThreaded;
+    private boolean hideGarbageCollection;
     private int traceLimit;
     private long clockOrigin;
     private Duration quietPeriod = Duration.ofMinutes(2);
@@ -324,6 +320,17 @@ public final class Simulation implements AutoCloseable {
      */
     public Builder singleThreaded(boolean value) {
       singleThreaded = value;
+      return this;
+    }
+
+    /**
+     * Keeps memory reachable for as long as it has a region, even a suspended one. Otherwise the
+     * JVM's collector, which no seed governs, decides when the idle registration of an automatic
+     * arena ends, and the body of every call is such an arena. {@link ScriptedArena#collect} works
+     * either way.
+     */
+    public Builder hideGarbageCollection(boolean value) {
+      hideGarbageCollection = value;
       return this;
     }
 
@@ -373,6 +380,7 @@ public final class Simulation implements AutoCloseable {
               profile,
               manual,
               singleThreaded,
+              hideGarbageCollection,
               traceLimit,
               clockOrigin,
               World.nanos(quietPeriod),

@@ -87,7 +87,7 @@ class DeterminismTest {
   void clockWraps() {
     try (Simulation sim = Simulation.builder().clockOrigin(Long.MAX_VALUE - 5).build()) {
       Host host = sim.addNode().backend().host();
-      sim.advanceTo(Long.MIN_VALUE + 4);
+      sim.advance(Duration.ofNanos(10));
       assertThat(host.nanoTime()).isEqualTo(Long.MIN_VALUE + 4);
       assertThat(sim.elapsed()).isEqualTo(Duration.ofNanos(10));
     }

@@ -1,5 +1,6 @@
 package dev.twinwire.testkit;
 
+import java.util.Objects;
 import dev.twinwire.Settings;
 import dev.twinwire.sim.Simulation;
 import dev.twinwire.spi.Host;
@@ -61,6 +62,7 @@ public final class Cluster {
 
   /** Adds a node. The cluster decides its backend and address, whatever the settings say. */
   public Node addNode(String name, Settings settings) {
+    Objects.requireNonNull(name, "name");
     Settings own = settings.toBuilder().address(isSimulated() ? null : options.address()).build();
     Node node = new Node(this, name, stage.addMachine(name), own);
     nodes.add(node);

@@ -14,7 +14,11 @@ import org.junit.jupiter.api.function.Executable;
 
 /**
  * One host of a {@link Cluster}, with one process. Its context is closed and audited when the test
- * ends. Where a fault takes {@code k}, 1 means the next occurrence on this node.
+ * ends. The test's own thread and every program may use it.
+ *
+ * <p>Where a fault takes {@code k}, 1 means the next occurrence on this node, and less throws {@link
+ * IllegalArgumentException}. Several may be planned at once; a restart forgets them. What needs the
+ * simulator aborts the test, as skipped, on a real backend.
  */
 public final class Node {
   /** One life of the node, from its start or restart. */
@@ -28,7 +32,7 @@ public final class Node {
 
   Node(Cluster cluster, String name, Stage.Machine machine, Settings settings) {
     this.cluster = cluster;
-    this.name = Objects.requireNonNull(name, "name");
+    this.name = name;
     this.machine = machine;
     this.settings = settings;
     life = boot(machine.backend(), settings);
@@ -107,7 +111,7 @@ public final class Node {
     life().faults.failQueuePair(index);
   }
 
-  /** Breaks the device under each of its open workers. */
+  /** Takes the device away from each of its open workers. A new worker finds one again. */
   public void removeDevice() {
     life().faults.failDevices();
   }

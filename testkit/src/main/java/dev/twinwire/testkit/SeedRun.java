@@ -145,7 +145,7 @@ final class SeedRun
 
   private String explain(ExtensionContext context, Throwable failure) {
     String className = context.getRequiredTestClass().getName();
-    return "%s failed: %s%nRun it again with -Dtwinwire.seed=%d%s (Maven: -Dtest='%s#%s')"
+    return "%s failed: %s%nRun it again with -Dtwinwire.seed=%s%s (Maven: -Dtest='%s#%s')"
         .formatted(
             getDisplayName(0),
             failure.getClass() == AssertionError.class ? failure.getMessage() : failure,

@@ -51,7 +51,7 @@ public final class Task<T extends @Nullable Object> {
   }
 
   /**
-   * Waits for its end, and returns its result.
+   * Waits for its end, and returns its result. On the simulator an interrupt does not end the wait.
    *
    * @throws IllegalStateException if it did not return, as when its node was killed
    */

@@ -19,6 +19,7 @@ class ClusterTestTest {
     "echoes, seeds=7, 7",
     "echoes, seed=-12345, 1",
     "echoes, backend=tcp, 1",
+    "doesNotSeeTheGarbageCollector, backend=sim, 1",
     "survivesFaults, backend=sim, 3",
     "survivesFaults, backend=tcp, 1",
     "killsPartitionsAndRestarts, backend=sim, 6"

@@ -74,6 +74,18 @@ final class Samples {
     }
   }
 
+  @ClusterTest(seeds = 1)
+  void doesNotSeeTheGarbageCollector(Cluster cluster) throws InterruptedException {
+    Connection c = Connection.in(cluster);
+    c.inbox.handle(1, call -> call.reply(call.body()));
+    c.toServer.call(1, bytes(1 << 20));
+    cluster.sleep(Duration.ofSeconds(1));
+    assertThat(c.inbox.statistics().cacheEntries()).isPositive();
+    System.gc();
+    cluster.sleep(Duration.ofSeconds(10));
+    assertThat(c.inbox.statistics().cacheEntries()).isPositive();
+  }
+
   @ClusterTest
   void showsItsDigest(Cluster cluster) throws InterruptedException {
     echoes(cluster);
