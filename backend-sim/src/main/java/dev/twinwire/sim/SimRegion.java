@@ -1,6 +1,5 @@
 package dev.twinwire.sim;
 
-import java.util.function.Supplier;
 import dev.twinwire.spi.Access;
 import dev.twinwire.spi.Region;
 import java.lang.foreign.MemorySegment;
@@ -11,6 +10,7 @@ import java.lang.ref.WeakReference;
 import java.util.Arrays;
 import java.util.Locale;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Registered memory, and the only place where the simulated device touches memory. */

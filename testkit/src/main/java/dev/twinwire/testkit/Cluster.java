@@ -1,12 +1,12 @@
 package dev.twinwire.testkit;
 
-import java.util.Objects;
 import dev.twinwire.Settings;
 import dev.twinwire.sim.Simulation;
 import dev.twinwire.spi.Host;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.concurrent.CopyOnWriteArrayList;

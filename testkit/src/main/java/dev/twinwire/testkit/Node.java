@@ -16,9 +16,9 @@ import org.junit.jupiter.api.function.Executable;
  * One host of a {@link Cluster}, with one process. Its context is closed and audited when the test
  * ends. The test's own thread and every program may use it.
  *
- * <p>Where a fault takes {@code k}, 1 means the next occurrence on this node, and less throws {@link
- * IllegalArgumentException}. Several may be planned at once; a restart forgets them. What needs the
- * simulator aborts the test, as skipped, on a real backend.
+ * <p>Where a fault takes {@code k}, 1 means the next occurrence on this node, and less throws
+ * {@link IllegalArgumentException}. Several may be planned at once; a restart forgets them. What
+ * needs the simulator aborts the test, as skipped, on a real backend.
  */
 public final class Node {
   /** One life of the node, from its start or restart. */

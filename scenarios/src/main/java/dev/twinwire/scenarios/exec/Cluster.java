@@ -1,6 +1,5 @@
 package dev.twinwire.scenarios.exec;
 
-import java.util.LinkedHashMap;
 import dev.twinwire.LimitException;
 import dev.twinwire.Settings;
 import dev.twinwire.Worker;
@@ -11,6 +10,7 @@ import dev.twinwire.scenarios.script.Step;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -114,7 +114,8 @@ final class Cluster {
       throw new Inapplicable("the two nodes are not connected; add a connect step");
     }
     End end = link.caller.node.equals(node) ? link.caller : link.callee;
-    Inapplicable.unless(end.endpoint != null, "the connection has not been accepted yet; await the connect");
+    Inapplicable.unless(
+        end.endpoint != null, "the connection has not been accepted yet; await the connect");
     return end;
   }
 

@@ -3,7 +3,6 @@ package dev.twinwire.scenarios.exec;
 import dev.twinwire.Completion;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.scenarios.script.Field;
-import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
@@ -119,7 +118,7 @@ public final class Executor {
   private void connect(Step user, Cluster.Slot slot) {
     int before = cluster.links.size();
     steps.connectFor(
- user,
+        user,
         Step.of(Verb.CONNECT)
             .with(Field.NODE, slot.first())
             .with(Field.PEER, slot.second())

@@ -1,7 +1,5 @@
 package dev.twinwire.scenarios.exec;
 
-import java.util.HashMap;
-import java.util.Map;
 import dev.twinwire.scenarios.faults.Trigger;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Step;
@@ -10,7 +8,9 @@ import dev.twinwire.sim.SimNode;
 import dev.twinwire.spi.Event;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /** Steps that inject faults, each of which tells the model what it may be blamed for. */

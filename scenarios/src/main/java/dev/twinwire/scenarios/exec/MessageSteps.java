@@ -90,7 +90,10 @@ final class MessageSteps {
     Claim claim = claimer.claim;
     Request send = claimer.partner;
     if (claim == null || send == null) {
-      throw new Inapplicable(claimer.isPending() ? "the claim has not ended; await it" : "no message has been claimed");
+      throw new Inapplicable(
+          claimer.isPending()
+              ? "the claim has not ended; await it"
+              : "no message has been claimed");
     }
     Request request = requests.create(step, cluster.running(claimer.node), null);
     if (send.stage != Request.Stage.CLAIMED) {

@@ -1,11 +1,10 @@
 package dev.twinwire.scenarios.exec;
 
-import java.util.List;
 import dev.twinwire.scenarios.script.Field;
-import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.scenarios.script.Words;
+import java.util.List;
 
 /** Wires one run together, and sends each step to the class that carries it out. */
 final class Steps {

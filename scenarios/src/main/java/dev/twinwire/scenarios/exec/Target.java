@@ -32,7 +32,8 @@ public final class Target {
   /** Returns whether steps with this verb can be carried out here. */
   public boolean reproduces(Verb verb) {
     return switch (verb) {
-      case STALL, DELAY, PARTITION, KILL, POWER_OFF, LOSE_CONNECTION_EVENT, REJECT_CONNECTION -> isSimulated();
+      case STALL, DELAY, PARTITION, KILL, POWER_OFF, LOSE_CONNECTION_EVENT, REJECT_CONNECTION ->
+          isSimulated();
       default -> true;
     };
   }

@@ -17,7 +17,10 @@ public final class Trigger {
 
   Trigger() {}
 
-  /** Refuses the k-th occurrence from now, counted from 1. Several may be planned; it ends {@link #every}. */
+  /**
+   * Refuses the k-th occurrence from now, counted from 1. Several may be planned; it ends {@link
+   * #every}.
+   */
   public synchronized void once(long k) {
     planned.add(seen + positive(k));
     countdown = planned.element() - seen;

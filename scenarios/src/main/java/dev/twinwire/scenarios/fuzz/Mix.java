@@ -35,7 +35,13 @@ final class Mix {
     if (!dice.oneIn(3)) {
       family(50, 4, Verb.PAUSE, Verb.STALL, Verb.DELAY, Verb.HOLD_EVENTS);
       family(40, 4, Verb.REFUSE_REGISTRATION, Verb.REFUSE_POST, Verb.REFUSE_RECEIVE);
-      family(40, 2, Verb.PARTITION, Verb.FAIL_CONNECTION, Verb.LOSE_CONNECTION_EVENT, Verb.REJECT_CONNECTION);
+      family(
+          40,
+          2,
+          Verb.PARTITION,
+          Verb.FAIL_CONNECTION,
+          Verb.LOSE_CONNECTION_EVENT,
+          Verb.REJECT_CONNECTION);
       family(25, 1, Verb.KILL, Verb.POWER_OFF, Verb.REMOVE_DEVICE);
       add(Verb.HEAL, 3);
     }

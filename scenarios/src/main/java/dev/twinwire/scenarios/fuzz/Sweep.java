@@ -1,6 +1,5 @@
 package dev.twinwire.scenarios.fuzz;
 
-import java.util.stream.Stream;
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
@@ -12,6 +11,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Makes, from one short script, the scripts that have one fault more at one of its steps. */
 public final class Sweep {
@@ -21,8 +21,8 @@ public final class Sweep {
   private Sweep() {}
 
   /**
-   * Returns a script for each kind of fault, on each node or pair, before each step and after the last.
-   * Expectations are dropped, since a fault may rightly upset them; the checkers stay.
+   * Returns a script for each kind of fault, on each node or pair, before each step and after the
+   * last. Expectations are dropped, since a fault may rightly upset them; the checkers stay.
    */
   public static List<Script> of(Script script, Target target) {
     List<Step> steps = script.steps().stream().map(Sweep::withoutExpectation).toList();

@@ -81,7 +81,15 @@ class ScriptParserTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"4096,4096", "4k,4096", "4 K,4096", "4 MiB,4194304", "1.5kb,1536", "44_444 b,44444", "0x1B,27"})
+  @CsvSource({
+    "4096,4096",
+    "4k,4096",
+    "4 K,4096",
+    "4 MiB,4194304",
+    "1.5kb,1536",
+    "44_444 b,44444",
+    "0x1B,27"
+  })
   void readsSizes(String text, long bytes) {
     Step step = ScriptParser.parse(FIRST_LINE + "send a b " + text + " tag 3").steps().getFirst();
     assertThat(step.amount(Field.SIZE)).isEqualTo(bytes);
