@@ -18,9 +18,13 @@ CLI_JAR = ROOT / "cli/target/twinwire-cli.jar"
 UCX_VERSION = "1.22"
 IN_GUEST = "RXE_ADDR" in os.environ
 TIMEOUT_S = 300
+GUEST_WARM_UP_S = 300
 
 TCP = {"UCX_TLS": "tcp", "UCX_NET_DEVICES": "lo"}
 RXE = {"UCX_TLS": "rc_verbs,ud_verbs", "UCX_NET_DEVICES": "rxe0:1"}
+
+# In the guest every server has one CPU and every client the other; scripts/softroce says why a JVM needs that.
+SERVER_CPU, CLIENT_CPU = (["taskset", "--cpu-list", cpu] if IN_GUEST else [] for cpu in (0, 1))
 
 
 class Failure(Exception):
@@ -100,13 +104,13 @@ def started(command, env=None, **streams):
 
 def pair(server, client, port, env=None):
     """Runs a server and its client, and returns the client's output."""
-    with started(server, env, stdout=subprocess.DEVNULL) as process:
+    with started([*SERVER_CPU, *server], env, stdout=subprocess.DEVNULL) as process:
         deadline = time.monotonic() + TIMEOUT_S
         while not is_listening(port):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise Failure(f"{server[0]} did not listen on port {port}")
             time.sleep(0.05)
-        return run(client, env)
+        return run([*CLIENT_CPU, *client], env)
 
 
 def ucx(test, size, iterations, env, options=()):
@@ -141,7 +145,11 @@ def warm_twinwire(backend, test, *options):
     """Starts both ends of `twinwire perf`; yields its first figures and a function that measures again."""
     command = [ROOT / "twinwire", "perf", test, "--backend", backend, "--json"]
     env = {"TWINWIRE_NO_BUILD": "1"}
-    with started([*command, "--listen", 0], env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as server:
+    if IN_GUEST:
+        # A JVM that sees one CPU would choose another collector than it does on any real host.
+        env["TWINWIRE_JAVA_OPTS"] = "-XX:ActiveProcessorCount=2"
+        options = (*options, "--warmup", f"{GUEST_WARM_UP_S}s")
+    with started([*SERVER_CPU, *command, "--listen", 0], env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as server:
         said = []
         for line in server.stderr:
             if line.startswith("listening on "):
@@ -149,7 +157,7 @@ def warm_twinwire(backend, test, *options):
             said.append(line)
         else:
             raise Failure("".join(said))
-        with started([*command, *options, "--repeat", "--connect", line.split()[-1]], env,
+        with started([*CLIENT_CPU, *command, *options, "--repeat", "--connect", line.split()[-1]], env,
                      stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client:
             def read():
                 figures = client.stdout.readline()
@@ -158,7 +166,9 @@ def warm_twinwire(backend, test, *options):
                 return json.loads(figures)
 
             def again():
-                print(file=client.stdin, flush=True)
+                # If it has died, read says how.
+                with contextlib.suppress(BrokenPipeError):
+                    os.write(client.stdin.fileno(), b"\n")
                 return read()
 
             yield read(), again
