@@ -76,6 +76,10 @@ class ScenariosCommandTest {
     assertThat(second.status()).isEqualTo(Exit.USAGE);
     assertThat(second.err()).hasLineCount(1).contains("cannot listen");
 
+    Run stranger = Run.of("perf", "latency", "--backend", "tcp", "--connect", address);
+    assertThat(stranger.status()).isEqualTo(Exit.FAILED);
+    assertThat(stranger.err()).hasLineCount(1).contains("scenarios --connect");
+
     Run run = Run.of("scenarios", "--backend", "tcp", "--connect", address, "--json");
 
     assertThat(run.json())

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.named;
 
+import dev.twinwire.Incoming;
 import static dev.twinwire.scenarios.named.Units.KIB;
 import static dev.twinwire.scenarios.named.Units.MIB;
 
@@ -116,7 +117,11 @@ public final class Responder implements Program {
     worker.handle(SCRATCH, call -> call.reply(MemorySegment.ofArray(scratch.descriptor())));
     worker.handle(IGNORE, _ -> {});
     worker.handle(GOODBYE, this::sayGoodbye);
-    return worker.listen(port, incoming -> node.adopt(incoming.accept())).address();
+    return worker.listen(port, incoming -> admit(node, incoming)).address(); }
+
+  /** A client with a token is some other program, and would wait for ever for its answer. */
+  private static void admit(Node node, Incoming incoming) {
+    if (incoming.token().length == 0) { node.adopt(incoming.accept()); } else { incoming.reject("this port serves 'twinwire scenarios --connect' only"); }
   }
 
   private void mirror(Worker worker, Call call) {
