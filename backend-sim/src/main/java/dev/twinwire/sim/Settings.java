@@ -6,7 +6,7 @@ record Settings(
     Profile profile,
     boolean manual,
     boolean singleThreaded,
-    boolean hideGarbageCollection,
+    boolean realGarbageCollection,
     int traceLimit,
     long clockOrigin,
     long quietNanos,

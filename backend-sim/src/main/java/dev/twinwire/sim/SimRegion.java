@@ -64,7 +64,7 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
     checked = memory;
     scope = memory.scope();
     Scope own = scope;
-    lastScope = world.settings.hideGarbageCollection() ? () -> own : new WeakReference<>(own)::get;
+    lastScope = world.settings.realGarbageCollection() ? new WeakReference<>(own)::get : () -> own;
     key = process.keys.add(this);
     domain.regions++;
     process.node.trace(TraceEvent.Kind.REGISTER, key, address, raw.byteSize(), "");

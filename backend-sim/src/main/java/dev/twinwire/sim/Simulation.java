@@ -288,7 +288,7 @@ public final class Simulation implements AutoCloseable {
     private Profile profile = Profile.strict();
     private boolean manual;
     private boolean singleThreaded;
-    private boolean hideGarbageCollection;
+    private boolean realGarbageCollection;
     private int traceLimit;
     private long clockOrigin;
     private Duration quietPeriod = Duration.ofMinutes(2);
@@ -324,13 +324,11 @@ public final class Simulation implements AutoCloseable {
     }
 
     /**
-     * Keeps memory reachable for as long as it has a region, even a suspended one. Otherwise the
-     * JVM's collector, which no seed governs, decides when the idle registration of an automatic
-     * arena ends, and the body of every call is such an arena. {@link ScriptedArena#collect} works
-     * either way.
+     * Lets the JVM's collector take memory whose region is suspended, as a real device does. No seed
+     * governs the collector, so such a run may not repeat. By default that memory stays reachable, and only {@link ScriptedArena#collect} ends an automatic arena.
      */
-    public Builder hideGarbageCollection(boolean value) {
-      hideGarbageCollection = value;
+    public Builder realGarbageCollection(boolean value) {
+      realGarbageCollection = value;
       return this;
     }
 
@@ -380,7 +378,7 @@ public final class Simulation implements AutoCloseable {
               profile,
               manual,
               singleThreaded,
-              hideGarbageCollection,
+              realGarbageCollection,
               traceLimit,
               clockOrigin,
               World.nanos(quietPeriod),

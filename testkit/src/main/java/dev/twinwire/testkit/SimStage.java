@@ -18,7 +18,7 @@ final class SimStage implements Stage {
             .seed(seed)
             .profile(options.profile(seed))
             .patience(options.patience())
-            .hideGarbageCollection(true)
+            
             .build();
   }
 
