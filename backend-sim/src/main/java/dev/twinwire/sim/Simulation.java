@@ -324,8 +324,9 @@ public final class Simulation implements AutoCloseable {
     }
 
     /**
-     * Lets the JVM's collector take memory whose region is suspended, as a real device does. No seed
-     * governs the collector, so such a run may not repeat. By default that memory stays reachable, and only {@link ScriptedArena#collect} ends an automatic arena.
+     * Lets the JVM's collector take memory whose region is suspended, as a real device does. No
+     * seed governs the collector, so such a run may not repeat. By default that memory stays
+     * reachable, and only {@link ScriptedArena#collect} ends an automatic arena.
      */
     public Builder realGarbageCollection(boolean value) {
       realGarbageCollection = value;

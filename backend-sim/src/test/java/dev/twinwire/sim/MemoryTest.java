@@ -27,7 +27,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class MemoryTest {
-  private final Pair pair = new Pair(Simulation.builder().seed(5).manual(true).trace(true).realGarbageCollection(true)).connect();
+  private final Pair pair =
+      new Pair(Simulation.builder().seed(5).manual(true).trace(true).realGarbageCollection(true))
+          .connect();
   private final End a = pair.a;
   private final End b = pair.b;
 

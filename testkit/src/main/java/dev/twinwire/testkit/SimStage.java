@@ -18,7 +18,6 @@ final class SimStage implements Stage {
             .seed(seed)
             .profile(options.profile(seed))
             .patience(options.patience())
-            
             .build();
   }
 

@@ -15,13 +15,15 @@ final class WarmUp {
   /** Messages so long that this much is too few calls spend their time outside Java. */
   private static final long ENOUGH_BYTES = 128L << 20;
 
-  /** A round is quiet if the compilers took less than one part in so many of it. */
-  private static final int QUIET_SHARE = 20;
+  /** A stretch is quiet if the compilers took less than one part in so many of it. */
+  private static final int QUIET_SHARE = 50;
 
   private final long limitNanos;
   private final long enoughMessages;
   private long elapsedNanos;
-  private long quietNanos;
+  private long stretchNanos;
+  private long stretchCompilingNanos;
+  private boolean quiet;
   private long messages;
 
   WarmUp(Duration limit, long size) {
@@ -30,16 +32,22 @@ final class WarmUp {
   }
 
   void addRound(long count, long nanos, long compilingNanos) {
-    boolean quiet = messages >= enoughMessages && compilingNanos * QUIET_SHARE < nanos;
-    quietNanos = quiet ? quietNanos + nanos : 0;
     elapsedNanos += nanos;
+    if (messages >= enoughMessages) {
+      stretchNanos += nanos;
+      stretchCompilingNanos += compilingNanos;
+    }
     messages += count;
+    // A compilation is counted only when it ends, so a slower machine must be watched for longer.
+    if (stretchNanos >= Math.max(SHORTEST_QUIET_NANOS, elapsedNanos / 5)) {
+      quiet = stretchCompilingNanos * QUIET_SHARE < stretchNanos;
+      stretchNanos = 0;
+      stretchCompilingNanos = 0;
+    }
   }
 
-  /** A compilation is counted only when it ends, so a slower machine must be quiet for longer. */
   boolean isOver() {
-    return elapsedNanos >= limitNanos
-        || quietNanos >= Math.max(SHORTEST_QUIET_NANOS, elapsedNanos / 5);
+    return quiet || elapsedNanos >= limitNanos;
   }
 
   long elapsedNanos() {

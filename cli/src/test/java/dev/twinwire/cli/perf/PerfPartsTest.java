@@ -95,6 +95,18 @@ class PerfPartsTest {
   }
 
   @Test
+  void warmUpOutlastsBusyCompilersButNotATrickle() {
+    WarmUp warmUp = new WarmUp(Duration.ofMinutes(1), 8);
+    warmUp.addRound(100_000, SECOND, 0);
+    warmUp.addRound(100_000, SECOND, SECOND / 10);
+    assertThat(warmUp.isOver()).isFalse();
+    for (int round = 0; round < 10; round++) {
+      warmUp.addRound(10_000, SECOND / 10, round == 9 ? SECOND / 100 : 0);
+    }
+    assertThat(warmUp.isOver()).isTrue();
+  }
+
+  @Test
   void warmUpEndsAtItsLimit() {
     WarmUp warmUp = new WarmUp(Duration.ofSeconds(1), 8);
     warmUp.addRound(1, SECOND, SECOND);

@@ -48,7 +48,12 @@ final class SimSubject extends Subject {
 
   @Override
   Testbed newTestbed(String caseName) {
-    return new TwoNodes(Simulation.builder().seed(31 * seed + caseName.hashCode()).profile(profile).realGarbageCollection(true).build());
+    return new TwoNodes(
+        Simulation.builder()
+            .seed(31 * seed + caseName.hashCode())
+            .profile(profile)
+            .realGarbageCollection(true)
+            .build());
   }
 
   private final class TwoNodes implements Testbed {

@@ -38,7 +38,6 @@ final class SimulatedFabric implements Fabric {
         header.modes().contains(Header.Mode.WRAP_COUNTERS) ? Long.MAX_VALUE - WRAP_NANOS : 0;
     this.simulation =
         Simulation.builder()
-            
             .seed(header.seed())
             .profile(Profile.named(header.device().name()))
             .manual(true)

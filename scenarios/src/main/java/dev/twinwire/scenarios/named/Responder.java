@@ -1,6 +1,5 @@
 package dev.twinwire.scenarios.named;
 
-import dev.twinwire.Incoming;
 import static dev.twinwire.scenarios.named.Units.KIB;
 import static dev.twinwire.scenarios.named.Units.MIB;
 
@@ -10,6 +9,7 @@ import dev.twinwire.Completion;
 import dev.twinwire.Endpoint;
 import dev.twinwire.Exposure;
 import dev.twinwire.Inbox;
+import dev.twinwire.Incoming;
 import dev.twinwire.Right;
 import dev.twinwire.Worker;
 import dev.twinwire.scenarios.harness.Check;
@@ -117,11 +117,16 @@ public final class Responder implements Program {
     worker.handle(SCRATCH, call -> call.reply(MemorySegment.ofArray(scratch.descriptor())));
     worker.handle(IGNORE, _ -> {});
     worker.handle(GOODBYE, this::sayGoodbye);
-    return worker.listen(port, incoming -> admit(node, incoming)).address(); }
+    return worker.listen(port, incoming -> admit(node, incoming)).address();
+  }
 
   /** A client with a token is some other program, and would wait for ever for its answer. */
   private static void admit(Node node, Incoming incoming) {
-    if (incoming.token().length == 0) { node.adopt(incoming.accept()); } else { incoming.reject("this port serves 'twinwire scenarios --connect' only"); }
+    if (incoming.token().length == 0) {
+      node.adopt(incoming.accept());
+    } else {
+      incoming.reject("this port serves 'twinwire scenarios --connect' only");
+    }
   }
 
   private void mirror(Worker worker, Call call) {
