@@ -12,13 +12,17 @@ import java.util.function.BooleanSupplier;
  *
  * @param initiatorDepth how many reads and atomics a queue pair may have outstanding
  * @param responderResources how many of its peer's it can serve at once
+ * @param software whether the host's CPUs do its work
  */
-record Attributes(Limits limits, int initiatorDepth, int responderResources) {
+record Attributes(Limits limits, int initiatorDepth, int responderResources, boolean software) {
   /** Bounds the prebuilt scatter lists; no common device offers more. */
   static final int MAX_SCATTER = 32;
 
   /** What a connection request has left after rdma_cm's header. Answers have more room. */
   static final int MAX_PRIVATE_DATA_BYTES = 56;
+
+  /** What soft-RoCE gives as its vendor. Its name can be anything. */
+  private static final int SOFT_ROCE_VENDOR = 0xFFFFFF;
 
   static Attributes query(long context, int port) {
     try (Arena arena = Arena.ofConfined()) {
@@ -71,7 +75,8 @@ record Attributes(Limits limits, int initiatorDepth, int responderResources) {
     return new Attributes(
         limits,
         readDepth(device + DeviceAttr.MAX_QP_INIT_RD_ATOM),
-        readDepth(device + DeviceAttr.MAX_QP_RD_ATOM));
+        readDepth(device + DeviceAttr.MAX_QP_RD_ATOM),
+        Memory.getInt(device + DeviceAttr.VENDOR_ID) == SOFT_ROCE_VENDOR);
   }
 
   /** Applies an unsigned limit that drivers leave at 0 when they have nothing to say. */

@@ -10,6 +10,7 @@ final class SendWorkQueue extends WorkQueue {
   private final VerbsQueuePair pair;
   private final SendEncoder encoder;
   private final SendRules rules;
+  private final Yielding yielding;
   private final boolean atomics;
 
   SendWorkQueue(VerbsQueuePair pair, VerbsDevice device, long handle, SendRules rules) {
@@ -17,6 +18,7 @@ final class SendWorkQueue extends WorkQueue {
     this.pair = pair;
     this.rules = rules;
     encoder = device.sends;
+    yielding = device.yielding;
     atomics = device.limits().has(Capability.ATOMICS);
   }
 
@@ -39,6 +41,7 @@ final class SendWorkQueue extends WorkQueue {
 
   @Override
   void onChainPosted(WorkRequest last) {
+    yielding.onTraffic();
     if (last.opcode() == Opcode.BIND) {
       ((VerbsWindow) last.window()).onBindPosted(pair);
     }

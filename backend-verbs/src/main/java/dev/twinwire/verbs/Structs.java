@@ -81,6 +81,9 @@ final class Structs {
     @Member(name = "max_mr_size", bytes = 8)
     static final int MAX_MR_SIZE = 80;
 
+    @Member(name = "vendor_id", bytes = 4)
+    static final int VENDOR_ID = 96;
+
     @Member(name = "max_qp", bytes = 4)
     static final int MAX_QP = 108;
 

@@ -48,6 +48,11 @@ final class VerbsCompletionQueue extends Resource implements CompletionQueue {
         break;
       }
     }
+    if (filled > 0) {
+      device.yielding.onTraffic();
+    } else {
+      device.yielding.onEmptyPoll();
+    }
     return filled;
   }
 

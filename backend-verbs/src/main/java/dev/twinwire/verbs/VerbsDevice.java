@@ -31,6 +31,7 @@ final class VerbsDevice extends Resource implements Device {
   final long context;
   final Attributes attributes;
   final Operations operations;
+  final Yielding yielding;
   final ConnectionManager connections;
   final CompletionChannel completionChannel;
   final EventQueue events = new EventQueue();
@@ -71,6 +72,8 @@ final class VerbsDevice extends Resource implements Device {
     context = opened;
     attributes = Attributes.query(context, port.port());
     operations = Operations.of(context);
+    // Not Thread.yield, which on a virtual thread tells the kernel nothing.
+    yielding = new Yielding(attributes.software(), () -> CFunction.SCHED_YIELD.invoke(0, 0, 0, 0));
     completionChannel = new CompletionChannel(arena, context);
     teardown.push(completionChannel::close);
     connections = new ConnectionManager();
