@@ -18,7 +18,7 @@ CLI_JAR = ROOT / "cli/target/twinwire-cli.jar"
 UCX_VERSION = "1.22"
 IN_GUEST = "RXE_ADDR" in os.environ
 TIMEOUT_S = 300
-GUEST_WARM_UP_S = 300
+GUEST_WARM_UP_S = 150
 
 TCP = {"UCX_TLS": "tcp", "UCX_NET_DEVICES": "lo"}
 RXE = {"UCX_TLS": "rc_verbs,ud_verbs", "UCX_NET_DEVICES": "rxe0:1"}
