@@ -122,7 +122,10 @@ def ucx(test, size, iterations, env, options=()):
     else:
         port = free_port()
         output = pair([program, "-p", port], [program, "127.0.0.1", "-p", port, *options], port, env)
-    _, p50, _, _, _, mib, _, rate = map(float, [line for line in output.splitlines() if line[:1].isdigit()][-1].split(","))
+    rows = [line.split(",") for line in output.splitlines() if line.lstrip()[:1].isdigit()]
+    if not rows:
+        raise Failure(f"ucx_perftest printed no figures:\n{output[-2000:]}")
+    _, p50, _, _, _, mib, _, rate = map(float, rows[-1])
     return {"p50_us": p50, "mib_per_s": mib, "messages_per_s": rate, "ns": 1e9 / rate}
 
 
