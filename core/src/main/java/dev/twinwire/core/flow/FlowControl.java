@@ -94,6 +94,10 @@ public final class FlowControl {
     Protocol.require(messages.unused() > 0, "it sent more than its message credits allow");
     bytes.admit(eagerBytes);
     messages.admit(1);
+    if (eagerBytes > 0 && 2 * eagerBytes >= bytes.window && shared.isPlentiful()) {
+      // Each such message would cost a packet of credits, which a reply could have carried.
+      grow();
+    }
   }
 
   public void releaseMessage(long eagerBytes) {
