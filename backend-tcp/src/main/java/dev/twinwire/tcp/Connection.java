@@ -111,14 +111,18 @@ final class Connection implements Link.Owner {
     opened.greet(Handshake.encode(greeting, privateData));
   }
 
-  /** Sends new work, and sees that it cannot wait for ever. */
-  void workPosted(boolean first) {
+  /** Sends new work, now or with what follows, and sees that it cannot wait for ever. */
+  void workPosted(boolean first, boolean moreToCome) {
     stirred |= first;
     if (state == State.ENDED) {
       failUnanswerable();
     } else if (link != null) {
       reactor.watch(link);
-      transmit(false);
+      if (moreToCome) {
+        reactor.owe(link);
+      } else {
+        transmit(false);
+      }
     }
   }
 

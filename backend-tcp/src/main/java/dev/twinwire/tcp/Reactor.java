@@ -89,7 +89,10 @@ final class Reactor {
     nextTickNanos = Math.min(nextTickNanos, deadlineNanos);
   }
 
-  /** Has the next pass send the link's acknowledgement, unless a frame carries it first. */
+  /**
+   * Has the next pass send what the link holds back: work, or an acknowledgement that no frame has
+   * carried.
+   */
   void owe(Link link) {
     if (!link.owing) {
       link.owing = true;

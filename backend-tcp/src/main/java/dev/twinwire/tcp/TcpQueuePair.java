@@ -128,7 +128,7 @@ final class TcpQueuePair implements QueuePair {
     if (state == State.FAILED) {
       requester.flush();
     } else if (taken > 0) {
-      connection.workPosted(requester.outstanding() == taken);
+      connection.workPosted(requester.outstanding() == taken, batch[taken - 1].hasMoreToCome());
     }
     return taken;
   }

@@ -16,6 +16,7 @@ public final class WorkRequest {
   private static final int FENCED = 2;
   private static final int IMMEDIATE = 4;
   private static final int INLINE = 8;
+  private static final int MORE = 16;
 
   private final long[] addresses;
   private final int[] lengths;
@@ -146,6 +147,15 @@ public final class WorkRequest {
     return this;
   }
 
+  /**
+   * Hints that another post follows at once. The device may hold this request back to start both
+   * together, but no longer than until it is next polled, armed or awaited.
+   */
+  public WorkRequest withMoreToCome() {
+    flags |= MORE;
+    return this;
+  }
+
   /** Returns the kind of work. */
   public Opcode opcode() {
     return opcode;
@@ -164,6 +174,11 @@ public final class WorkRequest {
   /** Returns whether it waits for earlier reads and atomics. */
   public boolean isFenced() {
     return (flags & FENCED) != 0;
+  }
+
+  /** Returns whether another post is expected at once. */
+  public boolean hasMoreToCome() {
+    return (flags & MORE) != 0;
   }
 
   /** Returns whether it carries an immediate. */

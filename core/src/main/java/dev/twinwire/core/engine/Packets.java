@@ -68,10 +68,22 @@ final class Packets {
    * had, which is enough for any frame of fixed size. Returns false if that has to wait.
    */
   boolean reserve(int bytes, boolean control) {
+    return reserve(bytes, control, false);
+  }
+
+  /**
+   * Reserves for the next fragment of a message, so a packet that leaves is of no use without the
+   * next.
+   */
+  boolean reserveForFragment(int bytes) {
+    return reserve(bytes, false, true);
+  }
+
+  private boolean reserve(int bytes, boolean control, boolean moreToCome) {
     if (open != null && (writer.room() >= bytes || writer.isEmpty())) {
       return true;
     }
-    if (!flush() || !flow.mayOpenPacket(control) || !openPacket()) {
+    if (!flush(moreToCome) || !flow.mayOpenPacket(control) || !openPacket()) {
       return false;
     }
     flow.spendPacket();
@@ -98,7 +110,7 @@ final class Packets {
       return false;
     }
     writer.payloadFrame(Wire.MESSAGE, tag, (int) length);
-    if (!post(scratch, Wire.REGULAR)) {
+    if (!post(scratch, Wire.REGULAR, false)) {
       return false;
     }
     flow.spendPacket();
@@ -130,7 +142,11 @@ final class Packets {
 
   /** Posts the open packet, and returns whether none is left. */
   boolean flush() {
-    return open == null || (queue.hasRoom() && post(open, Wire.REGULAR));
+    return flush(false);
+  }
+
+  private boolean flush(boolean moreToCome) {
+    return open == null || (queue.hasRoom() && post(open, Wire.REGULAR, moreToCome));
   }
 
   /** Posts other work, which the caller has put together after a successful {@link #flush}. */
@@ -151,7 +167,7 @@ final class Packets {
         && flow.mustReturnPackets()
         && queue.hasRoom()
         && openPacket()
-        && !post(Objects.requireNonNull(open), Wire.CREDITS_ONLY)) {
+        && !post(Objects.requireNonNull(open), Wire.CREDITS_ONLY, false)) {
       open = null;
       queue.abandonNext();
     }
@@ -167,7 +183,7 @@ final class Packets {
     return true;
   }
 
-  private boolean post(Block buffer, int kind) {
+  private boolean post(Block buffer, int kind, boolean moreToCome) {
     // Messages are not paid back while their answers queue here, which bounds that queue.
     boolean budget = kind == Wire.REGULAR && connection.control.isEmpty();
     int packets = flow.packetsOwed();
@@ -175,6 +191,9 @@ final class Packets {
     int bytes = budget ? flow.bytesOwed() : 0;
     writer.header(kind, packets, messages, bytes, sequence);
     WorkRequest work = engine.workRequest.send(WorkId.send(connection.serial));
+    if (moreToCome) {
+      work.withMoreToCome();
+    }
     boolean inline = tailBytes == 0 && writer.length() <= inlineBytes;
     if (inline) {
       work.inline(buffer.memory(), buffer.offset(), writer.length());

@@ -201,7 +201,8 @@ final class Sender {
   /** Sends the next bytes as a DATA frame, gathered by the device if that is worth it. */
   private boolean stream(Request request) {
     long left = request.limit - request.position;
-    if (!packets.reserve(Wire.ID_FRAME_BYTES + (int) Math.min(left, SMALLEST_FRAGMENT), false)) {
+    if (!packets.reserveForFragment(
+        Wire.ID_FRAME_BYTES + (int) Math.min(left, SMALLEST_FRAGMENT))) {
       return false;
     }
     boolean copy =

@@ -26,6 +26,21 @@ final class SendCases {
     b.expectNoCompletion();
   }
 
+  @Rule("A send that announces more is delivered in order, whether or not more comes.")
+  static void sendWithMoreToCome(End a, End b) {
+    b.postReceives(Requests.emptyReceive(1));
+    b.postReceives(Requests.emptyReceive(2));
+    a.post(Requests.emptySend(3).withMoreToCome());
+    a.post(Requests.emptySend(4));
+    b.received(1, 0);
+    b.received(2, 0);
+    a.sent(3);
+    a.sent(4);
+    b.postReceives(Requests.emptyReceive(5));
+    a.complete(Requests.emptySend(6).withMoreToCome());
+    b.received(5, 0);
+  }
+
   @Rule("A send of no bytes uses up a receive, which needs no memory.")
   static void sendZeroLength(End a, End b) {
     b.postReceives(Requests.emptyReceive(1));
