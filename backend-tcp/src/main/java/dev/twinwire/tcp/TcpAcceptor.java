@@ -52,7 +52,12 @@ final class TcpAcceptor extends Source implements Acceptor {
           e instanceof BindException && !String.valueOf(e.getMessage()).contains("denied");
       throw new TransportException(
           taken ? TransportException.Reason.ADDRESS_IN_USE : TransportException.Reason.OTHER,
-          "cannot listen on " + address + ": " + e.getMessage(),
+          "cannot listen on port "
+              + address.getPort()
+              + " of "
+              + address.getAddress().getHostAddress()
+              + ": "
+              + e.getMessage(),
           e);
     }
   }
