@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Effects are true: what had none is never received, and what was confirmed is never lost. */
 final class DeliveryChecker implements Checker {
+  /** The stated time after which a failed endpoint stops waiting for its device. */
+  private static final long DRAIN_NANOS = 1_000_000_000;
+
   /** A message this short travels in one piece, so once it has begun to arrive it is whole. */
   private static final long ONE_PIECE_BYTES = 128;
 
@@ -113,6 +116,12 @@ final class DeliveryChecker implements Checker {
     return null;
   }
 
+  /** What a device has acknowledged, but not reported by the end of a drain, is out of reach. */
+  private static boolean mayHaveCutOffDrain(End end) {
+    return !end.link.isSound()
+        && end.node.stalls.longestNanos() + CauseChecker.SLACK_NANOS >= DRAIN_NANOS;
+  }
+
   private @Nullable String complaintAbout(Request send) {
     End receiver = send.end().other();
     if (send.stage == Stage.QUEUED) {
@@ -128,7 +137,7 @@ final class DeliveryChecker implements Checker {
             && !receive.hasReceived()
             && !receive.isGivenUp(cluster.now());
     boolean lost = send.stage == Stage.DEPARTED || send.stage == Stage.VANISHED || failedThere;
-    if (lost && send.confirmed) {
+    if (lost && send.confirmed && !mayHaveCutOffDrain(receiver)) {
       return "{} was confirmed as delivered, and is lost";
     }
     if (lost && send.end().link.isSound()) {

@@ -58,6 +58,7 @@ final class FaultSteps {
       case STALL -> {
         host.stall();
         endAfter(nanos, host, host::resume);
+        node.stalls.add(cluster.now(), nanos);
         cluster.hinder(node, nanos);
         // A device gives up on a silent peer by itself, after a time that it may round down.
         node.ends.forEach(end -> end.link.hindrance.add(cluster.now(), 2 * nanos));

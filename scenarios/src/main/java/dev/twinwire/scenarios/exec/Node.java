@@ -61,6 +61,9 @@ final class Node {
   /** Injected faults that may each cost this node one connection, whichever it is. */
   int blindFaults;
 
+  /** When its device has been frozen. */
+  final Hindrance stalls = new Hindrance();
+
   /** The connects to its predecessors that were under way when it started. */
   int strays;
 
