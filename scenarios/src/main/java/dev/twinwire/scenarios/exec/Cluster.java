@@ -70,14 +70,19 @@ final class Cluster {
       // A stall or a delay belongs to the host, and outlasts the process.
       node.restarted = true;
       node.hindrance.inherit(earlier.hindrance, now());
-      // So does a connect that is still being retried, and it may take a place at the new process.
+      // So does a connect that is still on its way, and it may take a place at the new process.
       links.stream()
-          .filter(link ->
-              link.callee.node.name.equals(node.name)
-                  && link.connect != null
-                  && link.connect.isPending())
+          .filter(link -> link.callee.node.name.equals(node.name) && mayStillArrive(link))
           .forEach(_ -> node.strays++);
     }
+  }
+
+  /** A connect that its caller has given up may yet be held somewhere on the way. */
+  private boolean mayStillArrive(Link link) {
+    return link.connect != null
+        && (link.connect.isPending()
+            || (!link.established
+                && link.hindrance.remaining(now() - CauseChecker.SLACK_NANOS) > 0));
   }
 
   void add(Slot slot, Link link) {
