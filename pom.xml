@@ -22,6 +22,7 @@
     <module>scenarios</module>
     <module>testkit</module>
     <module>property-tests</module>
+    <module>release-checks</module>
     <module>cli</module>
     <module>benchmarks</module>
   </modules>

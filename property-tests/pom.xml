@@ -27,11 +27,6 @@
     </dependency>
     <dependency>
       <groupId>dev.twinwire</groupId>
-      <artifactId>twinwire-testkit</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.twinwire</groupId>
       <artifactId>twinwire-scenarios</artifactId>
       <scope>test</scope>
     </dependency>

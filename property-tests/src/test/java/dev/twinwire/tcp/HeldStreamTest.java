@@ -1,4 +1,4 @@
-package dev.twinwire.release;
+package dev.twinwire.tcp;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,7 +16,6 @@ import dev.twinwire.Settings;
 import dev.twinwire.Status;
 import dev.twinwire.Twinwire;
 import dev.twinwire.Worker;
-import dev.twinwire.tcp.Relay;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;

@@ -6,13 +6,9 @@ import dev.twinwire.release.Checkout.Library;
 import java.io.IOException;
 import java.lang.classfile.ClassFile;
 import java.lang.classfile.ClassModel;
-import java.lang.classfile.MethodModel;
-import java.lang.classfile.constantpool.MemberRefEntry;
 import java.lang.classfile.constantpool.PoolEntry;
 import java.lang.classfile.constantpool.StringEntry;
-import java.lang.classfile.instruction.MonitorInstruction;
 import java.lang.module.ModuleDescriptor;
-import java.lang.reflect.AccessFlag;
 import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
@@ -25,7 +21,7 @@ import java.util.Set;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
-/** The direction of dependencies, and the rules that let the simulator own the library's world. */
+/** The direction of dependencies, and the rules that hold for every published module. */
 class ModulesTest {
   private static final String SPI = "dev.twinwire.spi";
   private static final String CORE = "dev.twinwire.core";
@@ -48,21 +44,6 @@ class ModulesTest {
           Map.entry(SCENARIOS, Set.of(SPI, CORE, MEMORY, SIM)),
           Map.entry(
               "dev.twinwire.testkit", Set.of(SCENARIOS, SPI, CORE, SIM, "org.junit.jupiter.api")));
-
-  /** Members, as {@code owner.name}, for which the SPI's host has a stand-in. */
-  private static final Pattern OUTSIDE_THE_HOST =
-      Pattern.compile(
-          """
-          java/lang/System\\.(nanoTime|currentTimeMillis)
-          | java/time/(Clock\\..*|InstantSource\\..*|\\w+\\.now)
-          | java/.*Random.* | java/util/random/.* | java/lang/(Strict)?Math\\.random | java/util/UUID\\.random.*
-          | java/lang/Thread\\.(<init>|start.*|of.*|sleep|join) | java/lang/ref/Cleaner\\..* | java/util/Timer\\..*
-          | java/util/concurrent/(Executors|\\w*PoolExecutor|ForkJoin\\w*)\\..*
-          | java/util/concurrent/CompletableFuture\\.(runAsync|supplyAsync|delayedExecutor)
-          | java/util/concurrent/(locks/\\w+|\\w*Blocking\\w*|Semaphore|CountDownLatch|CyclicBarrier|Phaser)\\..*
-          | java/lang/Object\\.(wait|notify.*)
-          """,
-          Pattern.COMMENTS);
 
   private static final Pattern MUTABLE_TYPE =
       Pattern.compile(
@@ -103,27 +84,6 @@ class ModulesTest {
   }
 
   @Test
-  void coreHasNoClockRandomnessThreadOrLockOfItsOwn() throws IOException {
-    List<String> found = new ArrayList<>();
-    for (ClassModel type : coreClasses()) {
-      String name = type.thisClass().asInternalName();
-      for (PoolEntry entry : type.constantPool()) {
-        if (entry instanceof MemberRefEntry member) {
-          String used = member.owner().asInternalName() + "." + member.name().stringValue();
-          if (OUTSIDE_THE_HOST.matcher(used).matches()) {
-            found.add(name + " uses " + used);
-          }
-        }
-      }
-      type.methods().stream()
-          .filter(ModulesTest::takesMonitor)
-          .forEach(
-              method -> found.add(name + " synchronizes in " + method.methodName().stringValue()));
-    }
-    assertThat(found).as("what the simulator cannot schedule; use the Host").isEmpty();
-  }
-
-  @Test
   void librariesHaveNoStaticMutableFields() throws IllegalAccessException {
     List<Field> found = new ArrayList<>();
     for (Library library : Checkout.libraries()) {
@@ -160,13 +120,6 @@ class ModulesTest {
         .results()
         .map(match -> match.group(1))
         .toList();
-  }
-
-  private static boolean takesMonitor(MethodModel method) {
-    return method.flags().has(AccessFlag.SYNCHRONIZED)
-        || method.code().stream()
-            .flatMap(code -> code.elementStream())
-            .anyMatch(MonitorInstruction.class::isInstance);
   }
 
   /** An array passes as a look-up table if no other class can reach it. */

@@ -23,7 +23,7 @@ final class Checkout {
           folder,
           ModuleFinder.of(classes).findAll().stream()
               .findFirst()
-              .orElseThrow(() -> new AssertionError("make property-tests depend on " + folder))
+              .orElseThrow(() -> new AssertionError("make release-checks depend on " + folder))
               .descriptor());
     }
 
@@ -44,7 +44,7 @@ final class Checkout {
         try {
           classes.add(Class.forName(name, false, Checkout.class.getClassLoader()));
         } catch (ClassNotFoundException e) {
-          throw new AssertionError("make property-tests depend on " + folder, e);
+          throw new AssertionError("make release-checks depend on " + folder, e);
         }
       }
       return classes;
