@@ -19,7 +19,16 @@
   <dependencies>
     <dependency>
       <groupId>dev.twinwire</groupId>
-      <artifactId>twinwire-scenarios</artifactId>
+      <artifactId>twinwire-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-backend-sim</artifactId>
+    </dependency>
+    <!-- Unused here. Since 0.1.0 the test kit has brought it along, so a user's tests may rely on that. -->
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-remote-memory</artifactId>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

@@ -9,7 +9,4 @@ module dev.twinwire.scenarios {
   requires java.xml;
   requires jdk.jfr;
   requires jdk.management;
-
-  exports dev.twinwire.scenarios.faults to
-      dev.twinwire.testkit;
 }

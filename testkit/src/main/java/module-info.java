@@ -4,7 +4,6 @@ module dev.twinwire.testkit {
   requires transitive dev.twinwire.core;
   requires transitive dev.twinwire.sim;
   requires transitive org.junit.jupiter.api;
-  requires dev.twinwire.scenarios;
 
   exports dev.twinwire.testkit;
 

@@ -43,7 +43,7 @@ class ModulesTest {
           Map.entry(MEMORY, Set.of(CORE)),
           Map.entry(SCENARIOS, Set.of(SPI, CORE, MEMORY, SIM)),
           Map.entry(
-              "dev.twinwire.testkit", Set.of(SCENARIOS, SPI, CORE, SIM, "org.junit.jupiter.api")));
+              "dev.twinwire.testkit", Set.of(SPI, CORE, SIM, "org.junit.jupiter.api")));
 
   private static final Pattern MUTABLE_TYPE =
       Pattern.compile(

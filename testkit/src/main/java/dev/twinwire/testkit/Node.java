@@ -3,7 +3,7 @@ package dev.twinwire.testkit;
 import dev.twinwire.LeakException;
 import dev.twinwire.Settings;
 import dev.twinwire.Twinwire;
-import dev.twinwire.scenarios.faults.FaultyBackend;
+import dev.twinwire.sim.faults.FaultyBackend;
 import dev.twinwire.sim.SimNode;
 import dev.twinwire.spi.Backend;
 import java.util.List;

@@ -1,6 +1,6 @@
 package dev.twinwire.scenarios.exec;
 
-import dev.twinwire.scenarios.faults.Trigger;
+import dev.twinwire.sim.faults.Trigger;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;

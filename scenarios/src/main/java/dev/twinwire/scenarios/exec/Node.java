@@ -6,7 +6,7 @@ import dev.twinwire.Settings;
 import dev.twinwire.Twinwire;
 import dev.twinwire.Worker;
 import dev.twinwire.core.inspect.Inspection;
-import dev.twinwire.scenarios.faults.FaultyBackend;
+import dev.twinwire.sim.faults.FaultyBackend;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Capability;

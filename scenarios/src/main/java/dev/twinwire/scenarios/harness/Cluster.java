@@ -2,7 +2,7 @@ package dev.twinwire.scenarios.harness;
 
 import dev.twinwire.Settings;
 import dev.twinwire.Twinwire;
-import dev.twinwire.scenarios.faults.FaultyBackend;
+import dev.twinwire.sim.faults.FaultyBackend;
 import dev.twinwire.sim.Simulation;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Limits;

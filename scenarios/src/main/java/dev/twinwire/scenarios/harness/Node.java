@@ -9,7 +9,7 @@ import dev.twinwire.Twinwire;
 import dev.twinwire.Worker;
 import dev.twinwire.core.inspect.Inspection;
 import dev.twinwire.core.inspect.Probe;
-import dev.twinwire.scenarios.faults.FaultyBackend;
+import dev.twinwire.sim.faults.FaultyBackend;
 import dev.twinwire.spi.Host;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;

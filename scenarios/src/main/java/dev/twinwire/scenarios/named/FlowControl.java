@@ -13,7 +13,7 @@ import dev.twinwire.Settings;
 import dev.twinwire.Statistics;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
-import dev.twinwire.scenarios.faults.FaultyBackend;
+import dev.twinwire.sim.faults.FaultyBackend;
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Cluster;
 import dev.twinwire.scenarios.harness.Link;

@@ -9,7 +9,7 @@ import dev.twinwire.Exposure;
 import dev.twinwire.RemoteRegion;
 import dev.twinwire.Right;
 import dev.twinwire.Status;
-import dev.twinwire.scenarios.faults.FaultyBackend;
+import dev.twinwire.sim.faults.FaultyBackend;
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Cluster;
 import dev.twinwire.scenarios.harness.Link;

@@ -9,7 +9,7 @@ import dev.twinwire.LimitException;
 import dev.twinwire.RemoteRegion;
 import dev.twinwire.Right;
 import dev.twinwire.core.inspect.Probe;
-import dev.twinwire.scenarios.faults.FaultyBackend;
+import dev.twinwire.sim.faults.FaultyBackend;
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Cluster;
 import dev.twinwire.scenarios.harness.Link;

@@ -1,4 +1,4 @@
-package dev.twinwire.scenarios.faults;
+package dev.twinwire.sim.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

@@ -1,4 +1,4 @@
-package dev.twinwire.scenarios.faults;
+package dev.twinwire.sim.faults;
 
 import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.Opcode;

@@ -1,4 +1,4 @@
-package dev.twinwire.scenarios.faults;
+package dev.twinwire.sim.faults;
 
 import java.util.PriorityQueue;
 import java.util.Queue;
