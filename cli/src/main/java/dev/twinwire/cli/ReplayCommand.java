@@ -7,7 +7,6 @@ import dev.twinwire.scenarios.fuzz.Watchdog;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Words;
-import dev.twinwire.scenarios.timeline.Timeline;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -57,9 +56,7 @@ final class ReplayCommand implements Callable<Integer> {
     }
     Report report = run(script);
     if (page != null) {
-      write(
-          page,
-          Timeline.render(String.valueOf(file.getFileName()), backend.name(), script, report));
+      write(page, report.timeline(String.valueOf(file.getFileName()), backend.name(), script));
     }
     Failure failure = report.failure();
     if (failure != null && failure.check() == Check.SCRIPT) {

@@ -42,8 +42,7 @@ class ModulesTest {
           Map.entry("dev.twinwire", Set.of(CORE, VERBS, TCP)),
           Map.entry(MEMORY, Set.of(CORE)),
           Map.entry(SCENARIOS, Set.of(SPI, CORE, MEMORY, SIM)),
-          Map.entry(
-              "dev.twinwire.testkit", Set.of(SPI, CORE, SIM, "org.junit.jupiter.api")));
+          Map.entry("dev.twinwire.testkit", Set.of(SPI, CORE, SIM, "org.junit.jupiter.api")));
 
   private static final Pattern MUTABLE_TYPE =
       Pattern.compile(

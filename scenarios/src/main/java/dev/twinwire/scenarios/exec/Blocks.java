@@ -5,6 +5,7 @@ import dev.twinwire.LimitException;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.MemoryKind;
 import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.sim.timeline.Moment;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;

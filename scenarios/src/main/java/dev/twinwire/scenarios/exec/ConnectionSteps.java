@@ -8,6 +8,7 @@ import dev.twinwire.Listener;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
+import dev.twinwire.sim.timeline.Moment;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

@@ -6,6 +6,7 @@ import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
+import dev.twinwire.sim.timeline.Moment;
 import dev.twinwire.spi.TransportException;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -1,10 +1,10 @@
 package dev.twinwire.scenarios.exec;
 
-import dev.twinwire.sim.faults.Trigger;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.sim.SimNode;
+import dev.twinwire.sim.faults.Trigger;
 import dev.twinwire.spi.Event;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -7,6 +7,7 @@ import dev.twinwire.scenarios.script.Outcome;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
+import dev.twinwire.sim.timeline.Moment;
 import java.util.List;
 
 /**

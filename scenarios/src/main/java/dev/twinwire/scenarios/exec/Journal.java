@@ -4,6 +4,7 @@ import dev.twinwire.LeakException;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Words;
+import dev.twinwire.sim.timeline.Moment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

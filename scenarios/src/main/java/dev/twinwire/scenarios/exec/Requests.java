@@ -10,6 +10,7 @@ import dev.twinwire.scenarios.script.Outcome;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.scenarios.script.Words;
+import dev.twinwire.sim.timeline.Moment;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;

@@ -1,20 +1,17 @@
 package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.scenarios.script.Header;
-import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.sim.DmaObserver;
 import dev.twinwire.sim.Profile;
 import dev.twinwire.sim.ScriptedArena;
 import dev.twinwire.sim.SimNode;
 import dev.twinwire.sim.Simulation;
-import dev.twinwire.sim.TraceEvent;
+import dev.twinwire.sim.timeline.Moment;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Mapping;
 import java.net.InetAddress;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -124,39 +121,6 @@ final class SimulatedFabric implements Fabric {
   public void close() {
     simulation.close();
     journal.digest(simulation.digest());
-    List<SimNode> byIndex = simulation.nodes();
-    List<Moment> moments = new ArrayList<>();
-    for (TraceEvent event : simulation.trace()) {
-      String node = event.node() == TraceEvent.NO_NODE ? "" : byIndex.get(event.node()).name();
-      moments.add(moment(event, node));
-    }
-    journal.merge(moments);
-  }
-
-  private static Moment moment(TraceEvent event, String node) {
-    Moment.Sort sort =
-        switch (event.kind()) {
-          case POST -> Moment.Sort.POST;
-          case DMA_READ, DMA_WRITE -> Moment.Sort.DMA;
-          case COMPLETION -> Moment.Sort.COMPLETION;
-
-          case REGISTER -> Moment.Sort.REGION_BEGINS;
-          case DEREGISTER -> Moment.Sort.REGION_ENDS;
-          default -> Moment.Sort.EVENT;
-        };
-    String what = (Words.of(event.kind()) + " " + event.text()).strip();
-    String text =
-        switch (event.kind()) {
-          case POST, ACK, COMPLETION ->
-              "%s, %d bytes, queue pair %d, work 0x%x"
-                  .formatted(what, event.bytes(), event.subject(), event.id());
-          case DMA_READ, DMA_WRITE, REGISTER, DEREGISTER ->
-              "%s %d bytes at 0x%x, key %d"
-                  .formatted(what, event.bytes(), event.id(), event.subject());
-          case MAP, UNMAP -> "%s, %d bytes at 0x%x".formatted(what, event.bytes(), event.subject());
-          case QUEUE_PAIR, CONNECTION -> what + ", queue pair " + event.subject();
-          default -> what;
-        };
-    return new Moment(event.nanos(), node, sort, event.subject(), text);
+    journal.merge(Moment.of(simulation));
   }
 }

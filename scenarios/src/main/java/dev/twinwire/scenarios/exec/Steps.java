@@ -4,6 +4,7 @@ import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.scenarios.script.Words;
+import dev.twinwire.sim.timeline.Moment;
 import java.util.List;
 
 /** Wires one run together, and sends each step to the class that carries it out. */

@@ -2,9 +2,9 @@ package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.exec.Failure;
-import dev.twinwire.scenarios.exec.Moment;
 import dev.twinwire.scenarios.exec.Report;
 import dev.twinwire.scenarios.script.Script;
+import dev.twinwire.sim.timeline.Moment;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;

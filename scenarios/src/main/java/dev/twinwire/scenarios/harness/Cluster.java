@@ -2,8 +2,8 @@ package dev.twinwire.scenarios.harness;
 
 import dev.twinwire.Settings;
 import dev.twinwire.Twinwire;
-import dev.twinwire.sim.faults.FaultyBackend;
 import dev.twinwire.sim.Simulation;
+import dev.twinwire.sim.faults.FaultyBackend;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Limits;
 import java.lang.foreign.Arena;

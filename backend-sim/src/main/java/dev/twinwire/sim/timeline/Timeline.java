@@ -1,15 +1,8 @@
-package dev.twinwire.scenarios.timeline;
+package dev.twinwire.sim.timeline;
 
-import dev.twinwire.scenarios.exec.Failure;
-import dev.twinwire.scenarios.exec.Moment;
-import dev.twinwire.scenarios.exec.Report;
-import dev.twinwire.scenarios.script.Header;
-import dev.twinwire.scenarios.script.Script;
-import dev.twinwire.scenarios.script.Step;
-import dev.twinwire.scenarios.script.Words;
-import dev.twinwire.scenarios.timeline.Layout.Mark;
-import dev.twinwire.scenarios.timeline.Layout.Place;
-import dev.twinwire.scenarios.timeline.Layout.Row;
+import dev.twinwire.sim.timeline.Layout.Mark;
+import dev.twinwire.sim.timeline.Layout.Place;
+import dev.twinwire.sim.timeline.Layout.Row;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -17,27 +10,44 @@ import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Writes the page. Every text that is not a constant goes through {@link #text}. */
 public final class Timeline {
   private static final int TICKS = 10;
 
+  /**
+   * What the page says of a run, besides its trace.
+   *
+   * @param facts what identifies the run, such as its seed
+   * @param failure what went wrong, or null if every check held
+   * @param nodes the lanes, from the top
+   * @param script the listing under the chart
+   */
+  public record Run(
+      String title,
+      String facts,
+      @Nullable String failure,
+      List<String> nodes,
+      List<Line> script) {}
+
+  /** A line of the listing, with a remark that may be empty. */
+  public record Line(int number, String text, boolean failed, String remark) {}
+
   private final StringBuilder html = new StringBuilder();
-  private final Script script;
-  private final Report report;
+  private final Run run;
   private final Layout layout;
 
-  private Timeline(Script script, Report report) {
-    this.script = script;
-    this.report = report;
-    this.layout = new Layout(report.trace());
+  private Timeline(Run run, List<Moment> trace) {
+    this.run = run;
+    this.layout = new Layout(trace);
   }
 
   /** Returns the page for a traced run. */
-  public static String render(String title, String backend, Script script, Report report) {
-    Timeline timeline = new Timeline(script, report);
-    timeline.head(title);
-    timeline.verdict(title, backend);
+  public static String render(Run run, List<Moment> trace) {
+    Timeline timeline = new Timeline(run, trace);
+    timeline.head(run.title);
+    timeline.verdict();
     timeline.chart();
     timeline.listing();
     return timeline
@@ -59,22 +69,12 @@ public final class Timeline {
                 + "</style>\n");
   }
 
-  private void verdict(String title, String backend) {
-    Header header = script.header();
-    Failure failure = report.failure();
-    String facts =
-        "backend %s · profile %s · seed %d · %d steps · %d events"
-            .formatted(
-                backend,
-                Words.of(header.device()),
-                header.seed(),
-                script.steps().size(),
-                report.trace().size());
-    html.append("<h1>" + text(title) + " <small>" + text(facts) + "</small></h1>\n");
+  private void verdict() {
+    html.append("<h1>" + text(run.title) + " <small>" + text(run.facts) + "</small></h1>\n");
     html.append(
-        failure == null
+        run.failure == null
             ? "<p class=\"verdict held\">Every check held.</p>\n"
-            : "<p class=\"verdict failed\">" + text(failure.describe(script)) + "</p>\n");
+            : "<p class=\"verdict failed\">" + text(run.failure) + "</p>\n");
     html.append(
             "<p class=\"tools\"><label>Zoom <input id=\"zoom\" type=\"range\" min=\"0\" max=\"8\"")
         .append(
@@ -97,7 +97,7 @@ public final class Timeline {
     }
     html.append("</div></div>\n");
     lane("", "cluster");
-    script.header().nodes().forEach(node -> lane(node, "node " + node));
+    run.nodes.forEach(node -> lane(node, "node " + node));
     if (layout.violationColumn >= 0) {
       html.append("<div class=\"overlay\"><div class=\"violation\" style=\"left:")
           .append(percent(layout.violationColumn))
@@ -112,7 +112,8 @@ public final class Timeline {
       List<Mark> marks = layout.marks.getOrDefault(new Place(node, row), List.of());
       if (!marks.isEmpty()) {
         int levels = 1 + marks.stream().mapToInt(mark -> mark.level).max().orElse(0);
-        html.append("<div class=\"row " + Words.of(row) + "\" style=\"--levels:" + levels + "\">")
+        html.append(
+                "<div class=\"row " + Moment.word(row) + "\" style=\"--levels:" + levels + "\">")
             .append("<b>" + row.label + "</b><div>");
         for (int i = 0; i < marks.size(); i++) {
           mark(marks.get(i), i + 1 < marks.size() ? marks.get(i + 1).from : layout.nanos.size());
@@ -128,7 +129,7 @@ public final class Timeline {
     Moment last = mark.last;
     boolean request = first.sort() == Moment.Sort.REQUEST_BEGINS;
     boolean labelled = mark.isLifetime() || Row.of(first.sort()) == Row.STEPS;
-    String style = mark.isLifetime() ? "life" : Words.of(first.sort());
+    String style = mark.isLifetime() ? "life" : Moment.word(first.sort());
     if (request && (last == null || !last.text().startsWith("done"))) {
       style += last == null ? " pending" : " unsuccessful";
     }
@@ -154,15 +155,11 @@ public final class Timeline {
   }
 
   private void listing() {
-    Failure failure = report.failure();
     html.append("<h2>Script</h2><ol>\n");
-    for (int i = 0; i < script.steps().size(); i++) {
-      Step step = script.steps().get(i);
-      boolean skipped = report.unreproduced().contains(step);
-      html.append("<li value=\"" + (step.line() == 0 ? i + 1 : step.line()) + "\"")
-          .append(failure != null && failure.step() == i ? " class=\"failed\">" : ">")
-          .append(text(step.toString()))
-          .append(skipped ? " <em>not reproduced on this backend</em>" : "")
+    for (Line line : run.script) {
+      html.append("<li value=\"" + line.number + (line.failed ? "\" class=\"failed\">" : "\">"))
+          .append(text(line.text))
+          .append(line.remark.isEmpty() ? "" : " <em>" + text(line.remark) + "</em>")
           .append("</li>\n");
     }
     html.append("</ol>\n");

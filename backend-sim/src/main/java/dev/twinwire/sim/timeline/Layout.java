@@ -1,6 +1,5 @@
-package dev.twinwire.scenarios.timeline;
+package dev.twinwire.sim.timeline;
 
-import dev.twinwire.scenarios.exec.Moment;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,15 +1,10 @@
-package dev.twinwire.scenarios.timeline;
+package dev.twinwire.scenarios.exec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.twinwire.scenarios.exec.Check;
-import dev.twinwire.scenarios.exec.Executor;
-import dev.twinwire.scenarios.exec.Failure;
-import dev.twinwire.scenarios.exec.Moment;
-import dev.twinwire.scenarios.exec.Report;
-import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.ScriptParser;
+import dev.twinwire.sim.timeline.Moment;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
@@ -27,7 +22,7 @@ class TimelineTest {
 
   @Test
   void drawsEverySortOfEventAndMarksTheViolation() {
-    String page = Timeline.render("t", "sim", SCRIPT, Executor.trace(SCRIPT, Target.simulator()));
+    String page = Executor.trace(SCRIPT, Target.simulator()).timeline("t", "sim", SCRIPT);
     assertThat(page)
         .contains("<h2>node a</h2>", "<h2>node b</h2>", "class=\"violation\"")
         .contains(
@@ -51,7 +46,7 @@ class TimelineTest {
             Set.of(),
             List.of(),
             List.of(new Moment(0, "a", Moment.Sort.STEP, 0, markup)));
-    assertThat(Timeline.render(markup, markup, SCRIPT, report))
+    assertThat(report.timeline(markup, markup, SCRIPT))
         .doesNotContain("<img")
         .contains("&quot;&gt;&lt;img src=x&gt;&amp;amp;");
   }
