@@ -6,11 +6,13 @@ import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Event;
 import dev.twinwire.spi.Host;
+import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.PortInfo;
 import dev.twinwire.spi.Region;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
@@ -36,6 +38,7 @@ public final class FaultyBackend implements Backend {
   private volatile BiConsumer<Region, Set<Access>> afterRegistration = (_, _) -> {};
   private volatile Consumer<Region> beforeDeregistration = _ -> {};
   private volatile Predicate<Event> held = _ -> false;
+  private volatile @Nullable Limits limits;
 
   /** Wraps a backend, with no fault set. */
   public FaultyBackend(Backend backend) {
@@ -62,7 +65,13 @@ public final class FaultyBackend implements Backend {
   public Device open(@Nullable InetAddress address) {
     FaultyDevice device = new FaultyDevice(this, backend.open(address), List.copyOf(missing));
     devices.add(device);
+    limits = device.limits();
     return device;
+  }
+
+  /** Returns what the device that was opened last advertises. */
+  public Limits limits() {
+    return Objects.requireNonNull(limits, "no device has been opened");
   }
 
   /** Returns what refuses work requests on send queues, as a device with no room does. */

@@ -1,6 +1,8 @@
 package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.Worker;
+import dev.twinwire.scenarios.harness.Fabric;
+import dev.twinwire.scenarios.harness.SimulatedFabric;
 import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.CompletionQueue;
@@ -109,16 +111,12 @@ final class Bell implements Backend {
   }
 
   private boolean isSignalled() {
-    return simulator != null && simulator.simulation.tryAwait(device());
+    return simulator != null && simulator.simulation().tryAwait(device());
   }
 
   private void sleep(long nanos) {
     state = State.ASLEEP;
     wakeAtNanos = fabric.elapsedNanos() + Math.min(nanos, Hindrance.FOR_EVER);
-  }
-
-  Limits limits() {
-    return device().limits();
   }
 
   private Device device() {

@@ -20,7 +20,7 @@ final class Block {
   private static final byte BLANK = (byte) 0xA5;
 
   final long key;
-  final Node node;
+  final ScriptNode node;
   final MemoryKind kind;
   final MemorySegment memory;
   final byte[] shadow;
@@ -40,7 +40,7 @@ final class Block {
 
   Block(
       long key,
-      Node node,
+      ScriptNode node,
       MemoryKind kind,
       MemorySegment memory,
       Runnable free,

@@ -2,10 +2,13 @@ package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.Buffer;
 import dev.twinwire.LimitException;
+import dev.twinwire.scenarios.harness.Node;
+import dev.twinwire.scenarios.harness.SimulatedFabric;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.MemoryKind;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.sim.timeline.Moment;
+import dev.twinwire.spi.Mapping;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -23,7 +26,7 @@ final class Blocks {
   /** A swap succeeds only on a word that the script knows, so atomics get a few that are 0. */
   private static final int ZEROED_BYTES = 64;
 
-  private final Cluster cluster;
+  private final Model model;
   private final Journal journal;
   private final MemoryChecker checker;
   private final Map<String, Block> named = new HashMap<>();
@@ -36,15 +39,15 @@ final class Blocks {
 
   private final int mostWatched;
 
-  Blocks(Cluster cluster, MemoryChecker checker) {
-    this.cluster = cluster;
-    this.journal = cluster.journal;
+  Blocks(Model model, MemoryChecker checker) {
+    this.model = model;
+    this.journal = model.journal;
     this.checker = checker;
-    this.mostWatched = Math.floorMod(cluster.header.seed(), 3) * 3;
+    this.mostWatched = Math.floorMod(model.header.seed(), 3) * 3;
   }
 
   void allocate(Step step) {
-    Block block = create(cluster.running(step), kindOf(step), step.amount(Field.SIZE), false);
+    Block block = create(model.running(step), kindOf(step), step.amount(Field.SIZE), false);
     name(step, block);
   }
 
@@ -54,7 +57,7 @@ final class Blocks {
       Inapplicable.unless(mayFree(block), "this memory must stay until its requests have ended");
       free(block);
     } else if (block.kind == MemoryKind.POOL) {
-      cluster.misuse(step, block.node, IllegalStateException.class, block::free);
+      model.misuse(step, block.node, IllegalStateException.class, block::free);
     }
   }
 
@@ -74,11 +77,11 @@ final class Blocks {
   void invalidate(Step step) {
     Block block = named(step, Field.BLOCK);
     Inapplicable.unless(!block.isFreed(), "the memory has been freed");
-    block.node.worker.invalidate(block.memory);
+    block.node.worker().invalidate(block.memory);
   }
 
   /** Lends the memory that a step asks for. What is only read is first filled with fresh bytes. */
-  Loan lend(Step step, Node node, long size, boolean writable) {
+  Loan lend(Step step, ScriptNode node, long size, boolean writable) {
     Block block;
     long offset = step.has(Field.IN) ? step.amount(Field.AT) : Block.GUARD_BYTES;
     if (step.has(Field.IN)) {
@@ -100,7 +103,7 @@ final class Blocks {
   }
 
   /** Lends memory to be exposed, which nothing else may be using. */
-  Loan lendToPeers(Step step, Node node) {
+  Loan lendToPeers(Step step, ScriptNode node) {
     Loan loan = lend(step, node, step.amount(Field.SIZE), true);
     loan.giveBack();
     refill(loan.block, loan.offset, loan.length);
@@ -151,20 +154,20 @@ final class Blocks {
     }
     if (watched.size() > mostWatched) {
       Block oldest = watched.remove();
-      if (!oldest.isFreed() && oldest.node.state != Node.State.DEAD) {
+      if (!oldest.isFreed() && oldest.node.state() != Node.State.DEAD) {
         free(oldest);
       }
     }
   }
 
   /** Frees what a worker's audit would otherwise miss. */
-  void freePooled(Node node) {
+  void freePooled(ScriptNode node) {
     live.stream().filter(b -> b.node.equals(node) && b.isPooled()).toList().forEach(this::free);
   }
 
   /** Frees all that no device can still reach. */
   void freeAll() {
-    live.stream().filter(b -> b.node.state == Node.State.CLOSED).toList().forEach(this::free);
+    live.stream().filter(b -> b.node.state() == Node.State.CLOSED).toList().forEach(this::free);
   }
 
   private boolean mayFree(Block block) {
@@ -173,7 +176,7 @@ final class Blocks {
     }
     // A real device would write into whatever the process has put there since.
     boolean harmless =
-        cluster.fabric.simulator() != null
+        model.fabric.simulator() != null
             || !(block.node.settings.zeroCopyReceives()
                 && block.isLent(0, block.shadow.length, true));
     return (block.kind == MemoryKind.ARENA || block.kind == MemoryKind.READ_ONLY)
@@ -184,7 +187,7 @@ final class Blocks {
   private void free(Block block) {
     checker.checkUntouched(block);
     if (block.kind == MemoryKind.RAW && block.node.settings.cacheRawMemory()) {
-      block.node.worker.invalidate(block.memory);
+      block.node.worker().invalidate(block.memory);
     }
     if (!block.isPooled() && !block.loans.isEmpty()) {
       // What a real allocator does to freed memory, and what a transfer must then not pass on.
@@ -193,20 +196,20 @@ final class Blocks {
     live.remove(block);
     block.free();
     checker.freed(block);
-    journal.note(block.node.name, Moment.Sort.BUFFER_ENDS, block.key, "freed");
+    journal.note(block.node.name(), Moment.Sort.BUFFER_ENDS, block.key, "freed");
   }
 
-  private Block create(Node node, MemoryKind kind, long bytes, boolean temporary) {
-    Fabric.Pages pages;
+  private Block create(ScriptNode node, MemoryKind kind, long bytes, boolean temporary) {
+    Pages pages;
     try {
       pages = obtain(node, kind, bytes);
     } catch (LimitException e) {
-      throw cluster.overLimit(node, e, node.isShortOfPins(bytes));
+      throw model.overLimit(node, e, node.isShortOfPins(bytes));
     }
     if (pages.memory().byteSize() != bytes) {
       journal.fail(
           Check.HANDS_OFF,
-          node.name,
+          node.name(),
           "asked for {} bytes, got {}",
           bytes,
           pages.memory().byteSize());
@@ -218,58 +221,51 @@ final class Blocks {
         () -> {
           if (!pages.release().getAsBoolean()) {
             journal.fail(
-                Check.AUDIT, node.name, "an idle registration keeps an automatic arena alive");
+                Check.AUDIT, node.name(), "an idle registration keeps an automatic arena alive");
           }
         };
     Block block = new Block(journal.newKey(), node, kind, pages.memory(), free, temporary);
     checker.created(block);
     block.blank();
     live.add(block);
-    journal.note(node.name, Moment.Sort.BUFFER_BEGINS, block.key, block);
+    journal.note(node.name(), Moment.Sort.BUFFER_BEGINS, block.key, block);
     return block;
   }
 
   @SuppressWarnings({"MustBeClosedChecker", "restricted"}) // The pages own it; raw is the point.
-  private Fabric.Pages obtain(Node node, MemoryKind kind, long bytes) {
+  private Pages obtain(ScriptNode node, MemoryKind kind, long bytes) {
     return switch (kind) {
-      case HEAP -> new Fabric.Pages(MemorySegment.ofArray(new byte[(int) bytes]), () -> true);
+      case HEAP -> new Pages(MemorySegment.ofArray(new byte[(int) bytes]), () -> true);
       case POOL -> {
-        Buffer buffer = node.worker.allocate(bytes);
-        yield closing(buffer.segment(), buffer::close);
+        Buffer buffer = node.worker().allocate(bytes);
+        yield Pages.closing(buffer.segment(), buffer::close);
       }
       case POOL_ARENA -> {
-        Arena arena = node.worker.newArena();
+        Arena arena = node.worker().newArena();
         try {
-          yield closing(arena.allocate(bytes, Long.BYTES), arena::close);
+          yield Pages.closing(arena.allocate(bytes, Long.BYTES), arena::close);
         } catch (LimitException e) {
           arena.close();
           throw e;
         }
       }
       case RAW -> {
-        Fabric.Pages pages = map(node, bytes, false);
+        Pages pages = map(node, bytes, false);
         MemorySegment raw = MemorySegment.ofAddress(pages.memory().address()).reinterpret(bytes);
-        yield new Fabric.Pages(raw, pages.release());
+        yield new Pages(raw, pages.release());
       }
       case ARENA, READ_ONLY, AUTOMATIC -> map(node, bytes, kind == MemoryKind.AUTOMATIC);
     };
   }
 
   /** A transfer whose arena was closed may overwrite the next owner, so there must be none. */
-  private Fabric.Pages map(Node node, long bytes, boolean automatic) {
-    SimulatedFabric simulator = cluster.fabric.simulator();
-    return simulator != null && checker.mayBeOverwritten(node)
-        ? simulator.mapFresh(node.name, bytes)
-        : cluster.fabric.map(node.name, bytes, automatic);
-  }
-
-  private static Fabric.Pages closing(MemorySegment memory, Runnable close) {
-    return new Fabric.Pages(
-        memory,
-        () -> {
-          close.run();
-          return true;
-        });
+  private Pages map(ScriptNode node, long bytes, boolean automatic) {
+    SimulatedFabric simulator = model.fabric.simulator();
+    if (simulator == null || !checker.mayBeOverwritten(node)) {
+      return Pages.inArena(simulator, node.name(), bytes, automatic);
+    }
+    Mapping fresh = simulator.node(node.name()).backend().host().map(bytes);
+    return Pages.closing(fresh.segment(), fresh::close);
   }
 
   private Block named(Step step, Field field) {
@@ -277,7 +273,7 @@ final class Blocks {
     if (block == null) {
       throw new Inapplicable("the step that it names has not been carried out");
     }
-    cluster.running(block.node);
+    model.running(block.node);
     return block;
   }
 

@@ -14,35 +14,36 @@ import java.util.Arrays;
  * A call runs its handler at most once, with the body sent, and ends with that handler's answer.
  */
 final class CallChecker implements Checker {
-  private final Cluster cluster;
+  private final Model model;
   private final Journal journal;
 
-  CallChecker(Cluster cluster) {
-    this.cluster = cluster;
-    this.journal = cluster.journal;
+  CallChecker(Model model) {
+    this.model = model;
+    this.journal = model.journal;
   }
 
   void served(Request call, Call served) {
     End end = call.end().other();
     if (call.served != null) {
-      journal.fail(Check.EXACTLY_ONCE, end.node.name, "{} was served twice", call);
+      journal.fail(Check.EXACTLY_ONCE, end.node.name(), "{} was served twice", call);
     }
     if (call.hadNoEffect()) {
-      journal.fail(Check.DELIVERY, end.node.name, "{} had no effect, and was served", call);
+      journal.fail(Check.DELIVERY, end.node.name(), "{} had no effect, and was served", call);
     }
     if (!served.endpoint().equals(end.endpoint)) {
-      journal.fail(Check.MATCHING, end.node.name, "{} came from another endpoint", call);
+      journal.fail(Check.MATCHING, end.node.name(), "{} came from another endpoint", call);
     }
     checkBody(call, served);
     if (call.size() > end.node.settings.maxCallBytes()) {
-      journal.fail(Check.LIMITS, end.node.name, "{} was served beyond maxCallBytes", call);
+      journal.fail(Check.LIMITS, end.node.name(), "{} was served beyond maxCallBytes", call);
     }
   }
 
   /** The body is the handler's to keep, so this holds for as long as the call is open. */
   void checkBody(Request call, Call served) {
     if (served.body().mismatch(MemorySegment.ofArray(call.sent)) >= 0 && !call.hasLostMemory()) {
-      journal.fail(Check.PAYLOAD, call.end().other().node.name, "the body of {} has changed", call);
+      journal.fail(
+          Check.PAYLOAD, call.end().other().node.name(), "the body of {} has changed", call);
     }
   }
 
@@ -51,7 +52,7 @@ final class CallChecker implements Checker {
     if (call.verb != Verb.CALL) {
       return;
     }
-    String node = call.node.name;
+    String node = call.node.name();
     Handler handler = call.step.choice(Field.HANDLER, Handler.REPLY);
     Request answer = call.partner;
     if (call.hadNoEffect() && call.served != null) {
@@ -69,7 +70,7 @@ final class CallChecker implements Checker {
       }
     }
     boolean failed = call.served != null && (handler == Handler.FAIL || handler == Handler.THROW);
-    boolean unsent = answer != null && answer.isGivenUp(cluster.now());
+    boolean unsent = answer != null && answer.isGivenUp(model.now());
     if (call.outcome == Outcome.REMOTE_ERROR
         && !unsent
         && !(failed && result.detail().contains(Scripted.TEXT))) {

@@ -11,22 +11,22 @@ import java.util.Set;
 
 /** Steps that call and answer. Each call has a handler id of its own, which identifies it. */
 final class CallSteps {
-  private final Cluster cluster;
+  private final Model model;
   private final CallChecker checker;
   private final Requests requests;
 
   /** The calls that have been served and not yet answered, oldest first. */
   final Set<Request> open = new LinkedHashSet<>();
 
-  CallSteps(Cluster cluster, CallChecker checker, Requests requests) {
-    this.cluster = cluster;
+  CallSteps(Model model, CallChecker checker, Requests requests) {
+    this.model = model;
     this.checker = checker;
     this.requests = requests;
   }
 
   void call(Step step) {
-    End end = cluster.end(step, Field.PEER);
-    Node server = end.other().node;
+    End end = model.end(step, Field.PEER);
+    ScriptNode server = end.other().node;
     Request call = requests.create(step, end.node, end);
     Handler handler = step.choice(Field.HANDLER, Handler.REPLY);
     int id = (int) call.serial;
@@ -37,14 +37,14 @@ final class CallSteps {
             || call.size() > server.settings.maxCallBytes()
             || step.amount(Field.REPLY) > end.node.settings.maxCallBytes();
     if (handler != Handler.MISSING && server.isRunning()) {
-      server.worker.handle(id, served -> serve(call, handler, served));
+      server.worker().handle(id, served -> serve(call, handler, served));
     }
     requests.start(call, done -> end.endpoint().call(id, loan.slice(), done));
   }
 
   private void serve(Request call, Handler handler, Call served) {
     End end = call.end().other();
-    cluster.guard(end.node, () -> checker.served(call, served));
+    model.guard(end.node, () -> checker.served(call, served));
     call.served = served;
     call.answered = handler == Handler.FAIL || handler == Handler.THROW;
     if (!call.answered) {
@@ -52,7 +52,7 @@ final class CallSteps {
       open.add(call);
     }
     switch (handler) {
-      case REPLY -> cluster.guard(end.node, () -> reply(fromHeap(call), call, served));
+      case REPLY -> model.guard(end.node, () -> reply(fromHeap(call), call, served));
       case FAIL -> served.fail(Scripted.TEXT);
       case THROW -> throw new Scripted();
       default -> {}
@@ -70,13 +70,13 @@ final class CallSteps {
     if (served == null) {
       throw new Inapplicable("the call has not reached its handler; settle first");
     }
-    Node node = cluster.running(call.end().other().node);
+    ScriptNode node = model.running(call.end().other().node);
     if (call.answered) {
-      cluster.misuse(step, node, IllegalStateException.class, () -> served.fail(Scripted.TEXT));
+      model.misuse(step, node, IllegalStateException.class, () -> served.fail(Scripted.TEXT));
       throw new Inapplicable("the call has been answered");
     }
     if (!call.isPending()) {
-      cluster.journal.reach(Situation.CALL_ANSWERED_LATE);
+      model.journal.reach(Situation.CALL_ANSWERED_LATE);
     }
     checker.checkBody(call, served);
     reply(step, call, served);

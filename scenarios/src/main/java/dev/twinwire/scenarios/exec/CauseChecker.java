@@ -22,12 +22,12 @@ final class CauseChecker implements Checker {
   /** The stated time after which a closing end leaves without its goodbye. */
   private static final long GOODBYE_NANOS = 1_000_000_000;
 
-  private final Cluster cluster;
+  private final Model model;
   private final Journal journal;
 
-  CauseChecker(Cluster cluster) {
-    this.cluster = cluster;
-    this.journal = cluster.journal;
+  CauseChecker(Model model) {
+    this.model = model;
+    this.journal = model.journal;
   }
 
   @Override
@@ -44,12 +44,12 @@ final class CauseChecker implements Checker {
     } else if (!hasOwnCause(request) && !(end != null && mayEndAs(end, request.outcome))) {
       journal.fail(
           Check.UNJUSTIFIED,
-          request.node.name,
+          request.node.name(),
           Words.of(request.verb) + " ended as " + result.status() + " for no reason: {} {}",
           request,
           result.detail());
     } else if (end != null && isCutOffByClose(request, end)) {
-      journal.fail(Check.UNJUSTIFIED, request.node.name, "a graceful close cut off {}", request);
+      journal.fail(Check.UNJUSTIFIED, request.node.name(), "a graceful close cut off {}", request);
     }
   }
 
@@ -65,7 +65,7 @@ final class CauseChecker implements Checker {
     if (!mayEndAs(end, Outcome.of(status))) {
       journal.fail(
           Check.UNJUSTIFIED,
-          end.node.name,
+          end.node.name(),
           "{} ended as " + status + " for no reason: {}",
           end,
           detail);
@@ -74,8 +74,8 @@ final class CauseChecker implements Checker {
 
   /** Returns whether something about the request itself accounts for its status. */
   private boolean hasOwnCause(Request request) {
-    long now = cluster.now();
-    Node node = request.node;
+    long now = model.now();
+    ScriptNode node = request.node;
     Request partner = request.partner;
     return switch (request.outcome) {
       case CANCELLED -> request.cancelled && request.verb != Verb.REVOKE;
@@ -103,9 +103,9 @@ final class CauseChecker implements Checker {
     }
     // A real clock can pass a deadline between the script's reading and its replacing it.
     boolean passed =
-        cluster.fabric.simulator() == null
+        model.fabric.simulator() == null
             ? request.hadDeadline
-            : request.deadlineNanos <= cluster.now();
+            : request.deadlineNanos <= model.now();
     if (passed) {
       journal.reach(Situation.DEADLINE_PASSED);
     }
@@ -114,7 +114,7 @@ final class CauseChecker implements Checker {
 
   /** Returns whether the connection may have ended with this status, at this end. */
   private boolean mayEndAs(End end, Outcome outcome) {
-    Link link = end.link;
+    ScriptLink link = end.link;
     boolean handshaking = !link.established;
     return switch (outcome) {
       case CLOSED -> end.isClosedHere() || (handshaking && isGivenUp(link));
@@ -132,15 +132,15 @@ final class CauseChecker implements Checker {
     };
   }
 
-  private static boolean mayLackRoom(Link link) {
+  private static boolean mayLackRoom(ScriptLink link) {
     return link.crowded || link.caller.node.isShortOfPins() || link.callee.node.isShortOfPins();
   }
 
-  private boolean isGivenUp(Link link) {
-    return link.connect != null && link.connect.isGivenUp(cluster.now());
+  private boolean isGivenUp(ScriptLink link) {
+    return link.connect != null && link.connect.isGivenUp(model.now());
   }
 
-  private boolean mayHaveBroken(Link link) {
+  private boolean mayHaveBroken(ScriptLink link) {
     boolean handshakeFailed =
         !link.established
             && (link.unheard
@@ -162,7 +162,7 @@ final class CauseChecker implements Checker {
 
   /** A device that does not pin pages, as over TCP, fails work on an arena that has been closed. */
   private boolean breaksDevice(Request request) {
-    return request.hasLostMemory() && cluster.fabric.simulator() == null;
+    return request.hasLostMemory() && model.fabric.simulator() == null;
   }
 
   private boolean isLosingMemory(End end) {
@@ -174,19 +174,19 @@ final class CauseChecker implements Checker {
     if (!end.isClosedHere()) {
       return false;
     }
-    long now = cluster.now();
+    long now = model.now();
     long timeout = end.node.settings.closeTimeout().toNanos();
     boolean excused =
         end.closeObstructed
             || end.link.broken
             || end.link.hindrance.longestNanos() + SLACK_NANOS >= timeout
-            || cluster.fabric.simulator() == null;
+            || model.fabric.simulator() == null;
     return (excused && isPastCloseTimeout(end))
         || end.closes.stream().anyMatch(close -> close.isGivenUp(now));
   }
 
   private boolean isPastCloseTimeout(End end) {
-    return cluster.now() - end.closedAtNanos >= end.node.settings.closeTimeout().toNanos();
+    return model.now() - end.closedAtNanos >= end.node.settings.closeTimeout().toNanos();
   }
 
   /** Returns the longest hindrance that this end must sit out. */
@@ -205,8 +205,8 @@ final class CauseChecker implements Checker {
   }
 
   /** Blames a connection on a fault at either node, moving earlier blame aside if that helps. */
-  private static boolean claimFault(Link link, Set<Node> tried) {
-    for (Node node : List.of(link.caller.node, link.callee.node)) {
+  private static boolean claimFault(ScriptLink link, Set<ScriptNode> tried) {
+    for (ScriptNode node : List.of(link.caller.node, link.callee.node)) {
       if (tried.add(node) && (node.blamedFor.size() < node.blindFaults || makeRoom(node, tried))) {
         node.blamedFor.add(link);
         return true;
@@ -215,8 +215,8 @@ final class CauseChecker implements Checker {
     return false;
   }
 
-  private static boolean makeRoom(Node node, Set<Node> tried) {
-    for (Link earlier : node.blamedFor) {
+  private static boolean makeRoom(ScriptNode node, Set<ScriptNode> tried) {
+    for (ScriptLink earlier : node.blamedFor) {
       if (claimFault(earlier, tried)) {
         return node.blamedFor.remove(earlier);
       }

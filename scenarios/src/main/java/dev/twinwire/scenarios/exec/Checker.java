@@ -26,5 +26,5 @@ interface Checker {
   }
 
   /** Something that has yet to happen, in the terms of {@link Journal#fail}. */
-  record Overdue(Check check, Node node, String template, Object subject) {}
+  record Overdue(Check check, ScriptNode node, String template, Object subject) {}
 }

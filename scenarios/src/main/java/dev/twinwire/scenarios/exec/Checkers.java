@@ -17,15 +17,15 @@ final class Checkers {
   /** In the order in which they judge, the most specific first. */
   final List<Checker> all;
 
-  Checkers(Cluster cluster) {
-    memory = new MemoryChecker(cluster);
-    blocks = new Blocks(cluster, memory);
-    oneSided = new OneSidedChecker(cluster, blocks);
-    matching = new MatchChecker(cluster, oneSided::arrived);
-    calls = new CallChecker(cluster);
-    endings = new EndingChecker(cluster);
-    causes = new CauseChecker(cluster);
-    audit = new AuditChecker(cluster);
+  Checkers(Model model) {
+    memory = new MemoryChecker(model);
+    blocks = new Blocks(model, memory);
+    oneSided = new OneSidedChecker(model, blocks);
+    matching = new MatchChecker(model, oneSided::arrived);
+    calls = new CallChecker(model);
+    endings = new EndingChecker(model);
+    causes = new CauseChecker(model);
+    audit = new AuditChecker(model);
     all =
         List.of(
             memory,
@@ -33,9 +33,9 @@ final class Checkers {
             calls,
             oneSided,
             endings,
-            new DeliveryChecker(cluster),
+            new DeliveryChecker(model),
             causes,
-            new LimitChecker(cluster));
+            new LimitChecker(model));
   }
 
   void inspect() {

@@ -4,97 +4,88 @@ import dev.twinwire.Completion;
 import dev.twinwire.Endpoint;
 import dev.twinwire.Incoming;
 import dev.twinwire.LimitException;
-import dev.twinwire.Listener;
+import dev.twinwire.scenarios.harness.Node;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.sim.timeline.Moment;
-import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Objects;
 import java.util.Set;
 
 /** Steps on the life of workers and connections. */
 final class ConnectionSteps {
   private static final int FOREIGN_NOISE = -1;
 
-  private final Cluster cluster;
+  private final Model model;
   private final Journal journal;
   private final Checkers checkers;
   private final Requests requests;
   private final Bell.Blocker blocker;
   private final Set<Set<String>> partitions = new HashSet<>();
 
-  ConnectionSteps(Cluster cluster, Checkers checkers, Requests requests, Bell.Blocker blocker) {
-    this.cluster = cluster;
-    this.journal = cluster.journal;
+  ConnectionSteps(Model model, Checkers checkers, Requests requests, Bell.Blocker blocker) {
+    this.model = model;
+    this.journal = model.journal;
     this.checkers = checkers;
     this.requests = requests;
     this.blocker = blocker;
   }
 
   void start(String name) {
-    Node node;
+    ScriptNode node;
     try {
-      node = new Node(name, cluster.header, cluster.fabric, blocker);
+      node = new ScriptNode(name, model, blocker);
     } catch (LimitException e) {
       throw new Inapplicable(String.valueOf(e.getMessage()));
     }
-    cluster.add(node);
+    model.add(node);
     checkers.matching.watch(node);
     listen(node);
   }
 
   void restart(Step step) {
-    Node old = cluster.node(step.word(Field.NODE));
+    ScriptNode old = model.node(step.word(Field.NODE));
     if (old.isRunning() && old.deviceRemoved) {
       shutdown(old);
     }
     Inapplicable.unless(!old.isRunning(), "the node is running; kill it or shut it down first");
-    start(old.name);
+    start(old.name());
   }
 
-  void listen(Node node) {
+  void listen(ScriptNode node) {
     Inapplicable.unless(
-        node.listener == null && node.isWorking(), "the node listens already, or cannot");
-    Listener listener =
-        node.worker.listen(0, incoming -> cluster.guard(node, () -> answer(node, incoming)));
-    node.listener = listener;
-    node.address = listener.address();
+        !node.isListening() && node.isWorking(), "the node listens already, or cannot");
+    node.listen(incoming -> model.guard(node, () -> answer(node, incoming)));
   }
 
-  void unlisten(Node node) {
-    Listener listener = node.listener;
-    if (listener == null) {
-      throw new Inapplicable("the node does not listen");
-    }
+  void unlisten(ScriptNode node) {
+    Inapplicable.unless(node.isListening(), "the node does not listen");
     stopHearing(node);
-    listener.close();
+    node.unlisten();
   }
 
-  private static void stopHearing(Node node) {
-    node.listener = null;
+  private static void stopHearing(ScriptNode node) {
     node.ends.forEach(end -> end.link.unheard |= !end.link.established);
   }
 
-  Link connect(Step step) {
-    Node node = cluster.running(step);
-    Node peer = cluster.node(step.word(Field.PEER));
+  ScriptLink connect(Step step) {
+    ScriptNode node = model.running(step);
+    ScriptNode peer = model.node(step.word(Field.PEER));
     Inapplicable.unless(node.isWorking(), "the node's device has been removed");
-    boolean heard = peer.isWorking() && peer.listener != null;
+    boolean heard = peer.isWorking() && peer.isListening();
     // On a real host, a port that has been given up may be somebody else's by now.
-    Inapplicable.unless(heard || cluster.fabric.simulator() != null, "the peer does not listen");
-    Link link = new Link(cluster.links.size(), node, peer);
-    cluster.links.add(link);
+    Inapplicable.unless(heard || model.fabric.simulator() != null, "the peer does not listen");
+    ScriptLink link = new ScriptLink(model.links.size(), node, peer);
+    model.links.add(link);
     link.unheard = !heard;
     link.rejected = step.has(Field.REJECT);
-    link.partitioned = partitions.contains(Set.of(node.name, peer.name));
+    link.partitioned = partitions.contains(Set.of(node.name(), peer.name()));
     link.broken = link.partitioned;
-    link.hindrance.add(cluster.now(), cluster.hindranceBetween(node, peer));
-    for (Node one : List.of(node, peer)) {
+    link.hindrance.add(model.now(), model.hindranceBetween(node, peer));
+    for (ScriptNode one : List.of(node, peer)) {
       if (one.isCrowded()) {
         one.ends.forEach(end -> end.link.crowded |= !end.link.established);
       }
@@ -105,17 +96,17 @@ final class ConnectionSteps {
       requests.start(request, done -> dial(link, token(link, step), done));
     } catch (LimitException e) {
       Inapplicable skipped =
-          cluster.overLimit(
+          model.overLimit(
               node, e, node.isCrowded() || node.isShortOfPins() || node.isAtRequestLimit());
       link.caller.released = true;
       link.callee.released = true;
       throw skipped;
     }
-    cluster.add(Cluster.Slot.of(step, Field.PEER), link);
+    model.add(Model.Slot.of(step, Field.PEER), link);
     return link;
   }
 
-  private long dial(Link link, byte[] token, Completion done) {
+  private long dial(ScriptLink link, byte[] token, Completion done) {
     Completion noting =
         result -> {
           link.established = result.isDone();
@@ -124,32 +115,32 @@ final class ConnectionSteps {
           }
           if (link.established && (link.rejected || link.callee.endpoint == null)) {
             journal.fail(
-                Check.UNJUSTIFIED, link.caller.node.name, "{} is done, unaccepted", link.connect);
+                Check.UNJUSTIFIED, link.caller.node.name(), "{} is done, unaccepted", link.connect);
           }
           done.onComplete(result);
         };
-    InetSocketAddress address = Objects.requireNonNull(link.callee.node.address);
-    Endpoint endpoint = link.caller.node.worker.connect(address, token, noting);
+    Endpoint endpoint =
+        link.caller.node.worker().connect(link.callee.node.address(), token, noting);
     attach(link.caller, endpoint);
     return endpoint.connectRequest();
   }
 
-  private static byte[] token(Link link, Step step) {
+  private static byte[] token(ScriptLink link, Step step) {
     byte[] token = Noise.of(FOREIGN_NOISE - link.id, step.amount(Field.TOKEN));
     ByteBuffer.wrap(token).putInt(link.id);
     return token;
   }
 
-  private void answer(Node node, Incoming incoming) {
+  private void answer(ScriptNode node, Incoming incoming) {
     byte[] token = incoming.token();
     int id = token.length < Integer.BYTES ? -1 : ByteBuffer.wrap(token).getInt();
-    Link link = id >= 0 && id < cluster.links.size() ? cluster.links.get(id) : null;
+    ScriptLink link = id >= 0 && id < model.links.size() ? model.links.get(id) : null;
     if (link == null
         || link.connect == null
         || !Arrays.equals(token, token(link, link.connect.step))) {
-      journal.fail(Check.PAYLOAD, node.name, "{} was shown a token that nobody gave", node);
+      journal.fail(Check.PAYLOAD, node.name(), "{} was shown a token that nobody gave", node);
     } else if (link.callee.endpoint != null) {
-      journal.fail(Check.EXACTLY_ONCE, node.name, "{} was offered twice", link.connect);
+      journal.fail(Check.EXACTLY_ONCE, node.name(), "{} was offered twice", link.connect);
     } else if (link.rejected || !link.callee.node.equals(node)) {
       link.rejected = true;
       journal.reach(Situation.CONNECT_REJECTED);
@@ -164,22 +155,22 @@ final class ConnectionSteps {
     end.node.byEndpoint.put(endpoint, end);
     endpoint.onFailure((_, status, detail) -> {
       journal.digest(end.link.id);
-      journal.note(end.node.name, Moment.Sort.EVENT, 0, end + " ended: " + status + " " + detail);
+      journal.note(end.node.name(), Moment.Sort.EVENT, 0, end + " ended: " + status + " " + detail);
       checkers.endings.endpointFailed(end);
       checkers.causes.endpointFailed(end, status, detail);
     });
   }
 
   void flush(Step step) {
-    End end = cluster.end(step, Field.PEER);
+    End end = model.end(step, Field.PEER);
     requests.start(requests.create(step, end.node, end), end.endpoint()::flush);
   }
 
   void close(Step step) {
-    End end = cluster.end(step, Field.PEER);
+    End end = model.end(step, Field.PEER);
     Endpoint endpoint = end.endpoint();
     Request request = requests.create(step, end.node, end);
-    end.closeHere(cluster.now());
+    end.closeHere(model.now());
     end.closes.add(request);
     end.link.broken |= step.verb() == Verb.ABORT;
     requests.start(
@@ -195,53 +186,54 @@ final class ConnectionSteps {
   }
 
   /** Closes a worker, while the scheduler keeps the others going. */
-  void shutdown(Node node) {
+  void shutdown(ScriptNode node) {
     Inapplicable.unless(
-        cluster.nodes.stream()
-            .noneMatch(n -> n.state == Node.State.CLOSING || (n.entered && !n.equals(node))),
+        model.nodes.stream()
+            .noneMatch(n -> n.state() == Node.State.CLOSING || (n.entered && !n.equals(node))),
         "a worker cannot be closed from another worker's callback or close");
     checkers.blocks.freePooled(node);
     checkers.oneSided.closing(node);
     stopHearing(node);
-    node.ends.forEach(end -> end.closeHere(cluster.now()));
-    node.state = Node.State.CLOSING;
+    node.ends.forEach(end -> end.closeHere(model.now()));
+    node.mark(Node.State.CLOSING);
     long allowed =
         node.settings.closeTimeout().plus(node.settings.cancelGrace()).toNanos()
-            + Math.min(node.hindrance.remaining(cluster.now()), cluster.patienceNanos());
-    cluster.blockedUntilNanos =
-        cluster.now()
-            + (cluster.fabric.simulator() == null
-                ? cluster.patienceNanos()
+            + Math.min(node.hindrance.remaining(model.now()), model.patienceNanos());
+    model.blockedUntilNanos =
+        model.now()
+            + (model.fabric.simulator() == null
+                ? model.patienceNanos()
                 : allowed + CauseChecker.SLACK_NANOS);
     if (node.entered) {
       journal.reach(Situation.SHUTDOWN_INSIDE_CALLBACK);
-      node.worker.close();
+      node.worker().close();
       return;
     }
     node.entered = true;
-    node.worker.close();
+    node.worker().close();
     node.entered = false;
     closed(node);
   }
 
-  void closed(Node node) {
-    node.state = Node.State.CLOSED;
-    cluster.blockedUntilNanos = End.NEVER;
+  void closed(ScriptNode node) {
+    node.mark(Node.State.CLOSED);
+    model.blockedUntilNanos = End.NEVER;
     checkers.oneSided.closed(node);
     checkers.audit.closed(node);
-    node.context.close();
+    node.context().close();
   }
 
   /** Notes that a node has died, with all that it was doing. */
-  void died(Node node) {
-    node.state = Node.State.DEAD;
+  void died(ScriptNode node) {
+    node.mark(Node.State.DEAD);
+    model.cluster.forget(node);
     stopHearing(node);
     node.ends.forEach(end -> end.link.broken = true);
   }
 
   void partitioned(String one, String other) {
     partitions.add(Set.of(one, other));
-    for (Link link : cluster.links) {
+    for (ScriptLink link : model.links) {
       link.partitioned |= link.joins(one, other);
       link.broken |= link.partitioned;
     }
@@ -249,6 +241,6 @@ final class ConnectionSteps {
 
   void healed() {
     partitions.clear();
-    cluster.links.forEach(link -> link.partitioned = false);
+    model.links.forEach(link -> link.partitioned = false);
   }
 }

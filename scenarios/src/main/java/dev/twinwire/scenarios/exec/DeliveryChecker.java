@@ -15,12 +15,12 @@ final class DeliveryChecker implements Checker {
   /** A message this short travels in one piece, so once it has begun to arrive it is whole. */
   private static final long ONE_PIECE_BYTES = 128;
 
-  private final Cluster cluster;
+  private final Model model;
   private final Journal journal;
 
-  DeliveryChecker(Cluster cluster) {
-    this.cluster = cluster;
-    this.journal = cluster.journal;
+  DeliveryChecker(Model model) {
+    this.model = model;
+    this.journal = model.journal;
   }
 
   @Override
@@ -28,7 +28,7 @@ final class DeliveryChecker implements Checker {
     if (request.hasReceived() && result.effect() != Effect.COMPLETE) {
       journal.fail(
           Check.DELIVERY,
-          request.node.name,
+          request.node.name(),
           "{} succeeded with effect {}",
           request,
           result.effect());
@@ -54,11 +54,11 @@ final class DeliveryChecker implements Checker {
         receive != null && receive.loan != null && (receive.size() > 0 || send.size() == 0);
     if (send.hadNoEffect() && receive != null && receive.hasReceived() && takesBytes) {
       journal.fail(
-          Check.DELIVERY, send.node.name, "{} had no effect, and {} got it", send, receive);
+          Check.DELIVERY, send.node.name(), "{} had no effect, and {} got it", send, receive);
     }
     if (send.garbled && send.isDone()) {
       journal.fail(
-          Check.PAYLOAD, send.node.name, "{} is done, and sent a closed arena's bytes", send);
+          Check.PAYLOAD, send.node.name(), "{} is done, and sent a closed arena's bytes", send);
     }
     if (send.hadNoEffect() && send.stage == Stage.VANISHED) {
       journal.reach(Situation.SEND_WITHDRAWN_UNSEEN);
@@ -69,10 +69,10 @@ final class DeliveryChecker implements Checker {
     boolean gaveUp = receive.outcome == Outcome.CANCELLED || receive.outcome == Outcome.TIMED_OUT;
     if (gaveUp
         && receive.hadNoEffect()
-        && !send.isGivenUp(cluster.now())
+        && !send.isGivenUp(model.now())
         && send.end().link.isSound()) {
       journal.fail(
-          Check.DELIVERY, receive.node.name, "{} had no effect, and used up {}", receive, send);
+          Check.DELIVERY, receive.node.name(), "{} had no effect, and used up {}", receive, send);
     }
   }
 
@@ -83,7 +83,11 @@ final class DeliveryChecker implements Checker {
     for (Request earlier : barrier.end().pending) {
       if (earlier.serial < barrier.serial && isCoveredByFlush(earlier.verb) && !earlier.late) {
         journal.fail(
-            Check.DELIVERY, barrier.node.name, "{} is done before {} has ended", barrier, earlier);
+            Check.DELIVERY,
+            barrier.node.name(),
+            "{} is done before {} has ended",
+            barrier,
+            earlier);
       }
     }
     for (Request send : barrier.end().sends) {
@@ -103,7 +107,7 @@ final class DeliveryChecker implements Checker {
 
   @Override
   public @Nullable Overdue overdue() {
-    for (Node node : cluster.nodes) {
+    for (ScriptNode node : model.nodes) {
       for (End end : node.ends) {
         for (Request send : end.sends) {
           String complaint = send.isDone() ? complaintAbout(send) : null;
@@ -135,7 +139,7 @@ final class DeliveryChecker implements Checker {
         receive != null
             && !receive.isPending()
             && !receive.hasReceived()
-            && !receive.isGivenUp(cluster.now());
+            && !receive.isGivenUp(model.now());
     boolean lost = send.stage == Stage.DEPARTED || send.stage == Stage.VANISHED || failedThere;
     if (lost && send.confirmed && !mayHaveCutOffDrain(receiver)) {
       return "{} was confirmed as delivered, and is lost";

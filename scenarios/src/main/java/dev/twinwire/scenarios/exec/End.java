@@ -8,12 +8,12 @@ import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One node's end of a {@link Link}. */
+/** One node's end of a {@link ScriptLink}. */
 final class End {
   static final long NEVER = Long.MAX_VALUE;
 
-  final Link link;
-  final Node node;
+  final ScriptLink link;
+  final ScriptNode node;
 
   /** The pending requests that were started on its endpoint, oldest first. */
   final Set<Request> pending = new LinkedHashSet<>();
@@ -52,7 +52,7 @@ final class End {
   /** When the peer was first seen to be gone, on the node's unhindered clock. */
   long orphanedAtNanos = NEVER;
 
-  End(Link link, Node node) {
+  End(ScriptLink link, ScriptNode node) {
     this.link = link;
     this.node = node;
     node.ends.add(this);

@@ -17,44 +17,45 @@ import org.jspecify.annotations.Nullable;
  * in the stated time, and a request stays pending only while it waits for the script.
  */
 final class EndingChecker implements Checker {
-  private final Cluster cluster;
+  private final Model model;
   private final Journal journal;
   private final boolean timed;
-  private final Map<Node, Set<Long>> ids = new HashMap<>();
+  private final Map<ScriptNode, Set<Long>> ids = new HashMap<>();
 
-  EndingChecker(Cluster cluster) {
-    this.cluster = cluster;
-    this.journal = cluster.journal;
+  EndingChecker(Model model) {
+    this.model = model;
+    this.journal = model.journal;
     // On a real backend the time that a step takes is the machine's doing.
-    this.timed = cluster.fabric.simulator() != null;
+    this.timed = model.fabric.simulator() != null;
   }
 
   @Override
   public void started(Request request) {
     if (!ids.computeIfAbsent(request.node, _ -> new HashSet<>()).add(request.id)) {
       journal.fail(
-          Check.EXACTLY_ONCE, request.node.name, "{} got an earlier request's id", request);
+          Check.EXACTLY_ONCE, request.node.name(), "{} got an earlier request's id", request);
     }
   }
 
   @Override
   public void ended(Request request, Result result) {
     if (result.request() != request.id) {
-      journal.fail(Check.EXACTLY_ONCE, request.node.name, "{} ended under another id", request);
+      journal.fail(Check.EXACTLY_ONCE, request.node.name(), "{} ended under another id", request);
     }
     checkDue(request);
   }
 
   void endpointFailed(End end) {
     if (end.failureReported) {
-      journal.fail(Check.EXACTLY_ONCE, end.node.name, "the failure of {} was reported twice", end);
+      journal.fail(
+          Check.EXACTLY_ONCE, end.node.name(), "the failure of {} was reported twice", end);
     }
     end.failureReported = true;
     for (Request request : end.pending) {
       if (!request.late) {
         journal.fail(
             Check.EXACTLY_ONCE,
-            end.node.name,
+            end.node.name(),
             "the failure of {} was reported before {} ended",
             end,
             request);
@@ -64,7 +65,7 @@ final class EndingChecker implements Checker {
 
   @Override
   public void inspect() {
-    for (Node node : cluster.nodes) {
+    for (ScriptNode node : model.nodes) {
       if (node.isRunning()) {
         node.pending.forEach(this::checkDue);
         node.ends.forEach(this::checkOrphan);
@@ -73,27 +74,27 @@ final class EndingChecker implements Checker {
   }
 
   private void checkDue(Request request) {
-    Node node = request.node;
+    ScriptNode node = request.node;
     if (timed && request.dueNanos != End.NEVER && request.verb != Verb.REVOKE) {
-      long late = node.hindrance.unhindered(cluster.now()) - request.dueNanos;
+      long late = node.hindrance.unhindered(model.now()) - request.dueNanos;
       if (late > node.settings.cancelGrace().toNanos() + CauseChecker.SLACK_NANOS) {
         journal.fail(
-            Check.HANG, node.name, "{} outlived its deadline or cancel and the grace", request);
+            Check.HANG, node.name(), "{} outlived its deadline or cancel and the grace", request);
       }
     }
   }
 
   private void checkOrphan(End end) {
     // A removal takes effect at the node's next call, so a paused node's device still answers.
-    Node peer = end.other().node;
+    ScriptNode peer = end.other().node;
     boolean removalPending =
-        peer.deviceRemoved && peer.isRunning() && cluster.now() < peer.pausedUntilNanos;
+        peer.deviceRemoved && peer.isRunning() && model.now() < peer.pausedUntilNanos;
     if (!isOrphan(end) || removalPending) {
       end.orphanedAtNanos = End.NEVER;
       return;
     }
     Settings settings = end.node.settings;
-    long now = end.node.hindrance.unhindered(cluster.now());
+    long now = end.node.hindrance.unhindered(model.now());
     end.orphanedAtNanos = Math.min(end.orphanedAtNanos, now);
     long allowed =
         settings.peerTimeout().toNanos()
@@ -101,7 +102,7 @@ final class EndingChecker implements Checker {
             + (end.link.established ? 0 : settings.connectTimeout().toNanos());
     if (timed && now - end.orphanedAtNanos > allowed + CauseChecker.SLACK_NANOS) {
       journal.fail(
-          Check.HANG, end.node.name, "{} has not noticed in time that its peer is gone", end);
+          Check.HANG, end.node.name(), "{} has not noticed in time that its peer is gone", end);
     }
   }
 
@@ -113,7 +114,7 @@ final class EndingChecker implements Checker {
 
   @Override
   public @Nullable Overdue overdue() {
-    for (Node node : cluster.nodes) {
+    for (ScriptNode node : model.nodes) {
       Overdue overdue = node.isRunning() ? overdue(node) : null;
       if (overdue != null) {
         return overdue;
@@ -122,7 +123,7 @@ final class EndingChecker implements Checker {
     return null;
   }
 
-  private static @Nullable Overdue overdue(Node node) {
+  private static @Nullable Overdue overdue(ScriptNode node) {
     for (Request request : node.pending) {
       if (!mayWait(request)) {
         return new Overdue(Check.HANG, node, Words.of(request.verb) + " never ends: {}", request);

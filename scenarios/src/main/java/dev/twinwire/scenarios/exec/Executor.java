@@ -1,7 +1,10 @@
 package dev.twinwire.scenarios.exec;
 
-import dev.twinwire.Completion;
 import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.scenarios.harness.Cluster;
+import dev.twinwire.scenarios.harness.Fabric;
+import dev.twinwire.scenarios.harness.Logbook;
+import dev.twinwire.scenarios.harness.SimulatedFabric;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.Step;
@@ -22,16 +25,16 @@ public final class Executor {
   private final Script script;
   private final Target target;
   private final Journal journal;
-  private final Cluster cluster;
+  private final Model model;
   private final Steps steps;
   private final List<Step> unreproduced = new ArrayList<>();
 
-  private Executor(Script script, Target target, Journal journal, Fabric fabric) {
+  private Executor(Script script, Target target, Model model) {
     this.script = script;
     this.target = target;
-    this.journal = journal;
-    this.cluster = new Cluster(script.header(), journal, fabric);
-    this.steps = new Steps(cluster, script.steps());
+    this.journal = model.journal;
+    this.model = model;
+    this.steps = new Steps(model, script.steps());
   }
 
   /** Runs a script on the calling thread. */
@@ -53,11 +56,15 @@ public final class Executor {
 
   private static Report run(Script script, Target target, Journal journal) {
     Executor executor;
-    try (LogWatch _ = new LogWatch(journal);
-        Fabric fabric = target.open(script.header(), journal)) {
+    Fabric fabric = target.open(script.header(), journal.isTraced());
+    try (Logbook _ = new Logbook(journal::logged);
+        Cluster cluster = new Cluster(fabric)) {
       journal.useClock(fabric::elapsedNanos);
-      executor = new Executor(script, target, journal, fabric);
+      executor = new Executor(script, target, new Model(script.header(), journal, fabric, cluster));
       executor.runToEnd();
+    }
+    if (fabric instanceof SimulatedFabric simulator) {
+      journal.merge(simulator.simulation());
     }
     return journal.report(executor.steps.carriedOut, executor.unreproduced);
   }
@@ -68,10 +75,10 @@ public final class Executor {
         connectImplicitly();
         journal.note("", Moment.Sort.START, 0, "the script begins");
         takeSteps();
-        new Finale(cluster, steps).run();
+        new Finale(model, steps).run();
       }
     } catch (TransportException e) {
-      if (e.reason() == TransportException.Reason.UNAVAILABLE && cluster.nodes.isEmpty()) {
+      if (e.reason() == TransportException.Reason.UNAVAILABLE && model.nodes.isEmpty()) {
         throw e;
       }
       journal.fail("", e);
@@ -79,7 +86,7 @@ public final class Executor {
       journal.fail("", e);
     }
     steps.checkers.memory.inspect();
-    cluster.nodes.forEach(this::collectProbes);
+    model.nodes.forEach(this::collectProbes);
     if (!target.isSimulated()) {
       abandon();
     }
@@ -101,13 +108,13 @@ public final class Executor {
 
   /** Makes the connections that the script uses without having asked for them. */
   private void connectImplicitly() {
-    Set<Cluster.Slot> seen = new HashSet<>();
+    Set<Model.Slot> seen = new HashSet<>();
     for (Step step : script.steps()) {
       Field peer = step.has(Field.PEER) ? Field.PEER : step.has(Field.TO) ? Field.TO : Field.SOURCE;
       if (step.verb().options().contains(Field.LINK)
           && step.has(peer)
           && !step.word(peer).equals(Script.ANY)) {
-        Cluster.Slot slot = Cluster.Slot.of(step, peer);
+        Model.Slot slot = Model.Slot.of(step, peer);
         if (seen.add(slot) && step.verb() != Verb.CONNECT) {
           connect(step, slot);
         }
@@ -116,8 +123,8 @@ public final class Executor {
     steps.scheduler.settle();
   }
 
-  private void connect(Step user, Cluster.Slot slot) {
-    int before = cluster.links.size();
+  private void connect(Step user, Model.Slot slot) {
+    int before = model.links.size();
     steps.connectFor(
         user,
         Step.of(Verb.CONNECT)
@@ -125,8 +132,8 @@ public final class Executor {
             .with(Field.PEER, slot.second())
             .with(Field.LINK, slot.number())
             .build());
-    for (Link link : cluster.links.subList(before, cluster.links.size())) {
-      steps.scheduler.runUntil(link.caller.pending::isEmpty, cluster.patienceNanos());
+    for (ScriptLink link : model.links.subList(before, model.links.size())) {
+      steps.scheduler.runUntil(link.caller.pending::isEmpty, model.patienceNanos());
     }
   }
 
@@ -151,9 +158,9 @@ public final class Executor {
     journal.atStep(count);
   }
 
-  private void collectProbes(Node node) {
+  private void collectProbes(ScriptNode node) {
     for (Probe probe : Probe.values()) {
-      if (node.inspection.hits(probe) > 0) {
+      if (node.inspection().hits(probe) > 0) {
         journal.reach(probe);
       }
     }
@@ -161,18 +168,11 @@ public final class Executor {
 
   /** Gives a real device's resources back after a failure, as far as broken workers still can. */
   private void abandon() {
-    cluster.abandoned = true;
-    cluster.finishing = true;
-    for (Node node : cluster.nodes) {
-      try {
-        if (node.state != Node.State.CLOSED) {
-          node.entered = true;
-          node.byEndpoint.keySet().forEach(endpoint -> endpoint.abort(Completion.IGNORE));
-          node.context.close();
-        }
-      } catch (RuntimeException e) {
-        journal.fail(node.name, e);
-      }
+    model.abandoned = true;
+    model.finishing = true;
+    for (ScriptNode node : model.nodes) {
+      node.entered = true;
+      model.guard(node, node::abandon);
     }
   }
 }

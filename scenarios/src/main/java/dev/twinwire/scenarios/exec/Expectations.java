@@ -12,46 +12,45 @@ import java.util.Objects;
 
 /** The steps in which a script says what it expects. */
 final class Expectations {
-  private final Cluster cluster;
+  private final Model model;
   private final Journal journal;
   private final Scheduler scheduler;
 
-  Expectations(Cluster cluster, Scheduler scheduler) {
-    this.cluster = cluster;
-    this.journal = cluster.journal;
+  Expectations(Model model, Scheduler scheduler) {
+    this.model = model;
+    this.journal = model.journal;
     this.scheduler = scheduler;
   }
 
   /** Awaits a step's request; if a callback is to start that, then first the callback. */
   Request await(Step step) {
     String name = step.word(Field.REQUEST);
-    cluster.deferred.entrySet().stream()
+    model.deferred.entrySet().stream()
         .filter(entry -> entry.getKey().has(Field.AS) && entry.getKey().word(Field.AS).equals(name))
         .map(Map.Entry::getValue)
         .findFirst()
         .ifPresent(this::awaitEnd);
-    Request request = cluster.request(step, Field.REQUEST);
+    Request request = model.request(step, Field.REQUEST);
     awaitEnd(request);
     return request;
   }
 
   private void awaitEnd(Request request) {
-    Node node = request.node;
-    long now = cluster.now();
+    ScriptNode node = request.node;
+    long now = model.now();
     long untilDeadline =
         request.deadlineNanos == End.NEVER ? 0 : Math.max(0, request.deadlineNanos - now);
     scheduler.runUntil(
-        () -> !request.isPending() || !node.isRunning(), cluster.patienceNanos() + untilDeadline);
+        () -> !request.isPending() || !node.isRunning(), model.patienceNanos() + untilDeadline);
     if (request.isPending()) {
-      String waits = node.isRunning() ? node.worker.describePending() : "its node is dead";
-      journal.fail(Check.EXPECTATION, node.name, "{} does not end:\n{}", request, waits);
+      String waits = node.isRunning() ? node.worker().describePending() : "its node is dead";
+      journal.fail(Check.EXPECTATION, node.name(), "{} does not end:\n{}", request, waits);
     }
   }
 
   void expect(Step step) {
     Outcome outcome = step.choice(Field.OUTCOME, Outcome.DONE);
-    Request request =
-        outcome == Outcome.PENDING ? cluster.request(step, Field.REQUEST) : await(step);
+    Request request = outcome == Outcome.PENDING ? model.request(step, Field.REQUEST) : await(step);
     Result result = request.result;
     String detail = result == null || result.detail().isEmpty() ? "" : " (" + result.detail() + ")";
     if (request.outcome != outcome) {
@@ -74,13 +73,13 @@ final class Expectations {
       differs(request, "effect", effect, Words.of(step.choice(Field.EFFECT, Effect.NONE)));
     }
     if (step.has(Field.CONTENT)) {
-      compareContent(request, cluster.request(step, Field.CONTENT));
+      compareContent(request, model.request(step, Field.CONTENT));
     }
   }
 
   void expectCounter(Step step) {
-    Node node = cluster.node(step.word(Field.NODE));
-    Map<String, Long> counters = node.worker.statistics().toMap();
+    ScriptNode node = model.node(step.word(Field.NODE));
+    Map<String, Long> counters = node.worker().statistics().toMap();
     String name =
         counters.keySet().stream()
             .filter(known -> Words.same(known, step.word(Field.COUNTER)))
@@ -91,7 +90,7 @@ final class Expectations {
     if ((step.has(Field.IS) && value != step.amount(Field.IS))
         || value < step.amount(Field.MIN)
         || (step.has(Field.MAX) && value > step.amount(Field.MAX))) {
-      journal.fail(Check.EXPECTATION, node.name, "{} is {}", name, value);
+      journal.fail(Check.EXPECTATION, node.name(), "{} is {}", name, value);
     }
   }
 
@@ -107,7 +106,7 @@ final class Expectations {
     if (!Arrays.equals(request.received, Arrays.copyOf(source.sent, length))) {
       journal.fail(
           Check.EXPECTATION,
-          request.node.name,
+          request.node.name(),
           "{} does not hold the bytes of {}",
           request,
           source);
@@ -117,7 +116,7 @@ final class Expectations {
   private void differs(Request request, String what, Object actual, Object expected) {
     journal.fail(
         Check.EXPECTATION,
-        request.node.name,
+        request.node.name(),
         "the " + what + " of {} is {}, not {}",
         request,
         actual,

@@ -12,7 +12,7 @@ final class Exposed {
     REVOKED
   }
 
-  final Node node;
+  final ScriptNode node;
   final Loan loan;
   final Exposure exposure;
   final RemoteRegion region;
@@ -25,7 +25,7 @@ final class Exposed {
   /** What must be done before the descriptor of a bound exposure may be used. */
   @Nullable Request flush;
 
-  Exposed(Node node, Loan loan, Exposure exposure, @Nullable End door) {
+  Exposed(ScriptNode node, Loan loan, Exposure exposure, @Nullable End door) {
     this.node = node;
     this.loan = loan;
     this.exposure = exposure;

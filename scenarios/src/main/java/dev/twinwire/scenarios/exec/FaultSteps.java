@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.exec;
 
+import dev.twinwire.scenarios.harness.SimulatedFabric;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
@@ -18,7 +19,7 @@ final class FaultSteps {
   /** A longer delay, paid on every round trip, can add up to any time-out. */
   private static final long HARMLESS_DELAY_NANOS = 1_000_000;
 
-  private final Cluster cluster;
+  private final Model model;
   private final Scheduler scheduler;
   private final ConnectionSteps connections;
   private final List<Runnable> remedies = new ArrayList<>();
@@ -26,14 +27,14 @@ final class FaultSteps {
   /** How many stalls each host is under, and how many holds of events each node. */
   private final Map<Object, Integer> inForce = new HashMap<>();
 
-  FaultSteps(Cluster cluster, Scheduler scheduler, ConnectionSteps connections) {
-    this.cluster = cluster;
+  FaultSteps(Model model, Scheduler scheduler, ConnectionSteps connections) {
+    this.model = model;
     this.scheduler = scheduler;
     this.connections = connections;
   }
 
   void inject(Step step) {
-    Node node = cluster.node(step.word(Field.NODE));
+    ScriptNode node = model.node(step.word(Field.NODE));
     Inapplicable.unless(node.isRunning(), "the node has been shut down or killed");
     long nanos = step.amount(Field.TIME);
     switch (step.verb()) {
@@ -41,27 +42,27 @@ final class FaultSteps {
       case HOLD_EVENTS -> holdEvents(node, nanos);
       case FAIL_CONNECTION -> {
         node.blindFaults++;
-        node.faults.failQueuePair(step.count(Field.INDEX));
+        node.faults().failQueuePair(step.count(Field.INDEX));
       }
       case REMOVE_DEVICE -> removeDevice(node);
-      case REFUSE_REGISTRATION -> refuse(step, node.faults.registrations());
-      case REFUSE_POST -> refuseWork(step, node, node.faults.posts());
-      case REFUSE_RECEIVE -> refuseWork(step, node, node.faults.receivePosts());
-      default -> simulate(step, node, Objects.requireNonNull(cluster.fabric.simulator()));
+      case REFUSE_REGISTRATION -> refuse(step, node.faults().registrations());
+      case REFUSE_POST -> refuseWork(step, node, node.faults().posts());
+      case REFUSE_RECEIVE -> refuseWork(step, node, node.faults().receivePosts());
+      default -> simulate(step, node, Objects.requireNonNull(model.fabric.simulator()));
     }
   }
 
-  private void simulate(Step step, Node node, SimulatedFabric simulator) {
-    SimNode host = simulator.node(node.name);
+  private void simulate(Step step, ScriptNode node, SimulatedFabric simulator) {
+    SimNode host = simulator.node(node.name());
     long nanos = step.amount(Field.TIME);
     switch (step.verb()) {
       case STALL -> {
         host.stall();
         endAfter(nanos, host, host::resume);
-        node.stalls.add(cluster.now(), nanos);
-        cluster.hinder(node, nanos);
+        node.stalls.add(model.now(), nanos);
+        model.hinder(node, nanos);
         // A device gives up on a silent peer by itself, after a time that it may round down.
-        node.ends.forEach(end -> end.link.hindrance.add(cluster.now(), 2 * nanos));
+        node.ends.forEach(end -> end.link.hindrance.add(model.now(), 2 * nanos));
       }
       case KILL, POWER_OFF -> {
         connections.died(node);
@@ -84,42 +85,42 @@ final class FaultSteps {
     }
   }
 
-  private void disturbPath(Step step, Node node, SimulatedFabric simulator) {
+  private void disturbPath(Step step, ScriptNode node, SimulatedFabric simulator) {
     String peer = step.word(Field.PEER);
     dev.twinwire.sim.Link path =
-        simulator.simulation.link(simulator.node(node.name), simulator.node(peer));
+        simulator.simulation().link(simulator.node(node.name()), simulator.node(peer));
     if (step.verb() == Verb.PARTITION) {
       path.partition();
-      connections.partitioned(node.name, peer);
+      connections.partitioned(node.name(), peer);
       remedies.add(path::heal);
       return;
     }
     path.delay(Duration.ofNanos(step.amount(Field.TIME)));
     remedies.add(() -> path.delay(Duration.ZERO));
     if (step.amount(Field.TIME) > HARMLESS_DELAY_NANOS) {
-      cluster.hinder(node, Hindrance.FOR_EVER);
-      cluster.hinder(cluster.node(peer), Hindrance.FOR_EVER);
+      model.hinder(node, Hindrance.FOR_EVER);
+      model.hinder(model.node(peer), Hindrance.FOR_EVER);
     }
   }
 
-  private void pause(Node node, long nanos) {
-    node.pausedUntilNanos = Math.max(node.pausedUntilNanos, cluster.now() + nanos);
-    cluster.hinder(node, nanos);
+  private void pause(ScriptNode node, long nanos) {
+    node.pausedUntilNanos = Math.max(node.pausedUntilNanos, model.now() + nanos);
+    model.hinder(node, nanos);
     if (2 * nanos >= node.settings.peerTimeout().toNanos()) {
       Runnable look =
           () -> {
             if (node.ends.stream().anyMatch(end -> end.link.isSound())) {
-              cluster.journal.reach(Situation.LONG_PAUSE_SURVIVED);
+              model.journal.reach(Situation.LONG_PAUSE_SURVIVED);
             }
           };
       scheduler.after(nanos + CauseChecker.SLACK_NANOS, look);
     }
   }
 
-  private void holdEvents(Node node, long nanos) {
-    node.faults.holdEvents(event -> !(event instanceof Event.DeviceFailed));
-    endAfter(nanos, node, node.faults::releaseEvents);
-    cluster.hinder(node, nanos);
+  private void holdEvents(ScriptNode node, long nanos) {
+    node.faults().holdEvents(event -> !(event instanceof Event.DeviceFailed));
+    endAfter(nanos, node, node.faults()::releaseEvents);
+    model.hinder(node, nanos);
   }
 
   /** Ends a fault after its time, unless another of its kind on the same victim lasts longer. */
@@ -134,12 +135,12 @@ final class FaultSteps {
         });
   }
 
-  private void removeDevice(Node node) {
+  private void removeDevice(ScriptNode node) {
     node.deviceRemoved = true;
     node.ends.forEach(end -> end.link.broken = true);
-    node.faults.failDevices();
+    node.faults().failDevices();
     if (!node.pending.isEmpty()) {
-      cluster.journal.reach(Situation.DEVICE_FAILED_WITH_REQUESTS);
+      model.journal.reach(Situation.DEVICE_FAILED_WITH_REQUESTS);
     }
   }
 
@@ -154,10 +155,10 @@ final class FaultSteps {
   }
 
   /** A device that refuses some work only slows a node; one that refuses all of it stops it. */
-  private void refuseWork(Step step, Node node, Trigger trigger) {
+  private void refuseWork(Step step, ScriptNode node, Trigger trigger) {
     refuse(step, trigger);
     if (step.has(Field.REPEAT) && step.amount(Field.AFTER) == 0) {
-      cluster.hinder(node, Hindrance.FOR_EVER);
+      model.hinder(node, Hindrance.FOR_EVER);
     }
   }
 
@@ -165,7 +166,7 @@ final class FaultSteps {
   void heal() {
     remedies.forEach(Runnable::run);
     remedies.clear();
-    cluster.nodes.forEach(node -> node.hindrance.heal(cluster.now()));
+    model.nodes.forEach(node -> node.hindrance.heal(model.now()));
     connections.healed();
   }
 }

@@ -15,30 +15,30 @@ import java.util.List;
  * left is taken, and the workers close and are audited.
  */
 final class Finale {
-  private final Cluster cluster;
+  private final Model model;
   private final Journal journal;
   private final Steps steps;
 
-  Finale(Cluster cluster, Steps steps) {
-    this.cluster = cluster;
-    this.journal = cluster.journal;
+  Finale(Model model, Steps steps) {
+    this.model = model;
+    this.journal = model.journal;
     this.steps = steps;
   }
 
   void run() {
-    cluster.finishing = true;
+    model.finishing = true;
     journal.note("", Moment.Sort.STEP, 0, "the script has ended: heal, take what is left, close");
     steps.faults.heal();
     long hindered =
-        cluster.nodes.stream()
-            .mapToLong(node -> node.hindrance.remaining(cluster.now()))
+        model.nodes.stream()
+            .mapToLong(node -> node.hindrance.remaining(model.now()))
             .max()
             .orElse(0);
     steps.scheduler.runUntil(() -> false, hindered);
     do {
       comeToRest();
     } while (takeWhatIsLeft());
-    for (Node node : cluster.nodes) {
+    for (ScriptNode node : model.nodes) {
       if (node.isRunning()) {
         steps.connections.shutdown(node);
         journal.stopIfFailed();
@@ -51,8 +51,7 @@ final class Finale {
 
   private void comeToRest() {
     // One end's time-out may be what starts the other's.
-    long limit =
-        cluster.now() + (cluster.fabric.simulator() == null ? 1 : 2) * cluster.patienceNanos();
+    long limit = model.now() + (model.fabric.simulator() == null ? 1 : 2) * model.patienceNanos();
     while (true) {
       steps.scheduler.settle();
       steps.checkers.inspect();
@@ -61,30 +60,17 @@ final class Finale {
       if (overdue == null) {
         return;
       }
-      if (cluster.now() >= limit) {
+      if (model.now() >= limit) {
         journal.fail(
             overdue.check(),
-            overdue.node().name,
+            overdue.node().name(),
             overdue.template() + "{}",
             overdue.subject(),
-            pending());
+            model.cluster.describePending().replace("\n", "\n    "));
         journal.stopIfFailed();
       }
-      steps.scheduler.awaitActivity(limit - cluster.now());
+      steps.scheduler.awaitActivity(limit - model.now());
     }
-  }
-
-  private String pending() {
-    StringBuilder text = new StringBuilder();
-    for (Node node : cluster.nodes) {
-      if (node.isRunning()) {
-        node.worker
-            .describePending()
-            .lines()
-            .forEach(line -> text.append("\n    " + node + ": " + line));
-      }
-    }
-    return text.toString();
   }
 
   /** Returns whether there was anything. */
@@ -96,14 +82,14 @@ final class Finale {
         any = true;
       }
     }
-    for (Node node : cluster.nodes) {
+    for (ScriptNode node : model.nodes) {
       any |= node.isRunning() && (resolveClaims(node) || receiveWaiting(node));
     }
     journal.stopIfFailed();
     return any;
   }
 
-  private boolean resolveClaims(Node node) {
+  private boolean resolveClaims(ScriptNode node) {
     boolean any = false;
     for (Request claimer : steps.messages.claims) {
       Request send = claimer.partner;
@@ -121,11 +107,11 @@ final class Finale {
     return any;
   }
 
-  private boolean receiveWaiting(Node node) {
+  private boolean receiveWaiting(ScriptNode node) {
     List<Request> waiting = List.copyOf(steps.checkers.matching.waitingAt(node));
     for (Request send : waiting) {
       Step.Builder step =
-          Step.of(Verb.RECEIVE).with(Field.NODE, node.name).with(Field.SOURCE, Script.ANY);
+          Step.of(Verb.RECEIVE).with(Field.NODE, node.name()).with(Field.SOURCE, Script.ANY);
       if (makesRoom(
           steps.messages.receive(into(step.with(Field.MASK, Inbox.ANY_TAG), node, send)))) {
         break;
@@ -134,7 +120,7 @@ final class Finale {
     return !waiting.isEmpty();
   }
 
-  private static Step into(Step.Builder step, Node node, Request send) {
+  private static Step into(Step.Builder step, ScriptNode node, Request send) {
     boolean pooled = send.size() % 2 == 0 && !node.isShortOfPins(send.size());
     return step.with(Field.SIZE, send.size())
         .with(Field.MEMORY, pooled ? MemoryKind.POOL : MemoryKind.HEAP)

@@ -4,7 +4,9 @@ import dev.twinwire.LeakException;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Words;
+import dev.twinwire.sim.Simulation;
 import dev.twinwire.sim.timeline.Moment;
+import dev.twinwire.spi.TransportException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -13,6 +15,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.LongSupplier;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.SimpleFormatter;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +27,7 @@ final class Journal {
   private static final int MAX_MOMENTS = 200_000;
   private static final int SHOWN_FRAMES = 12;
 
+  private final Thread thread = Thread.currentThread();
   private final boolean traced;
   private final List<Moment> trace = new ArrayList<>();
   private final Set<Situation> situations = EnumSet.noneOf(Situation.class);
@@ -70,8 +76,10 @@ final class Journal {
     }
   }
 
-  /** Weaves the simulator's own trace into this one, by time. */
-  void merge(List<Moment> moments) {
+  /** Takes in the digest of a simulation that is over, and weaves its trace into this one. */
+  void merge(Simulation simulation) {
+    digest(simulation.digest());
+    List<Moment> moments = Moment.of(simulation);
     long until = failure == null || trace.isEmpty() ? Long.MAX_VALUE : trace.getLast().nanos();
     trace.addAll(0, moments.stream().filter(m -> m.nanos() <= until).limit(MAX_MOMENTS).toList());
     trace.sort(Comparator.comparingLong(Moment::nanos).thenComparingInt(Journal::rank));
@@ -134,6 +142,20 @@ final class Journal {
               .map(frame -> frame.getClassName() + "." + frame.getMethodName())
               .orElse("");
       record(Check.EXCEPTION, node, thrown.getClass().getName() + origin, thrown + top(frames));
+    }
+  }
+
+  /** Fails on the errors that the library logs on the run's thread. */
+  void logged(LogRecord entry) {
+    Throwable thrown = entry.getThrown();
+    if (!Thread.currentThread().equals(thread) || thrown instanceof Scripted) {
+      return;
+    }
+    boolean error = entry.getLevel().intValue() >= Level.SEVERE.intValue();
+    if (thrown != null && (error || !(thrown instanceof TransportException))) {
+      fail("", thrown);
+    } else if (error) {
+      failQuoting(Check.EXCEPTION, "", "logged: " + new SimpleFormatter().formatMessage(entry));
     }
   }
 

@@ -11,40 +11,40 @@ import org.jspecify.annotations.Nullable;
 final class LimitChecker implements Checker {
   private static final List<String> CREDITS = List.of("packet", "message", "byte");
 
-  private final Cluster cluster;
+  private final Model model;
   private final Journal journal;
 
-  LimitChecker(Cluster cluster) {
-    this.cluster = cluster;
-    this.journal = cluster.journal;
+  LimitChecker(Model model) {
+    this.model = model;
+    this.journal = model.journal;
   }
 
   @Override
   public void refused(Request request) {
-    Node node = request.node;
+    ScriptNode node = request.node;
     boolean neverBusy =
         switch (request.verb) {
           case CLOSE, ABORT, REVOKE, ANSWER -> true;
           default -> false;
         };
     // The library queues some work of its own: a window's binding, and a call's parts.
-    long own = Math.max(0, node.worker.statistics().liveRequests() - node.pending.size());
+    long own = Math.max(0, node.worker().statistics().liveRequests() - node.pending.size());
     boolean full =
         node.isAtRequestLimit()
             || (request.end != null
                 && request.end.pending.size() + own >= node.settings.maxQueuedSends());
     if (neverBusy || !full) {
-      journal.fail(Check.LIMITS, node.name, "{} met back-pressure below the limits", request);
+      journal.fail(Check.LIMITS, node.name(), "{} met back-pressure below the limits", request);
     }
   }
 
   @Override
   public void started(Request request) {
-    Node node = request.node;
+    ScriptNode node = request.node;
     if (node.pending.size() > node.settings.maxRequests()
         && node.pending.stream().filter(LimitChecker::counts).count()
             > node.settings.maxRequests()) {
-      journal.fail(Check.LIMITS, node.name, "{} was taken beyond maxRequests", request);
+      journal.fail(Check.LIMITS, node.name(), "{} was taken beyond maxRequests", request);
     }
   }
 
@@ -69,26 +69,26 @@ final class LimitChecker implements Checker {
 
   @Override
   public void inspect() {
-    for (Node node : cluster.nodes) {
+    for (ScriptNode node : model.nodes) {
       if (node.isRunning()) {
-        node.inspection
+        node.inspection()
             .checkInvariants()
-            .forEach(text -> journal.failQuoting(Check.LIMITS, node.name, text));
+            .forEach(text -> journal.failQuoting(Check.LIMITS, node.name(), text));
         checkTotals(node);
       }
     }
-    for (Link link : cluster.links) {
+    for (ScriptLink link : model.links) {
       Overdue excess = compareCredits(link, false);
       if (excess != null) {
-        journal.fail(excess.check(), excess.node().name, excess.template(), excess.subject());
+        journal.fail(excess.check(), excess.node().name(), excess.template(), excess.subject());
       }
     }
   }
 
-  private void checkTotals(Node node) {
+  private void checkTotals(ScriptNode node) {
     Settings settings = node.settings;
-    Statistics statistics = node.worker.statistics();
-    atMost(node, "pinned bytes", node.faults.peakPinnedBytes(), settings.pinLimitBytes());
+    Statistics statistics = node.worker().statistics();
+    atMost(node, "pinned bytes", node.faults().peakPinnedBytes(), settings.pinLimitBytes());
     atMost(node, "endpoints", statistics.endpoints(), settings.maxEndpoints());
     atMost(
         node,
@@ -110,12 +110,12 @@ final class LimitChecker implements Checker {
 
   /** Credits that are never released still add up, so what is held must have a holder. */
   private void checkHeldCredits(End end) {
-    Ledger ledger = end.node.inspection.ledger(end.endpoint());
+    Ledger ledger = end.node.inspection().ledger(end.endpoint());
     long most = ledger.messages().held() * end.other().node.settings.eagerBytes();
     if (ledger.bytes().held() > most) {
       journal.fail(
           Check.CREDITS,
-          end.node.name,
+          end.node.name(),
           "{} holds {} byte credits for {} messages",
           end,
           ledger.bytes().held(),
@@ -123,27 +123,28 @@ final class LimitChecker implements Checker {
     }
   }
 
-  private void atMost(Node node, String what, long value, long limit) {
+  private void atMost(ScriptNode node, String what, long value, long limit) {
     if (value > limit) {
       journal.fail(
-          Check.LIMITS, node.name, "{} has {} " + what + "; the limit is {}", node, value, limit);
+          Check.LIMITS, node.name(), "{} has {} " + what + "; the limit is {}", node, value, limit);
     }
   }
 
   @Override
   public @Nullable Overdue overdue() {
-    for (Link link : cluster.links) {
+    for (ScriptLink link : model.links) {
       Overdue lost = compareCredits(link, true);
       if (lost != null) {
         return lost;
       }
     }
-    for (Node node : cluster.nodes) {
+    for (ScriptNode node : model.nodes) {
       // A call under way has further requests of the library's own, on either side.
       if (node.isRunning()
           && node.ends.stream().noneMatch(LimitChecker::hasCalls)
-          && node.worker.statistics().liveRequests() != node.pending.size()) {
-        String counts = node.worker.statistics().liveRequests() + " and not " + node.pending.size();
+          && node.worker().statistics().liveRequests() != node.pending.size()) {
+        String counts =
+            node.worker().statistics().liveRequests() + " and not " + node.pending.size();
         return new Overdue(Check.AUDIT, node, "the live requests number {}", counts);
       }
     }
@@ -155,7 +156,7 @@ final class LimitChecker implements Checker {
   }
 
   /** What is in flight is in neither ledger, so the sums may fall short unless all is at rest. */
-  private static @Nullable Overdue compareCredits(Link link, boolean atRest) {
+  private static @Nullable Overdue compareCredits(ScriptLink link, boolean atRest) {
     if (!link.caller.isOpen() || !link.callee.isOpen() || (atRest && link.broken)) {
       return null;
     }
@@ -179,7 +180,7 @@ final class LimitChecker implements Checker {
   }
 
   private static List<Ledger.Account> accounts(End end) {
-    Ledger ledger = end.node.inspection.ledger(end.endpoint());
+    Ledger ledger = end.node.inspection().ledger(end.endpoint());
     return List.of(ledger.packets(), ledger.messages(), ledger.bytes());
   }
 }

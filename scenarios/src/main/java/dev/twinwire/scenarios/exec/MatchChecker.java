@@ -25,21 +25,21 @@ import org.jspecify.annotations.Nullable;
 final class MatchChecker implements Checker {
   private final Journal journal;
   private final Consumer<Request> onArrival;
-  private final Map<Node, Queues> queues = new HashMap<>();
+  private final Map<ScriptNode, Queues> queues = new HashMap<>();
 
-  MatchChecker(Cluster cluster, Consumer<Request> onArrival) {
+  MatchChecker(Model model, Consumer<Request> onArrival) {
     this.onArrival = onArrival;
-    this.journal = cluster.journal;
+    this.journal = model.journal;
   }
 
-  void watch(Node node) {
+  void watch(ScriptNode node) {
     Queues own = new Queues(node);
     queues.put(node, own);
-    node.inspection.observe(own);
+    node.inspection().observe(own);
   }
 
   /** Returns the sends whose messages wait at a node, oldest first. */
-  List<Request> waitingAt(Node node) {
+  List<Request> waitingAt(ScriptNode node) {
     return queues(node).waiting;
   }
 
@@ -47,9 +47,9 @@ final class MatchChecker implements Checker {
   void looked(Request look, @Nullable Message found) {
     Request send = queues(look.node).firstWaiting(look);
     if (send == null && found != null) {
-      journal.fail(Check.MATCHING, look.node.name, "{} found a message, and none waits", look);
+      journal.fail(Check.MATCHING, look.node.name(), "{} found a message, and none waits", look);
     } else if (send != null && found == null) {
-      journal.fail(Check.MATCHING, look.node.name, "{} found nothing, and {} waits", look, send);
+      journal.fail(Check.MATCHING, look.node.name(), "{} found nothing, and {} waits", look, send);
     } else if (send != null && found != null) {
       checkEnvelope(look, send, found.endpoint(), found.tag(), found.length());
       look.partner = send;
@@ -106,7 +106,7 @@ final class MatchChecker implements Checker {
   }
 
   private void checkReceive(Request receive, Result result) {
-    String node = receive.node.name;
+    String node = receive.node.name();
     Request send = receive.partner;
     queues(receive.node).posted.remove(receive);
     if (!receive.hasReceived()) {
@@ -141,7 +141,7 @@ final class MatchChecker implements Checker {
     } else if (wrong >= 0) {
       journal.fail(
           Check.PAYLOAD,
-          receive.node.name,
+          receive.node.name(),
           "byte {} of {} is not that of {}",
           wrong,
           receive,
@@ -156,7 +156,7 @@ final class MatchChecker implements Checker {
         || length != send.size()) {
       journal.fail(
           Check.MATCHING,
-          receive.node.name,
+          receive.node.name(),
           "{} was to get {}, and got a message with tag {} and {} bytes from {}",
           receive,
           send,
@@ -166,7 +166,7 @@ final class MatchChecker implements Checker {
     }
   }
 
-  private Queues queues(Node node) {
+  private Queues queues(ScriptNode node) {
     return Objects.requireNonNull(queues.get(node));
   }
 
@@ -182,9 +182,9 @@ final class MatchChecker implements Checker {
     /** The latest receive that was ended inside its own call, and so was never posted. */
     @Nullable Request turnedAway;
 
-    private final Node node;
+    private final ScriptNode node;
 
-    Queues(Node node) {
+    Queues(ScriptNode node) {
       this.node = node;
     }
 
@@ -202,13 +202,13 @@ final class MatchChecker implements Checker {
       Request send = node.request(id);
       if (send == null || send.verb != Verb.SEND || send.stage != Stage.QUEUED) {
         journal.fail(
-            Check.MATCHING, node.name, "a message left for {}, which is no queued send", send);
+            Check.MATCHING, node.name(), "a message left for {}, which is no queued send", send);
         return;
       }
       List<Request> departed = send.end().departed;
       if (!departed.isEmpty() && departed.getLast().serial > send.serial) {
         journal.fail(
-            Check.MATCHING, node.name, "{} left after the later {}", send, departed.getLast());
+            Check.MATCHING, node.name(), "{} left after the later {}", send, departed.getLast());
       }
       send.stage = Stage.DEPARTED;
       departed.add(send);
@@ -218,14 +218,14 @@ final class MatchChecker implements Checker {
     public void arrived(Endpoint endpoint, long serial, long tag, long length) {
       End end = node.byEndpoint.get(endpoint);
       if (end == null || serial != end.arrivals || serial >= end.other().departed.size()) {
-        journal.fail(Check.MATCHING, node.name, "message {} arrived, and was never sent", serial);
+        journal.fail(Check.MATCHING, node.name(), "message {} arrived, and was never sent", serial);
         return;
       }
       Request send = end.other().departed.get(end.arrivals++);
       if (tag != send.tag() || length != send.size()) {
         journal.fail(
             Check.MATCHING,
-            node.name,
+            node.name(),
             "tag {} and {} bytes arrived in place of {}",
             tag,
             length,
@@ -251,7 +251,7 @@ final class MatchChecker implements Checker {
           end == null || serial >= end.arrivals ? null : end.other().departed.get((int) serial);
       if (send == null || !waiting.remove(send)) {
         journal.fail(
-            Check.MATCHING, node.name, "the message of {} was dropped, and did not wait", send);
+            Check.MATCHING, node.name(), "the message of {} was dropped, and did not wait", send);
         return;
       }
       send.stage = Stage.VANISHED;
@@ -265,7 +265,7 @@ final class MatchChecker implements Checker {
       if (receive != null && !posted.remove(receive) && receive.partner != null) {
         journal.fail(
             Check.MATCHING,
-            node.name,
+            node.name(),
             "{} was to get {}, and got nothing",
             receive,
             receive.partner);

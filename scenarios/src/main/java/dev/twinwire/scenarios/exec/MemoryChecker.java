@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.exec;
 
+import dev.twinwire.scenarios.harness.SimulatedFabric;
 import dev.twinwire.sim.SimNode;
 import dev.twinwire.sim.Violation;
 import java.lang.foreign.MemorySegment;
@@ -18,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 final class MemoryChecker implements Checker {
   private record Instant(int node, long nanos) {}
 
-  private final Cluster cluster;
+  private final Model model;
   private final Journal journal;
 
   /** Loans whose arena has been closed, under which a stale DMA is the script's own doing. */
@@ -26,12 +27,12 @@ final class MemoryChecker implements Checker {
 
   private final Set<Instant> excused = new HashSet<>();
 
-  MemoryChecker(Cluster cluster) {
-    this.cluster = cluster;
-    this.journal = cluster.journal;
-    SimulatedFabric simulator = cluster.fabric.simulator();
+  MemoryChecker(Model model) {
+    this.model = model;
+    this.journal = model.journal;
+    SimulatedFabric simulator = model.fabric.simulator();
     if (simulator != null) {
-      simulator.observe(this::onDma);
+      simulator.simulation().observeDma(this::onDma);
     }
   }
 
@@ -40,7 +41,7 @@ final class MemoryChecker implements Checker {
       Block other = overlapping(block.node, block.memory.address(), block.shadow.length);
       if (other != null) {
         journal.fail(
-            Check.HANDS_OFF, block.node.name, "a new buffer overlaps {}, which is in use", other);
+            Check.HANDS_OFF, block.node.name(), "a new buffer overlaps {}, which is in use", other);
       }
       block.node.blocks.put(block.memory.address(), block);
     }
@@ -63,7 +64,7 @@ final class MemoryChecker implements Checker {
     lost.remove(loan);
   }
 
-  boolean mayBeOverwritten(Node node) {
+  boolean mayBeOverwritten(ScriptNode node) {
     return node.settings.zeroCopyReceives()
         && lost.stream().anyMatch(loan -> loan.writable && loan.block.node.equals(node));
   }
@@ -73,46 +74,45 @@ final class MemoryChecker implements Checker {
     if (offset >= 0) {
       journal.fail(
           Check.HANDS_OFF,
-          block.node.name,
+          block.node.name(),
           "byte {} of the {} changed while no request had it",
           offset - block.guardBytes(),
           block);
     }
   }
 
-  void checkZeroed(Node node, MemorySegment memory) {
+  void checkZeroed(ScriptNode node, MemorySegment memory) {
     if (memory.mismatch(MemorySegment.ofArray(new byte[(int) memory.byteSize()])) >= 0) {
-      journal.fail(Check.PAYLOAD, node.name, "the worker's arena gave memory that is not zeroed");
+      journal.fail(Check.PAYLOAD, node.name(), "the worker's arena gave memory that is not zeroed");
     }
   }
 
   void checkNoEffect(Request request, Loan loan) {
     if (request.hadNoEffect() && loan.writable && !loan.block.isFreed() && loan.hasChanged()) {
       journal.fail(
-          Check.DELIVERY, request.node.name, "{} had no effect, but its memory changed", request);
+          Check.DELIVERY, request.node.name(), "{} had no effect, but its memory changed", request);
     }
   }
 
   @Override
   public void inspect() {
-    SimulatedFabric simulator = cluster.fabric.simulator();
+    SimulatedFabric simulator = model.fabric.simulator();
     for (Violation found :
-        simulator == null ? List.<Violation>of() : simulator.simulation.violations()) {
+        simulator == null ? List.<Violation>of() : simulator.simulation().violations()) {
       if (found.kind() != Violation.Kind.STALE_DMA
           || !excused.contains(new Instant(found.node(), found.nanos()))) {
-        journal.failQuoting(
-            Check.DEVICE, cluster.header.nodes().get(found.node()), found.message());
+        journal.failQuoting(Check.DEVICE, model.header.nodes().get(found.node()), found.message());
       }
     }
   }
 
   private void onDma(SimNode device, MemorySegment region, long offset, int length, boolean write) {
-    Node node = cluster.node(device.name());
+    ScriptNode node = model.node(device.name());
     long address = region.address() + offset;
     for (Loan loan : lost) {
       if (loan.block.node.equals(node)
           && loan.overlaps(address - loan.block.memory.address(), length)) {
-        excused.add(new Instant(device.index(), cluster.now()));
+        excused.add(new Instant(device.index(), model.now()));
         return;
       }
     }
@@ -126,7 +126,7 @@ final class MemoryChecker implements Checker {
       if (loan == null) {
         journal.fail(
             Check.HANDS_OFF,
-            node.name,
+            node.name(),
             write
                 ? "the device wrote byte {} of the {}, which no request had for writing"
                 : "the device read byte {} of the {}, which no request had",
@@ -146,14 +146,14 @@ final class MemoryChecker implements Checker {
     if (start < loan.offset || start + region.byteSize() > loan.end()) {
       journal.fail(
           Check.HANDS_OFF,
-          loan.block.node.name,
+          loan.block.node.name(),
           "despite isolation, a sender has a key to {} bytes for a receive of {}",
           region.byteSize(),
           loan.length);
     }
   }
 
-  private static @Nullable Block overlapping(Node node, long address, long length) {
+  private static @Nullable Block overlapping(ScriptNode node, long address, long length) {
     Map.Entry<Long, Block> below = node.blocks.floorEntry(address + length - 1);
     return below != null && below.getKey() + below.getValue().shadow.length > address
         ? below.getValue()

@@ -15,21 +15,21 @@ import java.util.List;
 
 /** Steps that send, receive and claim tagged messages. */
 final class MessageSteps {
-  private final Cluster cluster;
+  private final Model model;
   private final Checkers checkers;
   private final Requests requests;
 
   /** The requests that have claimed a message, or still may. */
   final List<Request> claims = new ArrayList<>();
 
-  MessageSteps(Cluster cluster, Checkers checkers, Requests requests) {
-    this.cluster = cluster;
+  MessageSteps(Model model, Checkers checkers, Requests requests) {
+    this.model = model;
     this.checkers = checkers;
     this.requests = requests;
   }
 
   void send(Step step) {
-    End end = cluster.end(step, Field.PEER);
+    End end = model.end(step, Field.PEER);
     Endpoint endpoint = end.endpoint();
     Request send = requests.create(step, end.node, end);
     Loan loan = requests.lend(send, send.size(), false);
@@ -82,7 +82,7 @@ final class MessageSteps {
     Message found = step.verb() == Verb.PEEK ? inbox.peek(look.tag(), mask) : look.claim;
     look.outcome = found == null ? Outcome.NOTHING : Outcome.DONE;
     checkers.matching.looked(look, found);
-    cluster.name(look);
+    model.name(look);
   }
 
   /** Receives or discards a claimed message. */
@@ -95,9 +95,9 @@ final class MessageSteps {
               ? "the claim has not ended; await it"
               : "no message has been claimed");
     }
-    Request request = requests.create(step, cluster.running(claimer.node), null);
+    Request request = requests.create(step, model.running(claimer.node), null);
     if (send.stage != Request.Stage.CLAIMED) {
-      cluster.misuseRequest(
+      model.misuseRequest(
           step, request.node, IllegalStateException.class, () -> claim.discard(Completion.IGNORE));
       throw new Inapplicable("the claim has been used");
     }
@@ -117,11 +117,11 @@ final class MessageSteps {
   }
 
   private Request onInbox(Step step) {
-    End end = step.word(Field.SOURCE).equals(Script.ANY) ? null : cluster.end(step, Field.SOURCE);
-    return requests.create(step, cluster.running(step), end);
+    End end = step.word(Field.SOURCE).equals(Script.ANY) ? null : model.end(step, Field.SOURCE);
+    return requests.create(step, model.running(step), end);
   }
 
   private static Inbox inboxOf(Request request) {
-    return request.end == null ? request.node.worker : request.end.endpoint();
+    return request.end == null ? request.node.worker() : request.end.endpoint();
   }
 }

@@ -67,8 +67,8 @@ final class OneSidedChecker implements Checker {
   private final Map<Request, Exposed> revocations = new HashMap<>();
   private final List<Exposed> exposures = new ArrayList<>();
 
-  OneSidedChecker(Cluster cluster, Blocks blocks) {
-    this.journal = cluster.journal;
+  OneSidedChecker(Model model, Blocks blocks) {
+    this.journal = model.journal;
     this.blocks = blocks;
   }
 
@@ -123,11 +123,11 @@ final class OneSidedChecker implements Checker {
   }
 
   /** Notes that a worker is closing, which revokes all that it has exposed. */
-  void closing(Node node) {
+  void closing(ScriptNode node) {
     exposures.stream().filter(exposed -> exposed.node.equals(node)).forEach(this::beginRevoking);
   }
 
-  void closed(Node node) {
+  void closed(ScriptNode node) {
     exposures.stream().filter(exposed -> exposed.node.equals(node)).forEach(this::revoked);
   }
 
@@ -165,7 +165,7 @@ final class OneSidedChecker implements Checker {
           && !access.mustFail
           && access.isVisible()
           && !Arrays.equals(access.now(), write.sent)) {
-        journal.fail(Check.MATCHING, access.target.node.name, "{} overtook {}", send, write);
+        journal.fail(Check.MATCHING, access.target.node.name(), "{} overtook {}", send, write);
       }
     }
   }
@@ -186,7 +186,7 @@ final class OneSidedChecker implements Checker {
 
   private void check(Access access, Result result) {
     Request request = access.request;
-    String node = request.node.name;
+    String node = request.node.name();
     if (access.mustFail) {
       if (request.isDone() && access.length > 0) {
         journal.fail(Check.HANDS_OFF, node, "{} is done, with a key that must not work", request);
@@ -220,7 +220,7 @@ final class OneSidedChecker implements Checker {
     if (!right) {
       journal.fail(
           Check.PAYLOAD,
-          request.node.name,
+          request.node.name(),
           Words.of(request.verb) + " is done, and the two memories say otherwise: {}",
           request);
     }

@@ -23,25 +23,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Steps that expose memory, revoke it, and read, write or change a peer's. */
 final class OneSidedSteps {
-  private final Cluster cluster;
+  private final Model model;
   private final Blocks blocks;
   private final OneSidedChecker checker;
   private final Requests requests;
   private final Map<String, Exposed> named = new HashMap<>();
 
-  OneSidedSteps(Cluster cluster, Checkers checkers, Requests requests) {
-    this.cluster = cluster;
+  OneSidedSteps(Model model, Checkers checkers, Requests requests) {
+    this.model = model;
     this.blocks = checkers.blocks;
     this.checker = checkers.oneSided;
     this.requests = requests;
   }
 
   void expose(Step step) {
-    Node node = cluster.running(step);
-    End door = step.has(Field.TO) ? cluster.end(step, Field.TO) : null;
+    ScriptNode node = model.running(step);
+    End door = step.has(Field.TO) ? model.end(step, Field.TO) : null;
     Set<Right> rights = rightsOf(step);
-    Limits limits = node.bell.limits();
-    Set<Header.Mode> modes = cluster.header.modes();
+    Limits limits = node.faults().limits();
+    Set<Header.Mode> modes = model.header.modes();
     Inapplicable.unless(
         node.isWorking() && (door == null || door.isOpen()), "it cannot be reached");
     Inapplicable.unless(!rights.isEmpty() && step.amount(Field.SIZE) > 0, "it exposes nothing");
@@ -66,7 +66,7 @@ final class OneSidedSteps {
     if (door != null) {
       Step flush =
           Step.of(Verb.FLUSH)
-              .with(Field.NODE, node.name)
+              .with(Field.NODE, node.name())
               .with(Field.PEER, step.word(Field.TO))
               .build();
       exposed.flush = requests.create(flush, node, door);
@@ -75,23 +75,23 @@ final class OneSidedSteps {
   }
 
   private Exposure open(Step step, Loan loan, @Nullable End door, Set<Right> rights) {
-    Node node = loan.block.node;
+    ScriptNode node = loan.block.node;
     Supplier<Exposure> call =
         () ->
             door == null
-                ? node.worker.expose(loan.slice(), rights)
+                ? node.worker().expose(loan.slice(), rights)
                 : door.endpoint().expose(loan.slice(), rights);
     MemoryKind kind = loan.block.kind;
     try {
       if (kind == MemoryKind.HEAP
           || (kind == MemoryKind.READ_ONLY && !rights.equals(Set.of(Right.READ)))) {
-        cluster.misuse(step, node, IllegalArgumentException.class, () -> call.get().close());
+        model.misuse(step, node, IllegalArgumentException.class, () -> call.get().close());
         throw new Inapplicable("such memory cannot be exposed with these rights");
       }
       return call.get();
     } catch (LimitException e) {
       blocks.giveBack(loan);
-      throw cluster.overLimit(node, e, node.isShortOfPins(loan.length));
+      throw model.overLimit(node, e, node.isShortOfPins(loan.length));
     } catch (Inapplicable e) {
       blocks.giveBack(loan);
       throw e;
@@ -111,13 +111,13 @@ final class OneSidedSteps {
 
   void revoke(Step step) {
     Exposed exposed = named(step);
-    Request request = requests.create(step, cluster.running(exposed.node), null);
+    Request request = requests.create(step, model.running(exposed.node), null);
     checker.revoking(request, exposed);
     requests.start(request, exposed.exposure::revoke);
   }
 
   void access(Step step) {
-    End end = cluster.end(step, Field.PEER);
+    End end = model.end(step, Field.PEER);
     Exposed target = named(step);
     Inapplicable.unless(
         target.flush == null || target.flush.isDone(),
@@ -134,7 +134,7 @@ final class OneSidedSteps {
     Request request = requests.create(step, end.node, end);
     if (!allowed || !inside) {
       MemorySegment memory = MemorySegment.ofArray(new byte[(int) length]);
-      cluster.misuseRequest(
+      model.misuseRequest(
           step,
           end.node,
           inside ? IllegalArgumentException.class : IndexOutOfBoundsException.class,

@@ -30,7 +30,7 @@ final class Request {
 
   final Step step;
   final Verb verb;
-  final Node node;
+  final ScriptNode node;
 
   /** Where it was started; null for a request of the whole worker. */
   final @Nullable End end;
@@ -81,7 +81,7 @@ final class Request {
   /** What a claim took. */
   @Nullable Claim claim;
 
-  Request(long serial, Step step, Node node, @Nullable End end) {
+  Request(long serial, Step step, ScriptNode node, @Nullable End end) {
     this.serial = serial;
     this.step = step;
     this.verb = step.verb();

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Starts requests and hears of their ends; the one path by which checkers learn of either. */
 final class Requests {
-  private final Cluster cluster;
+  private final Model model;
   private final Journal journal;
   private final Blocks blocks;
   private final List<Checker> checkers;
@@ -30,15 +30,15 @@ final class Requests {
    *
    * @param executor carries out a step inside a callback
    */
-  Requests(Cluster cluster, Blocks blocks, List<Checker> checkers, Consumer<Step> executor) {
-    this.cluster = cluster;
-    this.journal = cluster.journal;
+  Requests(Model model, Blocks blocks, List<Checker> checkers, Consumer<Step> executor) {
+    this.model = model;
+    this.journal = model.journal;
     this.blocks = blocks;
     this.checkers = checkers;
     this.executor = executor;
   }
 
-  Request create(Step step, Node node, @Nullable End end) {
+  Request create(Step step, ScriptNode node, @Nullable End end) {
     return new Request(++count, step, node, end);
   }
 
@@ -55,12 +55,12 @@ final class Requests {
    * Makes the call, and returns false if the worker was busy. If it throws, nothing has changed.
    */
   boolean start(Request request, ToLongFunction<Completion> call) {
-    Node node = request.node;
+    ScriptNode node = request.node;
     End end = request.end;
     if (request.loan != null
         && request.loan.writable
         && request.loan.block.kind == MemoryKind.READ_ONLY) {
-      cluster.misuseRequest(
+      model.misuseRequest(
           request.step,
           node,
           IllegalArgumentException.class,
@@ -80,7 +80,7 @@ final class Requests {
         blocks.giveBack(request);
       }
     }
-    cluster.name(request);
+    model.name(request);
     if (request.id == Worker.BUSY) {
       request.outcome = Outcome.BUSY;
       checkers.forEach(checker -> checker.refused(request));
@@ -90,7 +90,7 @@ final class Requests {
     if (end != null) {
       end.pending.add(request);
     }
-    journal.note(node.name, Moment.Sort.REQUEST_BEGINS, request.serial, request.step);
+    journal.note(node.name(), Moment.Sort.REQUEST_BEGINS, request.serial, request.step);
     checkers.forEach(checker -> checker.started(request));
     if (request.step.has(Field.TIMEOUT)) {
       setDeadline(request, request.step.amount(Field.TIMEOUT));
@@ -99,18 +99,18 @@ final class Requests {
   }
 
   void cancel(Request request) {
-    Node node = target(request);
+    ScriptNode node = target(request);
     if (request.isPending()) {
       request.cancelled = true;
-      request.dueNanos = Math.min(request.dueNanos, node.hindrance.unhindered(cluster.now()));
+      request.dueNanos = Math.min(request.dueNanos, node.hindrance.unhindered(model.now()));
     }
-    checkStale(request, node.worker.cancel(request.id), "cancel");
+    checkStale(request, node.worker().cancel(request.id), "cancel");
   }
 
   void setDeadline(Request request, long nanos) {
-    Node node = target(request);
+    ScriptNode node = target(request);
     if (request.isPending()) {
-      long now = cluster.now();
+      long now = model.now();
       boolean passed = request.deadlineNanos <= now;
       request.deadlineNanos = passed ? request.deadlineNanos : now + nanos;
 
@@ -118,12 +118,12 @@ final class Requests {
       long due = node.hindrance.unhindered(now) + nanos;
       request.dueNanos = request.cancelled ? request.dueNanos : due;
     }
-    checkStale(request, node.worker.setTimeout(request.id, nanos), "deadline");
+    checkStale(request, node.worker().setTimeout(request.id, nanos), "deadline");
   }
 
-  private Node target(Request request) {
+  private ScriptNode target(Request request) {
     Inapplicable.unless(request.id != Worker.BUSY, "the request was never started");
-    return cluster.running(request.node);
+    return model.running(request.node);
   }
 
   private void checkStale(Request request, boolean hit, String what) {
@@ -132,7 +132,7 @@ final class Requests {
       if (hit) {
         journal.fail(
             Check.EXACTLY_ONCE,
-            request.node.name,
+            request.node.name(),
             "a {} for {}, which had ended, hit",
             what,
             request);
@@ -141,23 +141,23 @@ final class Requests {
   }
 
   private void complete(Request request, Result result) {
-    if (cluster.abandoned) {
+    if (model.abandoned) {
       return;
     }
-    Node node = request.node;
+    ScriptNode node = request.node;
     if (!request.isPending() || node.starting != null || !node.entered) {
       journal.fail(
           Check.EXACTLY_ONCE,
-          node.name,
+          node.name(),
           request.isPending() ? "{} ended outside progress" : "{} ended twice",
           request);
       return;
     }
-    cluster.guard(node, () -> end(request, result));
+    model.guard(node, () -> end(request, result));
     for (Step follower : request.followers) {
-      if (!journal.hasFailed() && !cluster.finishing) {
+      if (!journal.hasFailed() && !model.finishing) {
         journal.reach(Situation.STEP_INSIDE_CALLBACK);
-        cluster.guard(node, () -> executor.accept(follower));
+        model.guard(node, () -> executor.accept(follower));
       }
     }
     if (request.step.has(Field.THROWS)) {
@@ -167,7 +167,7 @@ final class Requests {
   }
 
   private void end(Request request, Result result) {
-    Node node = request.node;
+    ScriptNode node = request.node;
     request.outcome = Outcome.of(result.status());
     request.result = result.copy();
     node.pending.remove(request);
@@ -180,7 +180,7 @@ final class Requests {
           "%s, effect %s; %s"
               .formatted(result.status(), Words.of(result.effect()), result.detail());
       journal.note(
-          node.name, Moment.Sort.REQUEST_ENDS, request.serial, text.replaceFirst("; $", ""));
+          node.name(), Moment.Sort.REQUEST_ENDS, request.serial, text.replaceFirst("; $", ""));
     }
     blocks.takeBack(request);
     for (Checker checker : checkers) {

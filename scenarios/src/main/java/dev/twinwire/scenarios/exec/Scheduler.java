@@ -1,5 +1,7 @@
 package dev.twinwire.scenarios.exec;
 
+import dev.twinwire.scenarios.harness.Node;
+import dev.twinwire.scenarios.harness.SimulatedFabric;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -17,20 +19,25 @@ final class Scheduler implements Bell.Blocker {
   /** An event this close may overtake a worker that is ready to run. */
   private static final long RACE_NANOS = 50_000;
 
+  private static final long SIMULATED_QUIET_NANOS = 5_000_000;
+  private static final long REAL_QUIET_NANOS = 1_000_000;
   private static final long LONGEST_SETTLING_NANOS = 2_000_000_000;
   private static final int MOST_MOVES_IN_NO_TIME = 200_000;
 
-  private final Cluster cluster;
+  private final Model model;
   private final Journal journal;
   private final @Nullable SimulatedFabric simulator;
-  private final Consumer<Node> onClosed;
+  private final Consumer<ScriptNode> onClosed;
   private final SplittableRandom random;
+
+  /** For how long nothing must happen before the cluster counts as settled. */
+  private final long quietNanos;
 
   /** How many events run, on average, before a worker that is ready does. */
   private final int eventWeight;
 
   private final TreeMap<Long, List<Runnable>> alarms = new TreeMap<>();
-  private final List<Node> ready = new ArrayList<>();
+  private final List<ScriptNode> ready = new ArrayList<>();
   private long activeAtNanos;
   private long lastNanos;
   private int movesInNoTime;
@@ -40,22 +47,23 @@ final class Scheduler implements Bell.Blocker {
    *
    * @param onClosed told when a worker has closed inside its own progress
    */
-  Scheduler(Cluster cluster, Consumer<Node> onClosed) {
-    this.cluster = cluster;
-    this.journal = cluster.journal;
-    this.simulator = cluster.fabric.simulator();
+  Scheduler(Model model, Consumer<ScriptNode> onClosed) {
+    this.model = model;
+    this.journal = model.journal;
+    this.simulator = model.fabric.simulator();
+    this.quietNanos = simulator == null ? REAL_QUIET_NANOS : SIMULATED_QUIET_NANOS;
     this.onClosed = onClosed;
-    this.random = new SplittableRandom(cluster.header.seed());
+    this.random = new SplittableRandom(model.header.seed());
     this.eventWeight = 1 << random.nextInt(5);
   }
 
   void after(long nanos, Runnable action) {
-    alarms.computeIfAbsent(cluster.now() + nanos, _ -> new ArrayList<>()).add(action);
+    alarms.computeIfAbsent(model.now() + nanos, _ -> new ArrayList<>()).add(action);
   }
 
   /** Makes this many moves, or fewer if the cluster settles. */
   void step(int moves) {
-    long limit = cluster.now() + cluster.fabric.quietNanos();
+    long limit = model.now() + quietNanos;
     int made = 0;
     while (made < moves && move(limit)) {
       made++;
@@ -64,27 +72,27 @@ final class Scheduler implements Bell.Blocker {
 
   /** Runs events of the simulator alone; a real device needs no help. */
   void deliver(int events) {
-    long start = cluster.now();
-    long limit = start + cluster.fabric.quietNanos();
-    for (int i = 0; i < events && nanosToEvent() <= limit - cluster.now(); i++) {
+    long start = model.now();
+    long limit = start + quietNanos;
+    for (int i = 0; i < events && nanosToEvent() <= limit - model.now(); i++) {
       runEvent();
     }
     // No worker has run meanwhile, which is a pause like any other.
-    long nanos = cluster.now() - start;
+    long nanos = model.now() - start;
     if (nanos > RACE_NANOS) {
-      cluster.nodes.forEach(node -> cluster.hinder(node, nanos));
+      model.nodes.forEach(node -> model.hinder(node, nanos));
     }
   }
 
   /** Moves until nothing has happened for a while; returns false if it gave up on that. */
   boolean settle() {
-    long start = cluster.now();
+    long start = model.now();
     activeAtNanos = start;
-    while (move(activeAtNanos + cluster.fabric.quietNanos())) {
-      if (cluster.now() - start > LONGEST_SETTLING_NANOS) {
+    while (move(activeAtNanos + quietNanos)) {
+      if (model.now() - start > LONGEST_SETTLING_NANOS) {
         return false;
       }
-      if (simulator == null && cluster.now() > activeAtNanos + cluster.fabric.quietNanos()) {
+      if (simulator == null && model.now() > activeAtNanos + quietNanos) {
         break;
       }
     }
@@ -94,23 +102,23 @@ final class Scheduler implements Bell.Blocker {
 
   /** A worker that nothing has woken must have nothing to do; its next timer would hide that. */
   private void checkSleepers() {
-    for (Node node : cluster.nodes) {
+    for (ScriptNode node : model.nodes) {
       if (node.isRunning()
-          && node.pausedUntilNanos <= cluster.now()
-          && node.bell.sleepsSoundly(cluster.now())
+          && node.pausedUntilNanos <= model.now()
+          && node.bell.sleepsSoundly(model.now())
           && progress(node) > 0) {
         journal.fail(
-            Check.HANG, node.name, "{} lost a wake-up: it slept although it had work", node);
+            Check.HANG, node.name(), "{} lost a wake-up: it slept although it had work", node);
       }
     }
   }
 
   /** Moves until the condition holds or the time is up, and returns whether it holds. */
   boolean runUntil(BooleanSupplier condition, long nanos) {
-    long limit = cluster.now() + nanos;
+    long limit = model.now() + nanos;
     while (!condition.getAsBoolean()) {
-      if (cluster.now() > limit || !move(limit)) {
-        cluster.fabric.advance(Math.max(0, limit - cluster.now()));
+      if (model.now() > limit || !move(limit)) {
+        model.fabric.advance(Math.max(0, limit - model.now()));
         return false;
       }
     }
@@ -125,34 +133,34 @@ final class Scheduler implements Bell.Blocker {
 
   @Override
   public void block(Bell bell) {
-    if (cluster.abandoned) {
+    if (model.abandoned) {
       return;
     }
-    for (long due = bell.dueNanos(cluster.now());
-        due > cluster.now();
-        due = bell.dueNanos(cluster.now())) {
-      if (due > Hindrance.FOR_EVER || cluster.now() > cluster.blockedUntilNanos) {
+    for (long due = bell.dueNanos(model.now());
+        due > model.now();
+        due = bell.dueNanos(model.now())) {
+      if (due > Hindrance.FOR_EVER || model.now() > model.blockedUntilNanos) {
         journal.fail(Check.HANG, "", "a worker's close does not return");
       }
       if (!move(due)) {
-        cluster.fabric.advance(Math.max(0, due - cluster.now()));
+        model.fabric.advance(Math.max(0, due - model.now()));
       }
     }
-    countMove(cluster.now());
+    countMove(model.now());
   }
 
   /** Returns what the worker's progress did. */
-  int progress(Node node) {
+  int progress(ScriptNode node) {
     int work;
     node.entered = true;
     try {
-      work = node.worker.progress();
+      work = node.worker().progress();
       node.bell.progressed(work);
-      activeAtNanos = work > 0 ? cluster.now() : activeAtNanos;
+      activeAtNanos = work > 0 ? model.now() : activeAtNanos;
     } finally {
       node.entered = false;
     }
-    if (node.state == Node.State.CLOSING) {
+    if (node.state() == Node.State.CLOSING) {
       onClosed.accept(node);
     }
     return work;
@@ -160,7 +168,7 @@ final class Scheduler implements Bell.Blocker {
 
   /** Returns false if there is nothing to do before the limit. */
   private boolean move(long limitNanos) {
-    long now = cluster.now();
+    long now = model.now();
     countMove(now);
     long wakeNanos = Math.min(ringAlarms(now), findReady(now));
     long toEvent = nanosToEvent();
@@ -178,7 +186,7 @@ final class Scheduler implements Bell.Blocker {
     } else if (toEvent <= Math.min(wakeNanos, limitNanos) - now) {
       runEvent();
     } else if (wakeNanos <= limitNanos) {
-      cluster.fabric.advance(wakeNanos - now);
+      model.fabric.advance(wakeNanos - now);
     } else {
       return false;
     }
@@ -206,12 +214,12 @@ final class Scheduler implements Bell.Blocker {
   private long findReady(long nowNanos) {
     ready.clear();
     long first = Long.MAX_VALUE;
-    for (Node node : cluster.nodes) {
+    for (ScriptNode node : model.nodes) {
       if (node.isRunning() && !node.entered) {
         long due =
             node.pausedUntilNanos > nowNanos
                 ? node.pausedUntilNanos
-                : node.bell.dueNanos(node.worker, nowNanos);
+                : node.bell.dueNanos(node.worker(), nowNanos);
         if (due <= nowNanos) {
           ready.add(node);
         } else {
@@ -223,11 +231,11 @@ final class Scheduler implements Bell.Blocker {
   }
 
   private long nanosToEvent() {
-    return simulator == null ? Long.MAX_VALUE : simulator.simulation.nanosToNextEvent();
+    return simulator == null ? Long.MAX_VALUE : simulator.simulation().nanosToNextEvent();
   }
 
   private void runEvent() {
-    Objects.requireNonNull(simulator).simulation.step();
-    activeAtNanos = cluster.now();
+    Objects.requireNonNull(simulator).simulation().step();
+    activeAtNanos = model.now();
   }
 }

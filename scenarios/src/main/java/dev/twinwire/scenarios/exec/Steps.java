@@ -17,7 +17,7 @@ final class Steps {
   final CallSteps calls;
   final FaultSteps faults;
 
-  private final Cluster cluster;
+  private final Model model;
   private final List<Step> script;
   private final OneSidedSteps oneSided;
   private final Expectations expectations;
@@ -25,18 +25,18 @@ final class Steps {
   /** How many steps have applied. */
   int carriedOut;
 
-  Steps(Cluster cluster, List<Step> script) {
+  Steps(Model model, List<Step> script) {
     this.script = script;
-    this.cluster = cluster;
-    checkers = new Checkers(cluster);
-    scheduler = new Scheduler(cluster, this::closed);
-    requests = new Requests(cluster, checkers.blocks, checkers.all, this::carryOutDeferred);
-    connections = new ConnectionSteps(cluster, checkers, requests, scheduler);
-    messages = new MessageSteps(cluster, checkers, requests);
-    calls = new CallSteps(cluster, checkers.calls, requests);
-    oneSided = new OneSidedSteps(cluster, checkers, requests);
-    faults = new FaultSteps(cluster, scheduler, connections);
-    expectations = new Expectations(cluster, scheduler);
+    this.model = model;
+    checkers = new Checkers(model);
+    scheduler = new Scheduler(model, this::closed);
+    requests = new Requests(model, checkers.blocks, checkers.all, this::carryOutDeferred);
+    connections = new ConnectionSteps(model, checkers, requests, scheduler);
+    messages = new MessageSteps(model, checkers, requests);
+    calls = new CallSteps(model, checkers.calls, requests);
+    oneSided = new OneSidedSteps(model, checkers, requests);
+    faults = new FaultSteps(model, scheduler, connections);
+    expectations = new Expectations(model, scheduler);
   }
 
   /** Carries a step out, now or inside the callback that it names. */
@@ -46,10 +46,10 @@ final class Steps {
       return;
     }
     try {
-      Request request = cluster.request(step, Field.WHEN);
+      Request request = model.request(step, Field.WHEN);
       Inapplicable.unless(request.isPending(), "the request in 'when' has already ended");
       request.followers.add(step);
-      cluster.deferred.put(step, request);
+      model.deferred.put(step, request);
     } catch (Inapplicable e) {
       leaveOut(step, e);
     }
@@ -68,19 +68,19 @@ final class Steps {
   void dropDeferred() {
     Inapplicable reason =
         new Inapplicable("the script ends before the request in 'when' does; await that");
-    cluster.deferred.keySet().forEach(step -> leaveOut(step, reason));
+    model.deferred.keySet().forEach(step -> leaveOut(step, reason));
   }
 
   private void carryOutDeferred(Step step) {
-    cluster.deferred.remove(step);
+    model.deferred.remove(step);
     carryOut(step);
   }
 
   private void carryOut(Step step) {
-    if (cluster.journal.isTraced()) {
+    if (model.journal.isTraced()) {
       boolean fault = step.verb().group() == Verb.Group.FAULT;
       String lane = step.has(Field.NODE) ? step.word(Field.NODE) : "";
-      cluster.journal.note(lane, fault ? Moment.Sort.FAULT : Moment.Sort.STEP, 0, step);
+      model.journal.note(lane, fault ? Moment.Sort.FAULT : Moment.Sort.STEP, 0, step);
     }
     try {
       dispatch(step);
@@ -92,8 +92,8 @@ final class Steps {
 
   /** An expectation that is left out would pass for one that held, so none ever is. */
   private void leaveOut(Step step, Inapplicable reason) {
-    Journal journal = cluster.journal;
-    if ((!cluster.header.isLenient() || step.verb().isExpectation()) && !journal.hasFailed()) {
+    Journal journal = model.journal;
+    if ((!model.header.isLenient() || step.verb().isExpectation()) && !journal.hasFailed()) {
       journal.atStep(script.indexOf(step));
       journal.fail(
           Check.SCRIPT, "", "'{}' does not apply: {}", Words.of(step.verb()), reason.getMessage());
@@ -105,31 +105,30 @@ final class Steps {
       case CONNECT -> connections.connect(step);
       case FLUSH -> connections.flush(step);
       case CLOSE, ABORT -> connections.close(step);
-      case LISTEN -> connections.listen(cluster.running(step));
-      case UNLISTEN -> connections.unlisten(cluster.running(step));
-      case SHUTDOWN -> connections.shutdown(cluster.running(step));
+      case LISTEN -> connections.listen(model.running(step));
+      case UNLISTEN -> connections.unlisten(model.running(step));
+      case SHUTDOWN -> connections.shutdown(model.running(step));
       case RESTART -> connections.restart(step);
       case SEND -> messages.send(step);
       case RECEIVE -> messages.receive(step);
       case DISCARD -> messages.discard(step);
       case CLAIM -> messages.claim(step);
       case TRY_CLAIM, PEEK -> messages.look(step);
-      case RECEIVE_CLAIM, DISCARD_CLAIM ->
-          messages.resolve(step, cluster.request(step, Field.CLAIM));
+      case RECEIVE_CLAIM, DISCARD_CLAIM -> messages.resolve(step, model.request(step, Field.CLAIM));
       case CALL -> calls.call(step);
-      case ANSWER -> calls.answer(step, cluster.request(step, Field.CALL));
+      case ANSWER -> calls.answer(step, model.request(step, Field.CALL));
       case EXPOSE -> oneSided.expose(step);
       case REVOKE -> oneSided.revoke(step);
       case WRITE, READ, SWAP, ADD -> oneSided.access(step);
-      case CANCEL -> requests.cancel(cluster.request(step, Field.REQUEST));
+      case CANCEL -> requests.cancel(model.request(step, Field.REQUEST));
       case DEADLINE ->
-          requests.setDeadline(cluster.request(step, Field.REQUEST), step.amount(Field.TIME));
+          requests.setDeadline(model.request(step, Field.REQUEST), step.amount(Field.TIME));
       case ALLOCATE -> checkers.blocks.allocate(step);
       case FREE -> checkers.blocks.free(step);
       case REMAP -> checkers.blocks.remap(step);
       case INVALIDATE -> checkers.blocks.invalidate(step);
       case HEAL -> heal();
-      case PROGRESS -> scheduler.progress(cluster.running(step));
+      case PROGRESS -> scheduler.progress(model.running(step));
       case DELIVER -> scheduler.deliver(step.count(Field.COUNT));
       case STEP -> scheduler.step(step.count(Field.COUNT));
       case SETTLE -> scheduler.settle();
@@ -147,7 +146,7 @@ final class Steps {
     checkers.endings.inspect();
   }
 
-  private void closed(Node node) {
+  private void closed(ScriptNode node) {
     connections.closed(node);
   }
 }

@@ -1,13 +1,21 @@
 package dev.twinwire.scenarios.exec;
 
+import dev.twinwire.scenarios.harness.Fabric;
+import dev.twinwire.scenarios.harness.RealFabric;
+import dev.twinwire.scenarios.harness.SimulatedFabric;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Verb;
+import dev.twinwire.sim.Profile;
+import dev.twinwire.sim.Simulation;
 import dev.twinwire.spi.Backend;
 import java.net.InetAddress;
 import org.jspecify.annotations.Nullable;
 
 /** What scripts run on: the simulator, or a real backend with every node in this process. */
 public final class Target {
+  /** With wrapping counters, the clock wraps this long into the run. */
+  private static final long WRAP_NANOS = 500_000;
+
   private final @Nullable Backend backend;
   private final @Nullable InetAddress address;
 
@@ -38,9 +46,17 @@ public final class Target {
     };
   }
 
-  Fabric open(Header header, Journal journal) {
-    return backend == null
-        ? new SimulatedFabric(header, journal)
-        : new RealFabric(backend, address);
+  Fabric open(Header header, boolean traced) {
+    if (backend != null) {
+      return new RealFabric(() -> backend, address);
+    }
+    boolean wraps = header.modes().contains(Header.Mode.WRAP_COUNTERS);
+    return new SimulatedFabric(
+        Simulation.builder()
+            .seed(header.seed())
+            .profile(Profile.named(header.device().name()))
+            .singleThreaded(true)
+            .trace(traced)
+            .clockOrigin(wraps ? Long.MAX_VALUE - WRAP_NANOS : 0));
   }
 }

@@ -5,41 +5,58 @@ import dev.twinwire.Twinwire;
 import dev.twinwire.sim.Simulation;
 import dev.twinwire.sim.faults.FaultyBackend;
 import dev.twinwire.spi.Backend;
-import dev.twinwire.spi.Limits;
 import java.lang.foreign.Arena;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import java.util.logging.SimpleFormatter;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The nodes of one scenario. Whenever the scenario waits, its thread makes progress on all of them:
- * a software device moves data only while its owner does.
+ * The nodes of one run. Whenever a scenario waits, its thread makes progress on all of them: a
+ * software device moves data only while its owner does. A script has a scheduler of its own for
+ * that.
  */
 public final class Cluster implements AutoCloseable {
   private static final int MAX_REPORTED_LINES = 12;
+  private static final int MAX_WARNINGS = 1_000;
 
   private final Fabric fabric;
-  private final Survey survey;
+  private final boolean slow;
   private final Runner.Options options;
-  private final Logbook logbook = new Logbook();
+  private final Queue<String> warnings = new ArrayBlockingQueue<>(MAX_WARNINGS);
   private final List<Node> nodes = new ArrayList<>();
   private final List<AutoCloseable> owned = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
   private Duration patience;
   private int idleRounds;
   private @Nullable Throwable failure;
+  private @Nullable Logbook logbook;
 
-  Cluster(Fabric fabric, Survey survey, Runner.Options options) {
+  /** Creates a cluster that owns the fabric, and has no nodes yet. */
+  public Cluster(Fabric fabric) {
+    this(fabric, false, Runner.Options.DEFAULT);
+  }
+
+  /**
+   * Creates the cluster of a scenario.
+   *
+   * @param slow whether a round trip takes so long that it should use its smaller counts
+   */
+  Cluster(Fabric fabric, boolean slow, Runner.Options options) {
     this.fabric = fabric;
-    this.survey = survey;
+    this.slow = slow;
     this.options = options;
-    this.patience = Duration.ofSeconds(survey.slow() ? 120 : 45);
+    this.patience = Duration.ofSeconds(slow ? 120 : 45);
   }
 
   /** Adds a node with default settings, on a host of its own. */
@@ -72,12 +89,16 @@ public final class Cluster implements AutoCloseable {
   }
 
   /** Stops driving and auditing a node, and returns false if that had happened before. */
-  boolean forget(Node node) {
+  public boolean forget(Node node) {
     return nodes.remove(node);
   }
 
   private Node add(String name, FaultyBackend host, Twinwire context) {
-    Node node = new Node(this, name, host, context);
+    return add(new Node(this, name, host, context));
+  }
+
+  /** Takes on a node that was made for this cluster. */
+  public <T extends Node> T add(T node) {
     nodes.add(node);
     return node;
   }
@@ -131,17 +152,12 @@ public final class Cluster implements AutoCloseable {
 
   /** Returns the simulation, for a scenario that places faults more exactly where it can. */
   public Optional<Simulation> simulation() {
-    return fabric.simulation();
-  }
-
-  /** Returns what the device advertises. */
-  public Limits limits() {
-    return survey.limits();
+    return Optional.ofNullable(fabric.simulator()).map(SimulatedFabric::simulation);
   }
 
   /** Returns a count that suits the backend's speed, and reports it. */
   public int count(String what, int usual, int whenSlow) {
-    int count = options.reducesCounts(survey) ? whenSlow : usual;
+    int count = options.reducesCounts(slow) ? whenSlow : usual;
     note(count + " " + what);
     return count;
   }
@@ -159,22 +175,22 @@ public final class Cluster implements AutoCloseable {
 
   /** Returns the warnings that the library has logged. */
   public List<String> warnings() {
-    return logbook.lines();
+    return List.copyOf(warnings);
   }
 
   /** Returns the time, which is virtual on the simulator. */
   public long nanoTime() {
-    return fabric.nanoTime();
+    return fabric.elapsedNanos();
   }
 
   /** Returns a time in which a few small exchanges surely finish: the unit for time-outs. */
   public Duration beat() {
-    return Duration.ofMillis(survey.slow() ? 250 : 50);
+    return Duration.ofMillis(slow ? 250 : 50);
   }
 
   /** Returns by how much something may be late because this process was not scheduled. */
   public Duration slack() {
-    return survey.simulated() ? Duration.ofMillis(20) : beat().multipliedBy(40);
+    return simulation().isPresent() ? Duration.ofMillis(20) : beat().multipliedBy(40);
   }
 
   /** Sets how long a wait may take before it counts as a hang. */
@@ -240,19 +256,28 @@ public final class Cluster implements AutoCloseable {
     }
   }
 
-  private String describePending() {
+  /** Returns what each worker waits for, on lines that each begin with a break. */
+  public String describePending() {
     StringBuilder text = new StringBuilder();
     for (Node node : nodes) {
       node.describePending()
           .lines()
           .limit(MAX_REPORTED_LINES)
-          .forEach(line -> text.append('\n').append(node.name()).append(": ").append(line));
+          .forEach(line -> text.append("\n" + node + ": " + line));
     }
     return text.toString();
   }
 
   void captureWarnings() {
-    logbook.open();
+    logbook = new Logbook(this::logged);
+  }
+
+  private void logged(LogRecord entry) {
+    if (entry.getLevel().intValue() >= Level.WARNING.intValue()) {
+      Throwable thrown = entry.getThrown();
+      warnings.offer(
+          new SimpleFormatter().formatMessage(entry) + (thrown == null ? "" : ": " + thrown));
+    }
   }
 
   List<String> notes() {
@@ -275,11 +300,14 @@ public final class Cluster implements AutoCloseable {
     Check.equal(List.of(), fabric.violations(), "violations that the device saw");
   }
 
-  /** Frees what a failed scenario has left, so that the next starts afresh. Audits nothing. */
+  /** Frees what a failed run has left, so that the next starts afresh. Audits nothing. */
   @Override
   public void close() {
-    nodes.forEach(node -> guarded(node::abandon));
-    nodes.forEach(node -> guarded(node.context()::close));
+    // A simulation takes its hosts with it.
+    if (fabric.simulator() == null) {
+      nodes.forEach(node -> guarded(node::abandon));
+      nodes.forEach(node -> guarded(node.context()::close));
+    }
     while (!owned.isEmpty()) {
       try {
         owned.removeLast().close();
@@ -288,6 +316,8 @@ public final class Cluster implements AutoCloseable {
       }
     }
     fabric.close();
-    logbook.close();
+    if (logbook != null) {
+      logbook.close();
+    }
   }
 }

@@ -1,22 +1,28 @@
 package dev.twinwire.scenarios.harness;
 
-import dev.twinwire.sim.Simulation;
 import dev.twinwire.spi.Backend;
 import java.net.InetAddress;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The hosts of one scenario's run, and what happens between the calls to their workers. */
-interface Fabric extends AutoCloseable {
+/** The hosts of one run, and what happens between the calls to their workers. */
+public sealed interface Fabric extends AutoCloseable permits RealFabric, SimulatedFabric {
   /** Returns the backend of one more host. */
   Backend newHost(String name);
+
+  /** Returns the backend for a host's next process, or for the first one of a new host. */
+  default Backend newProcess(String host) {
+    return newHost(host);
+  }
 
   /** Returns the local address that hosts open their device on, or null for the default. */
   @Nullable InetAddress address();
 
-  /** Returns the clock that all hosts share. */
-  long nanoTime();
+  /** Returns the time since the run began, on the clock that all hosts share. */
+  long elapsedNanos();
+
+  /** Lets this much time pass. */
+  void advance(long nanos);
 
   /**
    * Lets the network or the clock move on.
@@ -29,14 +35,18 @@ interface Fabric extends AutoCloseable {
   Peer launch(Cluster cluster, Class<? extends Program> program, List<String> arguments);
 
   /** Returns what the fabric has seen go wrong, such as a transfer through a stale region. */
-  List<String> violations();
+  default List<String> violations() {
+    return List.of();
+  }
 
   /** Returns a digest of all that has happened, or an empty string if runs do not repeat. */
-  String digest();
+  default String digest() {
+    return "";
+  }
 
-  /** Returns the simulation that the hosts are part of, if they are. */
-  default Optional<Simulation> simulation() {
-    return Optional.empty();
+  /** Returns the simulator's controls, or null if the hosts are real. */
+  default @Nullable SimulatedFabric simulator() {
+    return null;
   }
 
   @Override

@@ -1,39 +1,31 @@
 package dev.twinwire.scenarios.harness;
 
-import java.util.ArrayList;
-import java.util.List;
+import java.util.Arrays;
+import java.util.function.Consumer;
 import java.util.logging.Handler;
-import java.util.logging.Level;
 import java.util.logging.LogRecord;
 import java.util.logging.Logger;
-import java.util.logging.SimpleFormatter;
 
 /**
- * Takes the library's warnings off the console while a scenario runs. Scenarios provoke them on
- * purpose, and they belong in the report of a failure.
+ * Takes the library's log off the console while it is open. Runs provoke warnings on purpose, and
+ * those belong in the report of a failure.
  */
-final class Logbook extends Handler {
-  private static final int MAX_LINES = 1_000;
-
+public final class Logbook extends Handler implements AutoCloseable {
   private final Logger logger = Logger.getLogger("dev.twinwire");
-  private final boolean wasPassedOn = logger.getUseParentHandlers();
-  private final List<String> lines = new ArrayList<>();
+  private final Consumer<LogRecord> reader;
 
-  void open() {
-    logger.addHandler(this);
-    logger.setUseParentHandlers(false);
-  }
-
-  synchronized List<String> lines() {
-    return List.copyOf(lines);
+  /** Opens a logbook whose reader is given each entry, on the thread that logs it. */
+  public Logbook(Consumer<LogRecord> reader) {
+    this.reader = reader;
+    synchronized (logger) {
+      logger.addHandler(this);
+      logger.setUseParentHandlers(false);
+    }
   }
 
   @Override
-  public synchronized void publish(LogRecord entry) {
-    if (entry.getLevel().intValue() >= Level.WARNING.intValue() && lines.size() < MAX_LINES) {
-      Throwable thrown = entry.getThrown();
-      lines.add(new SimpleFormatter().formatMessage(entry) + (thrown == null ? "" : ": " + thrown));
-    }
+  public void publish(LogRecord entry) {
+    reader.accept(entry);
   }
 
   @Override
@@ -41,7 +33,10 @@ final class Logbook extends Handler {
 
   @Override
   public void close() {
-    logger.removeHandler(this);
-    logger.setUseParentHandlers(wasPassedOn);
+    synchronized (logger) {
+      logger.removeHandler(this);
+      logger.setUseParentHandlers(
+          Arrays.stream(logger.getHandlers()).noneMatch(Logbook.class::isInstance));
+    }
   }
 }

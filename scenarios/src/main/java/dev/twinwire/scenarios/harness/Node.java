@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.harness;
 
+import dev.twinwire.AcceptHandler;
 import dev.twinwire.Buffer;
 import dev.twinwire.Completion;
 import dev.twinwire.Endpoint;
@@ -27,11 +28,14 @@ import org.jspecify.annotations.Nullable;
  * A bare worker in a cluster. What is made through the node is cleaned up with it, so a scenario
  * frees and closes only what it wants to watch.
  */
-public final class Node {
-  private enum State {
+public class Node {
+  /** Where a node is in its life. */
+  public enum State {
     RUNNING,
     PAUSED,
-    /** Its device answers nobody, and its worker stands still until the audit. */
+    /** Its worker has been told to close, and has not yet. */
+    CLOSING,
+    /** Its device answers nobody, and its worker stands still. */
     DEAD,
     CLOSED
   }
@@ -46,9 +50,11 @@ public final class Node {
   private final List<Buffer> buffers = new ArrayList<>();
   private final Set<Op> pending = new LinkedHashSet<>();
   private @Nullable Listener listener;
+  private @Nullable InetSocketAddress address;
   private State state = State.RUNNING;
 
-  Node(Cluster cluster, String name, FaultyBackend faults, Twinwire context) {
+  /** Starts a worker in a context whose backend is {@code faults}. */
+  protected Node(Cluster cluster, String name, FaultyBackend faults, Twinwire context) {
     this.cluster = cluster;
     this.name = name;
     this.faults = faults;
@@ -81,6 +87,29 @@ public final class Node {
     return faults;
   }
 
+  /** Returns the view of its worker's insides. */
+  public Inspection inspection() {
+    return (Inspection) worker;
+  }
+
+  /** Returns where it is in its life. */
+  public State state() {
+    return state;
+  }
+
+  /** Notes what the caller has done to its worker or its host. */
+  public void mark(State reached) {
+    state = reached;
+    if (reached == State.CLOSED) {
+      endpoints.clear();
+    }
+  }
+
+  /** Returns whether its worker is to make progress. */
+  public boolean isRunning() {
+    return state == State.RUNNING;
+  }
+
   /** Returns its worker's counters. */
   public Statistics statistics() {
     return worker.statistics();
@@ -88,7 +117,7 @@ public final class Node {
 
   /** Fails unless its worker has been in this rare situation, which shows that a scenario bites. */
   public void verifyReached(Probe probe) {
-    Check.that(((Inspection) worker).hits(probe) > 0, name + " has reached " + probe);
+    Check.that(inspection().hits(probe) > 0, name + " has reached " + probe);
   }
 
   /** Returns pool memory that is freed with the node. */
@@ -128,12 +157,29 @@ public final class Node {
         done -> worker.receive(tag, mask, memory, 0, memory.byteSize(), done));
   }
 
-  /** Returns an address on which it accepts everyone. */
+  /** Returns where it listens, or last did. If it never has, it now accepts everyone there. */
   public InetSocketAddress address() {
-    if (listener == null) {
-      listener = worker.listen(0, incoming -> accepted.add(adopt(incoming.accept()).endpoint()));
-    }
-    return listener.address();
+    return address != null
+        ? address
+        : listen(incoming -> accepted.add(adopt(incoming.accept()).endpoint()));
+  }
+
+  /** Listens on a new port, and returns its address. */
+  public InetSocketAddress listen(AcceptHandler handler) {
+    listener = worker.listen(0, handler);
+    address = listener.address();
+    return address;
+  }
+
+  /** Returns whether it has a listener that {@link #unlisten} has not closed. */
+  public boolean isListening() {
+    return listener != null;
+  }
+
+  /** Closes its listener. */
+  public void unlisten() {
+    Check.present(listener, name + "'s listener").close();
+    listener = null;
   }
 
   /** Drives the cluster until {@link #address} has had one more connection, and returns it. */
@@ -210,7 +256,7 @@ public final class Node {
   }
 
   int progress() {
-    return state == State.RUNNING ? worker.progress() : 0;
+    return isRunning() ? worker.progress() : 0;
   }
 
   void ended(Op op) {
@@ -221,7 +267,7 @@ public final class Node {
     if (state == State.CLOSED) {
       return;
     }
-    Check.equal(List.of(), ((Inspection) worker).checkInvariants(), name + "'s broken invariants");
+    Check.equal(List.of(), inspection().checkInvariants(), name + "'s broken invariants");
     if (state == State.DEAD) {
       faults.failDevices();
     }
@@ -246,14 +292,8 @@ public final class Node {
     Check.equal(List.of(), List.copyOf(pending), "requests that never ended");
   }
 
-  /** Tells the cluster that the scenario has closed the worker itself. */
-  public void markClosed() {
-    state = State.CLOSED;
-    endpoints.clear();
-  }
-
   /** Closes without waiting for any peer, after a failure. */
-  void abandon() {
+  public void abandon() {
     if (state != State.CLOSED) {
       state = State.CLOSED;
       faults.failDevices();
@@ -263,5 +303,10 @@ public final class Node {
 
   String describePending() {
     return state == State.CLOSED ? "" : worker.describePending();
+  }
+
+  @Override
+  public String toString() {
+    return name;
   }
 }

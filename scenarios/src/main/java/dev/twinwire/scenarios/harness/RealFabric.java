@@ -1,30 +1,32 @@
 package dev.twinwire.scenarios.harness;
 
 import dev.twinwire.spi.Backend;
-import dev.twinwire.spi.BackendProvider;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Hosts that are instances of a real backend in this process, or child processes. */
-final class RealFabric implements Fabric {
+public final class RealFabric implements Fabric {
   private static final int ROUNDS_BEFORE_SLEEPING = 500;
   private static final long SLEEP_NANOS = 200_000;
 
-  private final BackendProvider provider;
+  private final Supplier<Backend> backends;
   private final @Nullable InetAddress address;
   private final List<ChildProcess> children = new ArrayList<>();
+  private final long originNanos = System.nanoTime();
 
-  RealFabric(BackendProvider provider, @Nullable InetAddress address) {
-    this.provider = provider;
+  /** Creates a fabric whose hosts open the device with this address, or with null the default. */
+  public RealFabric(Supplier<Backend> backends, @Nullable InetAddress address) {
+    this.backends = backends;
     this.address = address;
   }
 
   @Override
   public Backend newHost(String name) {
-    return provider.create();
+    return backends.get();
   }
 
   @Override
@@ -33,8 +35,13 @@ final class RealFabric implements Fabric {
   }
 
   @Override
-  public long nanoTime() {
-    return System.nanoTime();
+  public long elapsedNanos() {
+    return System.nanoTime() - originNanos;
+  }
+
+  @Override
+  public void advance(long nanos) {
+    LockSupport.parkNanos(nanos);
   }
 
   /** One thread cannot sleep on several devices, so it polls, and leaves the CPU to the driver. */
@@ -44,26 +51,16 @@ final class RealFabric implements Fabric {
     if (idleRounds < ROUNDS_BEFORE_SLEEPING) {
       Thread.yield();
     } else {
-      LockSupport.parkNanos(SLEEP_NANOS);
+      advance(SLEEP_NANOS);
     }
   }
 
   @Override
   public Peer launch(Cluster cluster, Class<? extends Program> program, List<String> arguments) {
-    ChildProcess child = new ChildProcess(provider.name(), address, program, arguments);
+    ChildProcess child = new ChildProcess(backends.get().name(), address, program, arguments);
     children.add(child);
     cluster.until("a child process to start " + program.getSimpleName(), child::isReady);
     return child;
-  }
-
-  @Override
-  public List<String> violations() {
-    return List.of();
-  }
-
-  @Override
-  public String digest() {
-    return "";
   }
 
   @Override

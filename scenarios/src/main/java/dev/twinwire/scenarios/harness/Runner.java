@@ -50,14 +50,15 @@ public final class Runner {
     /** A run on this host, with the usual counts. */
     public static final Options DEFAULT = new Options(0, Extent.USUAL, null);
 
-    boolean reducesCounts(Survey survey) {
-      return extent == Extent.BRIEF || survey.slow();
+    boolean reducesCounts(boolean slow) {
+      return extent == Extent.BRIEF || slow;
     }
   }
 
   private final Venue venue;
   private final Options options;
   private final Survey survey;
+  private final boolean slow;
   private final List<String> digests = new ArrayList<>();
 
   /**
@@ -68,15 +69,16 @@ public final class Runner {
   public Runner(Venue venue, Options options) {
     this.venue = venue;
     this.options = options;
-    this.survey = survey(venue, options, !venue.isSimulated() && isSlow(venue));
+    this.survey = survey(venue, options);
+    this.slow = !venue.isSimulated() && isSlow(venue);
   }
 
   /** Returns a cluster that is not part of a run, for a server. The caller closes it. */
   public static Cluster standAlone(Venue venue) {
-    return new Cluster(venue.newFabric(), survey(venue, Options.DEFAULT, false), Options.DEFAULT);
+    return new Cluster(venue.newFabric());
   }
 
-  private static Survey survey(Venue venue, Options options, boolean slow) {
+  private static Survey survey(Venue venue, Options options) {
     try (Fabric fabric = venue.newFabric()) {
       Backend backend = fabric.newHost("survey");
       try (Device device = backend.open(fabric.address())) {
@@ -85,7 +87,6 @@ public final class Runner {
             device.limits(),
             backend.host().pinLimitBytes(),
             venue.isSimulated(),
-            slow,
             options.extent() == Extent.EVERYTHING);
       }
     }
@@ -127,7 +128,7 @@ public final class Runner {
       facts.put("digest", digest());
     } else {
       facts.put("device", survey.device());
-      facts.put("counts", options.reducesCounts(survey) ? "reduced" : "full");
+      facts.put("counts", options.reducesCounts(slow) ? "reduced" : "full");
     }
     return new SuiteResult("scenarios", venue.backend(), facts, results);
   }
@@ -144,7 +145,7 @@ public final class Runner {
 
   private String play(Scenario scenario) {
     Fabric fabric = venue.newFabric();
-    try (Cluster cluster = new Cluster(fabric, survey, options)) {
+    try (Cluster cluster = new Cluster(fabric, slow, options)) {
       cluster.captureWarnings();
       try {
         scenario.body().run(cluster);

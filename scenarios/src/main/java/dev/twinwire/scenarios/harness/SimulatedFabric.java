@@ -1,6 +1,5 @@
 package dev.twinwire.scenarios.harness;
 
-import dev.twinwire.sim.Profile;
 import dev.twinwire.sim.SimNode;
 import dev.twinwire.sim.Simulation;
 import dev.twinwire.spi.Backend;
@@ -8,34 +7,60 @@ import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Optional;
-import java.util.function.Supplier;
+import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Hosts in one simulation, which moves on only when no worker has anything to do. */
-final class SimulatedFabric implements Fabric {
+/** Hosts in one simulation, which is stepped by hand. */
+public final class SimulatedFabric implements Fabric {
   private static final long SHORTEST_TICK_NANOS = 1_000;
 
   /** Workers' timers are invisible from here, so this is how late one can fire. */
   private static final long LONGEST_TICK_NANOS = 2_000_000;
 
   private final Simulation simulation;
+  private final long originNanos;
+  private final Map<String, SimNode> hosts = new HashMap<>();
   private final Deque<SimNode> killed = new ArrayDeque<>();
 
-  private SimulatedFabric(Profile profile, long seed) {
-    simulation = Simulation.builder().seed(seed).profile(profile).manual(true).build();
+  /** Starts a simulation with these choices. */
+  public SimulatedFabric(Simulation.Builder choices) {
+    simulation = choices.manual(true).build();
+    originNanos = simulation.nanoTime();
   }
 
-  static Supplier<Fabric> of(String profileName, long seed) {
-    Profile profile = Profile.named(profileName);
-    return () -> new SimulatedFabric(profile, seed);
+  /** Returns the simulation that the hosts are part of. */
+  public Simulation simulation() {
+    return simulation;
+  }
+
+  /** Returns the newest host of this name. */
+  public SimNode node(String name) {
+    return Objects.requireNonNull(hosts.get(name));
   }
 
   @Override
   public Backend newHost(String name) {
-    return simulation.addNode(name).backend();
+    hosts.put(name, simulation.addNode(name));
+    return node(name).backend();
+  }
+
+  @Override
+  public Backend newProcess(String name) {
+    SimNode host = hosts.get(name);
+    if (host == null) {
+      return newHost(name);
+    }
+    if (host.isAlive()) {
+      // What was planned for an earlier process would strike one that knows nothing of it.
+      host.clearPlannedFaults();
+    } else {
+      host.restart();
+    }
+    return host.backend();
   }
 
   @Override
@@ -44,8 +69,13 @@ final class SimulatedFabric implements Fabric {
   }
 
   @Override
-  public long nanoTime() {
-    return simulation.nanoTime();
+  public long elapsedNanos() {
+    return simulation.nanoTime() - originNanos;
+  }
+
+  @Override
+  public void advance(long nanos) {
+    simulation.advance(Duration.ofNanos(nanos));
   }
 
   @Override
@@ -54,7 +84,7 @@ final class SimulatedFabric implements Fabric {
     if (simulation.nanosToNextEvent() <= tick) {
       simulation.step();
     } else {
-      simulation.advance(Duration.ofNanos(tick));
+      advance(tick);
     }
   }
 
@@ -93,8 +123,8 @@ final class SimulatedFabric implements Fabric {
   }
 
   @Override
-  public Optional<Simulation> simulation() {
-    return Optional.of(simulation);
+  public SimulatedFabric simulator() {
+    return this;
   }
 
   @Override

@@ -9,13 +9,7 @@ import dev.twinwire.spi.Limits;
  * @param limits what the device advertises
  * @param pinLimitBytes what the host lets a process pin
  * @param simulated whether time is virtual
- * @param slow whether a round trip takes so long that scenarios use their smaller counts
  * @param everything whether large and slow scenarios were asked for
  */
 public record Survey(
-    String device,
-    Limits limits,
-    long pinLimitBytes,
-    boolean simulated,
-    boolean slow,
-    boolean everything) {}
+    String device, Limits limits, long pinLimitBytes, boolean simulated, boolean everything) {}

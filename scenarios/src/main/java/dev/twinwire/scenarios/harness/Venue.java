@@ -1,5 +1,7 @@
 package dev.twinwire.scenarios.harness;
 
+import dev.twinwire.sim.Profile;
+import dev.twinwire.sim.Simulation;
 import dev.twinwire.spi.BackendProvider;
 import java.net.InetAddress;
 import java.util.LinkedHashMap;
@@ -29,7 +31,9 @@ public final class Venue {
    * @throws IllegalArgumentException if there is no such profile
    */
   public static Venue simulated(String profile, long seed) {
-    Supplier<Fabric> fabrics = SimulatedFabric.of(profile, seed);
+    Profile device = Profile.named(profile);
+    Supplier<Fabric> fabrics =
+        () -> new SimulatedFabric(Simulation.builder().seed(seed).profile(device));
     Map<String, Object> facts = new LinkedHashMap<>();
     facts.put("profile", profile.toLowerCase(Locale.ROOT));
     facts.put("seed", seed);
@@ -38,7 +42,8 @@ public final class Venue {
 
   /** Returns a real backend, with every host on this address, or on its default if that is null. */
   public static Venue real(BackendProvider provider, @Nullable InetAddress address) {
-    return new Venue(provider.name(), false, Map.of(), () -> new RealFabric(provider, address));
+    return new Venue(
+        provider.name(), false, Map.of(), () -> new RealFabric(provider::create, address));
   }
 
   /** Returns the backend's name. */

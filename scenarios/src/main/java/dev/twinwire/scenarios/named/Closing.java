@@ -193,7 +193,7 @@ final class Closing {
     Check.present(link.a().claim(4).done().claim(), "a claim that is never used");
 
     a.worker().close();
-    a.markClosed();
+    a.mark(Node.State.CLOSED);
     for (Op op : pending) {
       Check.that(op.hasEnded(), op + " has ended when the close returns");
       op.ends(Status.CLOSED);

@@ -108,7 +108,7 @@ final class Misuse {
         .then(_ -> {
           last.b().endpoint().abort(Completion.IGNORE);
           b.worker().close();
-          b.markClosed();
+          b.mark(Node.State.CLOSED);
         });
     last.a().send(1, Payload.of(1, SMALL));
     bystander.ends(Status.CLOSED);

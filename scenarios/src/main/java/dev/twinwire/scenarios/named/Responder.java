@@ -108,7 +108,7 @@ public final class Responder implements Program {
   InetSocketAddress listen(Node node, int port) {
     Worker worker = node.worker();
     Set<Right> rights = EnumSet.allOf(Right.class);
-    if (!node.cluster().limits().has(Capability.ATOMICS)) {
+    if (!node.faults().limits().has(Capability.ATOMICS)) {
       rights.remove(Right.ATOMIC);
     }
     Exposure scratch = worker.expose(node.allocate(SCRATCH_BYTES).fill((byte) 0), rights);

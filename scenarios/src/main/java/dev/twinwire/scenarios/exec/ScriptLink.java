@@ -3,8 +3,8 @@ package dev.twinwire.scenarios.exec;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One connection, or one attempt at one, between two nodes. */
-final class Link {
+/** What the checkers know of one connection, or one attempt at one, that a script has made. */
+final class ScriptLink {
   final int id;
   final End caller;
   final End callee;
@@ -32,14 +32,14 @@ final class Link {
 
   @Nullable Request connect;
 
-  Link(int id, Node from, Node to) {
+  ScriptLink(int id, ScriptNode from, ScriptNode to) {
     this.id = id;
     this.caller = new End(this, from);
     this.callee = new End(this, to);
   }
 
   boolean joins(String one, String other) {
-    return Set.of(one, other).equals(Set.of(caller.node.name, callee.node.name));
+    return Set.of(one, other).equals(Set.of(caller.node.name(), callee.node.name()));
   }
 
   /** Returns whether both ends are open and nothing has been done to end them. */

@@ -1,16 +1,12 @@
 package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.Endpoint;
-import dev.twinwire.Listener;
 import dev.twinwire.Settings;
 import dev.twinwire.Twinwire;
-import dev.twinwire.Worker;
-import dev.twinwire.core.inspect.Inspection;
+import dev.twinwire.scenarios.harness.Node;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.sim.faults.FaultyBackend;
-import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Capability;
-import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -20,25 +16,13 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** One life of a node: a restart makes another. */
-final class Node {
-  enum State {
-    RUNNING,
-    CLOSING,
-    CLOSED,
-    DEAD
-  }
-
+/** A node with what the checkers know of it. It has one life: a restart makes another. */
+final class ScriptNode extends Node {
   /** What a slab or a device's own queues may add to the bytes that are asked for. */
   private static final long HIDDEN_PIN_BYTES = 512 << 10;
 
-  final String name;
   final Settings settings;
   final Bell bell;
-  final FaultyBackend faults;
-  final Twinwire context;
-  final Worker worker;
-  final Inspection inspection;
 
   /** Its native blocks that are live, by real address. */
   final TreeMap<Long, Block> blocks = new TreeMap<>();
@@ -48,9 +32,6 @@ final class Node {
   final Map<Endpoint, End> byEndpoint = new LinkedHashMap<>();
   final Hindrance hindrance = new Hindrance();
 
-  State state = State.RUNNING;
-  @Nullable Listener listener;
-  @Nullable InetSocketAddress address;
   boolean restarted;
   boolean deviceRemoved;
   long pausedUntilNanos;
@@ -67,17 +48,16 @@ final class Node {
   /** The connects to its predecessors that were under way when it started. */
   int strays;
 
-  final List<Link> blamedFor = new ArrayList<>();
+  final List<ScriptLink> blamedFor = new ArrayList<>();
 
   /** The request whose call is under way, and has yet to return its id. */
   @Nullable Request starting;
 
-  Node(String name, Header header, Fabric fabric, Bell.Blocker blocker) {
-    Backend backend = fabric.start(name);
-    this.name = name;
-    this.settings = header.settingsOf(name).address(fabric.address()).build();
-    this.bell = new Bell(backend, fabric, blocker);
-    this.faults = new FaultyBackend(bell);
+  ScriptNode(String name, Model model, Bell.Blocker blocker) {
+    Header header = model.header;
+    Settings settings = header.settingsOf(name).address(model.fabric.address()).build();
+    Bell bell = new Bell(model.fabric.newProcess(name), model.fabric, blocker);
+    FaultyBackend faults = new FaultyBackend(bell);
     for (Header.Mode mode : header.modes()) {
       switch (mode) {
         case NO_ATOMICS -> faults.remove(Capability.ATOMICS);
@@ -86,16 +66,12 @@ final class Node {
         default -> {}
       }
     }
-    this.context = Twinwire.open(faults, settings);
-    this.worker = context.newWorker();
-    this.inspection = (Inspection) worker;
+    super(model.cluster, name, faults, Twinwire.open(faults, settings));
+    this.settings = settings;
+    this.bell = bell;
     if (header.modes().contains(Header.Mode.WRAP_COUNTERS)) {
-      inspection.wrapCountersSoon();
+      inspection().wrapCountersSoon();
     }
-  }
-
-  boolean isRunning() {
-    return state == State.RUNNING;
   }
 
   /** Returns whether it can be expected to take part in what its peers do. */
@@ -105,9 +81,9 @@ final class Node {
 
   /** Returns whether a registration may have been refused, by a fault or by a limit. */
   boolean isShortOfPins(long neededBytes) {
-    long limit = Math.min(settings.pinLimitBytes(), faults.host().pinLimitBytes());
-    return faults.registrations().fired() > 0
-        || faults.peakPinnedBytes() + neededBytes + HIDDEN_PIN_BYTES > limit / 2;
+    long limit = Math.min(settings.pinLimitBytes(), faults().host().pinLimitBytes());
+    return faults().registrations().fired() > 0
+        || faults().peakPinnedBytes() + neededBytes + HIDDEN_PIN_BYTES > limit / 2;
   }
 
   /** Returns whether it may have been unable to pin the receive buffers of another endpoint. */
@@ -118,11 +94,11 @@ final class Node {
   /** Returns whether it may have no room for one more endpoint. */
   boolean isCrowded() {
     long kept = ends.stream().filter(end -> !end.released || end.held + end.openCalls > 0).count();
-    return kept + strays > Math.min(settings.maxEndpoints(), bell.limits().maxQueuePairs());
+    return kept + strays > Math.min(settings.maxEndpoints(), faults().limits().maxQueuePairs());
   }
 
   boolean isAtRequestLimit() {
-    return Math.max(pending.size(), worker.statistics().liveRequests()) >= settings.maxRequests();
+    return Math.max(pending.size(), statistics().liveRequests()) >= settings.maxRequests();
   }
 
   /** Returns the pending request with this id, or else the one whose id is not yet known. */
@@ -133,10 +109,5 @@ final class Node {
       }
     }
     return starting;
-  }
-
-  @Override
-  public String toString() {
-    return name;
   }
 }

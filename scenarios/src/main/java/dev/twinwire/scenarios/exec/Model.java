@@ -3,6 +3,8 @@ package dev.twinwire.scenarios.exec;
 import dev.twinwire.LimitException;
 import dev.twinwire.Settings;
 import dev.twinwire.Worker;
+import dev.twinwire.scenarios.harness.Cluster;
+import dev.twinwire.scenarios.harness.Fabric;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
@@ -16,16 +18,17 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.LongSupplier;
 
-/** The state of one run that steps and checkers share. */
-final class Cluster {
+/** What steps and checkers know of a run on a cluster. */
+final class Model {
   final Header header;
   final Journal journal;
   final Fabric fabric;
+  final Cluster cluster;
 
   /** Every life of every node, oldest first. */
-  final List<Node> nodes = new ArrayList<>();
+  final List<ScriptNode> nodes = new ArrayList<>();
 
-  final List<Link> links = new ArrayList<>();
+  final List<ScriptLink> links = new ArrayList<>();
 
   /** The steps that wait for a request's callback, each with that request. */
   final Map<Step, Request> deferred = new LinkedHashMap<>();
@@ -39,8 +42,8 @@ final class Cluster {
   /** When the close that is under way must have returned. */
   long blockedUntilNanos = End.NEVER;
 
-  private final Map<String, Node> current = new HashMap<>();
-  private final Map<Slot, Link> slots = new HashMap<>();
+  private final Map<String, ScriptNode> current = new HashMap<>();
+  private final Map<Slot, ScriptLink> slots = new HashMap<>();
   private final Map<String, Request> requests = new HashMap<>();
 
   /** What a script means by two nodes and a link number, in either order. */
@@ -53,39 +56,40 @@ final class Cluster {
     }
   }
 
-  Cluster(Header header, Journal journal, Fabric fabric) {
+  Model(Header header, Journal journal, Fabric fabric, Cluster cluster) {
     this.header = header;
     this.journal = journal;
     this.fabric = fabric;
+    this.cluster = cluster;
   }
 
   long now() {
     return fabric.elapsedNanos();
   }
 
-  void add(Node node) {
-    nodes.add(node);
-    Node earlier = current.put(node.name, node);
+  void add(ScriptNode node) {
+    nodes.add(cluster.add(node));
+    ScriptNode earlier = current.put(node.name(), node);
     if (earlier != null) {
       // A stall or a delay belongs to the host, and outlasts the process.
       node.restarted = true;
       node.hindrance.inherit(earlier.hindrance, now());
       // So does a connect that is still on its way, and it may take a place at the new process.
       links.stream()
-          .filter(link -> link.callee.node.name.equals(node.name) && mayStillArrive(link))
+          .filter(link -> link.callee.node.name().equals(node.name()) && mayStillArrive(link))
           .forEach(_ -> node.strays++);
     }
   }
 
   /** A connect that its caller has given up may yet be held somewhere on the way. */
-  private boolean mayStillArrive(Link link) {
+  private boolean mayStillArrive(ScriptLink link) {
     return link.connect != null
         && (link.connect.isPending()
             || (!link.established
                 && link.hindrance.remaining(now() - CauseChecker.SLACK_NANOS) > 0));
   }
 
-  void add(Slot slot, Link link) {
+  void add(Slot slot, ScriptLink link) {
     slots.put(slot, link);
   }
 
@@ -96,16 +100,16 @@ final class Cluster {
   }
 
   /** Returns a node's latest life, whatever its state. */
-  Node node(String name) {
+  ScriptNode node(String name) {
     return Objects.requireNonNull(current.get(name));
   }
 
   /** Returns the node on which a step is about to call the library. */
-  Node running(Step step) {
+  ScriptNode running(Step step) {
     return running(node(step.word(Field.NODE)));
   }
 
-  Node running(Node node) {
+  ScriptNode running(ScriptNode node) {
     Inapplicable.unless(node.isRunning(), "the node has been shut down or killed");
     node.bell.rouse();
     return node;
@@ -113,8 +117,8 @@ final class Cluster {
 
   /** Returns the step's node's end of its newest link with this peer. */
   End end(Step step, Field peer) {
-    Node node = running(step);
-    Link link = slots.get(Slot.of(step, peer));
+    ScriptNode node = running(step);
+    ScriptLink link = slots.get(Slot.of(step, peer));
     if (link == null || !(link.caller.node.equals(node) || link.callee.node.equals(node))) {
       throw new Inapplicable("the two nodes are not connected; add a connect step");
     }
@@ -133,23 +137,23 @@ final class Cluster {
   }
 
   /** Notes that a node, and so each of its connections, is held up for a time. */
-  void hinder(Node node, long nanos) {
+  void hinder(ScriptNode node, long nanos) {
     node.hindrance.add(now(), nanos);
     node.ends.forEach(end -> end.link.hindrance.add(now(), nanos));
   }
 
   /** Returns for how long a new connection between two nodes may be held up. */
-  long hindranceBetween(Node one, Node other) {
+  long hindranceBetween(ScriptNode one, ScriptNode other) {
     return Math.min(
         Hindrance.FOR_EVER,
         2 * Math.max(one.hindrance.remaining(now()), other.hindrance.remaining(now())));
   }
 
   /** Returns what leaves out a step that met a limit, having checked that it could have. */
-  Inapplicable overLimit(Node node, LimitException refusal, boolean justified) {
+  Inapplicable overLimit(ScriptNode node, LimitException refusal, boolean justified) {
     if (!justified) {
       journal.failQuoting(
-          Check.UNJUSTIFIED, node.name, "far from any limit: " + refusal.getMessage());
+          Check.UNJUSTIFIED, node.name(), "far from any limit: " + refusal.getMessage());
     }
     journal.reach(Situation.LIMIT_MET);
     return new Inapplicable(String.valueOf(refusal.getMessage()));
@@ -158,7 +162,7 @@ final class Cluster {
   /** Returns a time after which all that is going to end by itself has. */
   long patienceNanos() {
     long longest = 0;
-    for (Node node : nodes) {
+    for (ScriptNode node : nodes) {
       Settings settings = node.settings;
       Duration all =
           settings
@@ -174,16 +178,17 @@ final class Cluster {
   }
 
   /** Runs what the library calls back, where an exception would only be logged. */
-  void guard(Node node, Runnable body) {
+  void guard(ScriptNode node, Runnable body) {
     try {
       body.run();
     } catch (RuntimeException e) {
-      journal.fail(node.name, e);
+      journal.fail(node.name(), e);
     }
   }
 
   /** Makes a call that the library must refuse. */
-  void misuse(Step step, Node node, Class<? extends RuntimeException> refusal, Runnable call) {
+  void misuse(
+      Step step, ScriptNode node, Class<? extends RuntimeException> refusal, Runnable call) {
     misuseRequest(
         step,
         node,
@@ -196,10 +201,11 @@ final class Cluster {
 
   /** Likewise for a call that would start a request, and may meet back-pressure first. */
   void misuseRequest(
-      Step step, Node node, Class<? extends RuntimeException> refusal, LongSupplier call) {
+      Step step, ScriptNode node, Class<? extends RuntimeException> refusal, LongSupplier call) {
     try {
       if (call.getAsLong() != Worker.BUSY) {
-        journal.fail(Check.EXCEPTION, node.name, "'{}' did not throw {}", step, refusal.getName());
+        journal.fail(
+            Check.EXCEPTION, node.name(), "'{}' did not throw {}", step, refusal.getName());
       }
     } catch (RuntimeException e) {
       if (!refusal.isInstance(e)) {
