@@ -113,6 +113,14 @@ class ModulesTest {
         .isEqualTo(values("version", Checkout.read(Checkout.ROOT.resolve("pom.xml"))).getFirst());
   }
 
+  /** Users' tests have had remote memory through the test kit since its first release. */
+  @Test
+  void testKitBringsRemoteMemoryButNotTheScenarios() {
+    assertThat(Checkout.read(Checkout.ROOT.resolve("testkit/pom.xml")))
+        .containsPattern("<artifactId>twinwire-remote-memory</artifactId>\\s*</dependency>")
+        .doesNotContain("twinwire-scenarios");
+  }
+
   private static List<String> values(String element, String xml) {
     return Pattern.compile("<" + element + ">([^<]*)<")
         .matcher(xml)
