@@ -13,7 +13,9 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.atomic.AtomicLong;
@@ -76,10 +78,10 @@ final class ScenariosCommand implements Callable<Integer> {
     Runner.Options options =
         new Runner.Options(Objects.requireNonNullElse(iterations, 0), extent, connect);
     return suite.run(
-        progress -> {
-          checkLink(venue);
-          return run(new Runner(venue, options), chosen, progress);
-        },
+        progress ->
+            listen == null && connect == null
+                ? new Runner(venue, options).run(chosen, progress)
+                : checkLink(venue, options, chosen, progress),
         output);
   }
 
@@ -115,12 +117,23 @@ final class ScenariosCommand implements Callable<Integer> {
     }
   }
 
-  private void checkLink(Venue venue) {
+  private SuiteResult checkLink(
+      Venue venue, Runner.Options options, List<Scenario> chosen, Consumer<CaseResult> progress) {
     if (listen != null) {
       LinkProbe.requireFree(venue, listen);
     } else if (connect != null) {
       LinkProbe.requireListener(venue, connect);
     }
+    Runner runner = new Runner(venue, options);
+    LinkCounters counters = LinkCounters.of(backend.create(), backend.address());
+    SuiteResult result = run(runner, chosen, progress);
+    Map<String, Map<String, Long>> rises = counters.rises();
+    rises.forEach((kind, each) -> output.text(LinkCounters.line(kind, each)));
+    Map<String, Object> facts = new LinkedHashMap<>(result.facts());
+    if (output.isJson()) {
+      facts.put("counters", rises);
+    }
+    return new SuiteResult(result.suite(), result.backend(), facts, result.cases());
   }
 
   private SuiteResult run(Runner runner, List<Scenario> chosen, Consumer<CaseResult> progress) {

@@ -85,7 +85,8 @@ class ScenariosCommandTest {
     assertThat(run.json())
         .containsEntry("failed", 0)
         .containsEntry("skipped", 0)
-        .containsEntry("passed", 6);
+        .containsEntry("passed", 6)
+        .containsEntry("counters", Map.of());
     assertThat(said.lines().toList()).contains("passed   link-responder");
     assertThat(listener.waitFor()).isEqualTo(Exit.OK);
 
