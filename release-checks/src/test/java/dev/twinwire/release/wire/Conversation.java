@@ -31,7 +31,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
-import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 
 /**
@@ -43,7 +43,7 @@ public final class Conversation {
   private static final byte[] TOKEN = "twinwire".getBytes(StandardCharsets.UTF_8);
   private static final int BURST = 3 * Settings.defaults().maxUnexpectedMessages();
   private static final Duration HASTE = Duration.ofMillis(200);
-  private static final long NAP_NANOS = 1_000_000_000;
+  private static final long NAP_SECONDS = 3;
 
   private static final int ANSWER = 1;
   private static final int FAIL = 2;
@@ -189,16 +189,16 @@ public final class Conversation {
     worker.handle(
         NAP,
         call -> {
-          LockSupport.parkNanos(NAP_NANOS);
+          new CompletableFuture<>().completeOnTimeout("", NAP_SECONDS, TimeUnit.SECONDS).join();
           call.reply(payload(0, 0));
         });
-    failsUnlessLate(Status.WITHDRAWN, peer.sendAsync(STOPPED, pooled));
+    fails(Status.WITHDRAWN, "", peer.sendAsync(STOPPED, pooled));
   }
 
   private void stop() throws InterruptedException {
     SharedClaim claim = peer.claim(STOPPED, Inbox.EXACT);
     CompletableFuture<?> nap = peer.callAsync(NAP, payload(0, 0));
-    failsUnlessLate(Status.TIMED_OUT, claim.withTimeout(HASTE).receiveAsync(heap));
+    fails(Status.TIMED_OUT, "", claim.withTimeout(HASTE).receiveAsync(heap));
     nap.join();
   }
 
@@ -261,13 +261,6 @@ public final class Conversation {
 
   private void awaitCue() throws InterruptedException {
     peer.receive(CUE, heap);
-  }
-
-  /** On a busy host the deadline may come only after the transfer. */
-  private static void failsUnlessLate(Status status, CompletableFuture<?> request) {
-    if (request.handle((_, failure) -> failure != null).join()) {
-      fails(status, "", request);
-    }
   }
 
   private static void fails(Status status, String text, CompletableFuture<?> request) {
