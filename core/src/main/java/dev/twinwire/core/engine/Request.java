@@ -176,6 +176,7 @@ final class Request extends Slot implements Result {
     body = null;
     claim = null;
     position = 0;
+    code = 0;
     tag = 0;
     length = 0;
     value = 0;
