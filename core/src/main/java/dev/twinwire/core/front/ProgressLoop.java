@@ -40,6 +40,7 @@ final class ProgressLoop {
   final Lane receives;
   final Lane connects;
   final Lane alarms;
+  final LateAlarms lateAlarms;
 
   /** Completes when the worker has closed and every request has ended. */
   final HostFuture<Boolean> stopped;
@@ -63,6 +64,7 @@ final class ProgressLoop {
     receives = new Lane(Lane.Kind.INBOUND, settings);
     connects = new Lane(Lane.Kind.INBOUND, settings);
     alarms = new Lane(Lane.Kind.ALARMS, settings);
+    lateAlarms = new LateAlarms(host);
     stopped = new HostFuture<>(host, 0, () -> "the close of a shared worker");
   }
 

@@ -48,7 +48,7 @@ class TimedFuture<T extends @Nullable Object> extends HostFuture<T> {
         action.run();
       } else if (!isDone()) {
         // The worker has closed, but this stage may depend on something else as well.
-        delayedExecutor(left, TimeUnit.NANOSECONDS).execute(action);
+        loop.lateAlarms.set(this, left, action);
       }
     });
   }

@@ -7,6 +7,7 @@ import static dev.twinwire.core.front.Pair.failure;
 import static dev.twinwire.core.front.Pair.random;
 import static dev.twinwire.core.front.Pair.status;
 import static dev.twinwire.core.front.Pair.text;
+import static java.util.concurrent.TimeUnit.DAYS;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -70,6 +71,31 @@ abstract class EndingContract extends Contract {
           .isNull();
       p.toServer.send(1, bytes(1));
       assertThat(p.server.receive(1, bytes(1)).length()).isEqualTo(1);
+    });
+  }
+
+  @Test
+  void timeOutsThatOutlastTheWorkerGoByTheHostsClockOnOneOfItsThreads() throws Exception {
+    run(p -> {
+      var receive = p.server.receiveAsync(1, bytes(1));
+      var never = receive.handle((_, _) -> 0).thenCompose(_ -> new CompletableFuture<Integer>());
+      var before = never.copy().orTimeout(300, MILLISECONDS);
+      var overtaken = never.copy().orTimeout(1, DAYS);
+      p.server.close();
+      long start = p.twinwire.host().nanoTime();
+      var after = never.copy().completeOnTimeout(7, 20, MILLISECONDS);
+
+      assertThat(after.join()).isEqualTo(7);
+      assertThat(p.twinwire.host().nanoTime() - start).isGreaterThanOrEqualTo(20_000_000);
+      assertThatThrownBy(before::join).hasCauseInstanceOf(TimeoutException.class);
+
+      var last = never.copy();
+      var ringer = last.thenApply(_ -> Thread.currentThread());
+      assertThat(last.completeOnTimeout(0, 20, MILLISECONDS)).isSameAs(last);
+      Thread thread = ringer.join();
+      assertThat(thread.getName()).contains("twinwire-late-alarms");
+      overtaken.complete(0);
+      p.until(() -> !thread.isAlive());
     });
   }
 
