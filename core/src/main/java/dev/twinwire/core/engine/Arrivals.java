@@ -3,10 +3,12 @@ package dev.twinwire.core.engine;
 import static dev.twinwire.core.wire.Protocol.require;
 
 import dev.twinwire.Status;
+import dev.twinwire.core.connection.Connection;
+import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.core.message.Inbound;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.wire.FrameSink;
-import dev.twinwire.core.wire.Greeting;
 import dev.twinwire.core.wire.MalformedException;
 import dev.twinwire.core.wire.PacketReader;
 import dev.twinwire.core.wire.Wire;
@@ -16,52 +18,35 @@ import java.lang.foreign.MemorySegment;
 /** Takes a connection's packets, checks that each frame is legal now, and passes it on. */
 final class Arrivals implements FrameSink {
   private final Engine engine;
+  private final Session session;
   private final Connection connection;
-  private int nextSequence;
 
-  /** Set when nothing more that this peer says can matter. */
-  private boolean deaf;
-
-  Arrivals(Engine engine, Connection connection) {
+  Arrivals(Engine engine, Session session, Connection connection) {
     this.engine = engine;
+    this.session = session;
     this.connection = connection;
   }
 
-  void start(Greeting peer) {
-    nextSequence = peer.firstSequence();
-  }
-
-  /** Returns the sequence number of the first packet that has not arrived. */
-  int nextSequence() {
-    return nextSequence;
-  }
-
-  void stopListening() {
-    deaf = true;
-  }
-
   void onPacket(Block buffer, WorkCompletion completion) {
-    if (deaf) {
+    if (!connection.isListening()) {
       return;
     }
     try {
       require(
           !completion.hasImmediate() && completion.length() <= buffer.length(),
           "it sent something that is no packet");
-      connection.handshake.onPacket();
+      require(connection.peer() != null, "it spoke before it was connected");
       PacketReader.read(buffer.memory(), buffer.offset(), completion.length(), this);
     } catch (MalformedException e) {
-      deaf = true;
-      connection.lifecycle.fail(
-          Status.PEER_FAILED, "the peer broke the protocol: " + e.getMessage());
+      connection.stopListening();
+      session.fail(Status.PEER_FAILED, "the peer broke the protocol: " + e.getMessage());
     }
   }
 
   @Override
   public void onHeader(
       boolean creditsOnly, int packetCredits, int messageCredits, int byteCredits, int sequence) {
-    require(sequence == nextSequence, "a packet is out of order");
-    nextSequence++;
+    connection.onPacket(sequence);
     connection.flow.onPacket(creditsOnly, packetCredits, messageCredits, byteCredits);
   }
 
@@ -70,21 +55,19 @@ final class Arrivals implements FrameSink {
     requireWelcomed();
     connection.flow.admitMessage(length);
     engine.counters.add(Counter.MESSAGES_RECEIVED, 1);
-    if (connection.closing.isAskedFor()) {
+    if (connection.isCloseAskedFor()) {
       connection.flow.releaseMessage(length);
     } else {
-      engine.matching.onWhole(connection, tag, memory, offset, length);
+      engine.matching.onWhole(session.source, tag, memory, offset, length);
     }
   }
 
   @Override
   public void onBegin(long id, long tag, long length, int code, int channel, boolean eager) {
     requireWelcomed();
-    require(connection.transfers.get(id) == null, "it began a transfer twice");
+    require(session.source.transfer(id) == null, "it began a transfer twice");
     if (channel == Wire.REPLY) {
-      require(connection.repliesDue > 0, "it replied to no call");
-      PendingCall.checkReply(code, length);
-      connection.repliesDue--;
+      session.caller.admitReply(code, length);
     } else {
       connection.flow.admitMessage(eager ? length : 0);
       if (!eager && length <= engine.settings.eagerBytes()) {
@@ -92,14 +75,13 @@ final class Arrivals implements FrameSink {
       }
     }
     engine.counters.add(Counter.MESSAGES_RECEIVED, 1);
-    Inbound message = engine.matching.open(connection, channel, tag, length, eager);
-    message.code = code;
-    message.track(id);
+    Inbound message = engine.matching.open(session.source, channel, tag, length, eager);
+    message.track(id, code);
     if (channel == Wire.REPLY) {
-      PendingCall.onReply(engine, message);
+      session.caller.onReply(message);
     } else if (channel == Wire.CALL) {
-      engine.calls.onCall(message);
-    } else if (connection.closing.isAskedFor()) {
+      engine.calls.onCall(session.callee, message);
+    } else if (connection.isCloseAskedFor()) {
       message.drop();
     } else {
       engine.matching.onBegin(message);
@@ -120,51 +102,52 @@ final class Arrivals implements FrameSink {
   public void onAbort(long id) {
     requireWelcomed();
     // It may have crossed our discard or stop.
-    Inbound message = connection.transfers.get(id);
+    Inbound message = session.source.transfer(id);
     if (message != null) {
       message.lose(Status.WITHDRAWN, "the sender withdrew the message");
-      engine.calls.admit(connection);
+      engine.calls.admit(session.callee);
     }
   }
 
   @Override
   public void onGrant(long id, long length, long address, int key, int flags) {
     requireWelcomed();
-    connection.sender.onGrant(id, length, address, key, flags);
+    engine.sender.onGrant(connection, id, length, address, key, flags);
   }
 
   @Override
   public void onStop(long id) {
     requireWelcomed();
-    connection.sender.onStop(id);
+    engine.sender.onStop(connection, id);
   }
 
   @Override
   public void onHello(boolean last, MemorySegment token) {
-    connection.handshake.onHello(last, token);
+    session.handshake.onHello(last, token);
   }
 
   @Override
   public void onWelcome() {
-    connection.handshake.onWelcome();
+    session.handshake.onWelcome();
   }
 
   @Override
   public void onRefuse(String reason) {
-    connection.handshake.onRefuse(reason);
-    deaf = true;
+    session.handshake.onRefuse(reason);
   }
 
   @Override
   public void onClose(int sequence) {
     requireWelcomed();
-    connection.lifecycle.onGoodbye(sequence);
-    deaf = true;
+    if (connection.isCloseAskedFor()) {
+      engine.counters.hit(Probe.SIMULTANEOUS_CLOSE);
+    }
+    session.lifecycle.onGoodbye(sequence);
   }
 
   private Inbound transfer(long id) {
     requireWelcomed();
-    Inbound message = connection.transfers.get(id);
+    Inbound message = session.source.transfer(id);
     if (message == null) {
       throw new MalformedException("it continued a transfer that it never began");
     }
@@ -173,7 +156,7 @@ final class Arrivals implements FrameSink {
 
   private void requireWelcomed() {
     require(
-        connection.handshake.isDone() && !deaf,
+        connection.isHandshakeDone() && connection.isListening(),
         "it spoke before the handshake or after its goodbye");
   }
 }

@@ -1,6 +1,7 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.Settings;
+import dev.twinwire.core.operation.Request;
 import dev.twinwire.core.pin.PinBudget;
 import dev.twinwire.core.stats.Counter;
 import dev.twinwire.spi.TransportException;
@@ -27,21 +28,20 @@ final class Audit {
    */
   static List<String> checkInvariants(Engine engine, PinBudget budget) {
     Audit audit = new Audit(engine);
-    List<Connection> all = engine.connections.all.toList();
+    List<Session> all = engine.sessions.all.toList();
     Settings settings = engine.settings;
     audit.same(
         "spare work",
         engine.sizing.spareWork(),
-        engine.spareWork + all.stream().mapToLong(c -> c.sendQueue.borrowed()).sum());
+        engine.work.spare() + all.stream().mapToLong(c -> c.sendQueue.borrowed()).sum());
     audit.same(
         "shared bytes",
         settings.sharedUnexpectedBytes(),
-        engine.sharedBytes.spare() + all.stream().mapToLong(c -> c.flow.share()).sum());
+        engine.sharedBytes.spare() + all.stream().mapToLong(c -> c.connection.flow.share()).sum());
     audit.same("endpoints", all.size(), audit.count(Counter.ENDPOINTS));
-    audit.same(
-        "live requests", engine.requests.map.live().size(), audit.count(Counter.LIVE_REQUESTS));
+    audit.same("live requests", engine.requests.live().size(), audit.count(Counter.LIVE_REQUESTS));
     audit.within("endpoints", all.size(), engine.sizing.maxEndpoints());
-    audit.within("spare work", engine.spareWork, engine.sizing.spareWork());
+    audit.within("spare work", engine.work.spare(), engine.sizing.spareWork());
     audit.within("pinned bytes", audit.count(Counter.PINNED_BYTES), budget.used());
     audit.within("the pin budget", budget.used(), budget.limit());
     audit.within("cached bytes", engine.memory.cache.bytes(), settings.cacheBytes());
@@ -49,11 +49,11 @@ final class Audit {
     audit.within(
         "unexpected messages",
         audit.count(Counter.UNEXPECTED_MESSAGES),
-        all.stream().mapToLong(c -> c.flow.messagesHeld()).sum());
+        all.stream().mapToLong(c -> c.connection.flow.messagesHeld()).sum());
     audit.within(
         "unexpected bytes",
         audit.count(Counter.UNEXPECTED_BYTES),
-        all.stream().mapToLong(c -> c.flow.ledger().bytes().held()).sum());
+        all.stream().mapToLong(c -> c.connection.flow.ledger().bytes().held()).sum());
     return audit.findings;
   }
 
@@ -63,12 +63,12 @@ final class Audit {
    */
   static List<String> dismantle(Engine engine) {
     Audit audit = new Audit(engine);
-    audit.none("requests", engine.requests.map.live().stream().map(Request::describe).toList());
-    audit.none("endpoints", engine.connections.all.toList());
+    audit.none("requests", engine.requests.live().stream().map(Request::describe).toList());
+    audit.none("endpoints", engine.sessions.all.toList());
     audit.close(engine.poller::close);
     engine.staging.tidy();
     engine.memory.reclaimAll();
-    engine.matching.stashes.clear();
+    engine.stashes.clear();
     audit.none("buffers", sizes(engine.memory.buffers.close()));
     audit.none("packet buffers", sizes(engine.memory.wire.close()));
     for (Counter counter :

@@ -14,10 +14,15 @@ import dev.twinwire.Settings;
 import dev.twinwire.Statistics;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
+import dev.twinwire.core.device.Nic;
 import dev.twinwire.core.inspect.Inspection;
 import dev.twinwire.core.inspect.Ledger;
 import dev.twinwire.core.inspect.Observer;
 import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.core.message.AbstractInbox;
+import dev.twinwire.core.message.Source;
+import dev.twinwire.core.operation.Door;
+import dev.twinwire.core.operation.Request;
 import dev.twinwire.core.pin.PinBudget;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.spi.Backend;
@@ -35,6 +40,7 @@ import org.jspecify.annotations.Nullable;
 /** A worker: the user's calls, passed on to the engine's parts. */
 public final class BareWorker extends AbstractInbox implements Worker, Inspection {
   private final Engine engine;
+  private final Door door;
   private final DutyCycle cycle;
   private final PinBudget budget;
   private final InetAddress address;
@@ -45,7 +51,9 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   private @Nullable AssertionError callbackError;
 
   private BareWorker(Engine engine, PinBudget budget, Consumer<BareWorker> onClosed) {
+    super(engine.matching);
     this.engine = engine;
+    door = engine.door;
     this.budget = budget;
     this.onClosed = onClosed;
     cycle = new DutyCycle(engine);
@@ -70,16 +78,11 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
 
   /** Returns whether the calling thread may use it. */
   public boolean belongsToThisThread() {
-    return engine.isOwner();
+    return door.isOwner();
   }
 
   @Override
-  Engine engine() {
-    return engine;
-  }
-
-  @Override
-  @Nullable Connection source() {
+  protected @Nullable Source source() {
     return null;
   }
 
@@ -99,29 +102,29 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     if (port < 0 || port > 0xFFFF) {
       throw new IllegalArgumentException("a port is 0 to 65535, not " + port);
     }
-    return engine.connections.listen(port, Objects.requireNonNull(handler, "handler"));
+    return engine.sessions.listen(port, Objects.requireNonNull(handler, "handler"));
   }
 
   @Override
   public Endpoint connect(InetSocketAddress peer, byte[] token, Completion completion) {
-    engine.checkOpen(completion);
+    door.checkOpen(completion);
     checkNotClosing();
-    return engine.connections.connect(peer, token, completion);
+    return engine.sessions.connect(peer, token, completion);
   }
 
   @Override
   public Buffer allocate(long bytes) {
-    engine.checkOpen();
+    door.checkOpen();
     if (bytes < 0) {
       throw new IllegalArgumentException("a buffer's size must not be negative: " + bytes);
     }
-    return new PoolBuffer(engine, engine.memory.buffers.allocate(bytes));
+    return new PoolBuffer(door, engine.counters, engine.memory.buffers.allocate(bytes));
   }
 
   @Override
   @SuppressWarnings("MustBeClosedChecker") // The pool arena owns it.
   public Arena newArena() {
-    engine.checkOpen();
+    door.checkOpen();
     PoolArena arena = new PoolArena(Arena.ofConfined(), this::allocate);
     arenas.add(arena.link);
     return arena;
@@ -134,26 +137,26 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
 
   @Override
   public void handle(int handlerId, @Nullable CallHandler handler) {
-    engine.checkOpen();
+    door.checkOpen();
     engine.calls.handle(handlerId, handler);
   }
 
   @Override
   public boolean cancel(long id) {
-    engine.checkThread();
+    door.checkThread();
     Request request = engine.requests.pending(id);
     if (request != null) {
-      engine.cancellation.cancel(request, Status.CANCELLED);
+      request.cancel(Status.CANCELLED);
     }
     return request != null;
   }
 
   @Override
   public boolean setTimeout(long id, long timeoutNanos) {
-    engine.checkThread();
+    door.checkThread();
     Request request = engine.requests.pending(id);
     if (request != null) {
-      engine.cancellation.setTimeout(request, timeoutNanos);
+      request.setTimeout(timeoutNanos);
     }
     return request != null;
   }
@@ -161,7 +164,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   @Override
   public int progress() {
     checkOutsideCallback();
-    if (engine.isClosed()) {
+    if (door.isClosed()) {
       return 0;
     }
     int work = turn();
@@ -174,14 +177,14 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   @Override
   public void awaitWork(long timeoutNanos) {
     checkOutsideCallback();
-    engine.checkOpen();
+    door.checkOpen();
     cycle.sleep(timeoutNanos);
   }
 
   @Override
   public Result await(long id) {
     checkOutsideCallback();
-    if (engine.requests.map.get(id) == null) {
+    if (!engine.requests.isLive(id)) {
       throw new IllegalArgumentException(
           id == BUSY
               ? "no request was started, because the worker was busy; make progress and try again"
@@ -231,15 +234,15 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
 
   @Override
   public String describePending() {
-    engine.checkThread();
+    door.checkThread();
     return engine.requests.describe();
   }
 
   @Override
   public void close() {
-    engine.checkThread();
+    door.checkThread();
     closeAskedFor = true;
-    if (!inProgress && !engine.isClosed()) {
+    if (!inProgress && !door.isClosed()) {
       shutDown();
     }
   }
@@ -256,18 +259,19 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
 
   @Override
   public void wrapCountersSoon() {
-    engine.wrapsSoon = true;
-    engine.requests.map.wrapSoon();
+    engine.sessions.wrapSequencesSoon();
+    engine.requests.wrapIdsSoon();
   }
 
   @Override
   public void observe(Observer observer) {
-    engine.observer = observer;
+    engine.sender.observe(observer);
+    engine.matching.observe(observer);
   }
 
   @Override
   public Ledger ledger(Endpoint endpoint) {
-    return ((Connection) endpoint).flow.ledger();
+    return ((BareEndpoint) endpoint).session.connection.flow.ledger();
   }
 
   @Override
@@ -295,13 +299,13 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   }
 
   private void shutDown() {
-    if (engine.state == Engine.State.OPEN) {
-      engine.state = Engine.State.CLOSING;
-      engine.connections.closeListeners();
-      engine.connections.all.toList().forEach(connection -> connection.closing.begin());
+    if (door.isOpen()) {
+      door.enter(Door.State.CLOSING);
+      engine.sessions.closeListeners();
+      engine.sessions.all.toList().forEach(session -> session.closing.begin());
     }
     boolean interrupted = false;
-    while (engine.connections.hasLive()) {
+    while (engine.sessions.hasLive()) {
       // A set flag would turn sleeping into spinning.
       interrupted |= Thread.interrupted();
       if (closingTurn() == 0) {
@@ -313,14 +317,14 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     }
     // Callbacks that succeeded get their turn while they may still start the next operation.
     closingTurn();
-    engine.state = Engine.State.SEALED;
+    door.enter(Door.State.SEALED);
     engine.matching.unpostAnySource(Status.CLOSED, "");
     engine.matching.dropClaimed();
     engine.exposures.revokeAll();
     while (engine.requests.hasEnded()) {
       closingTurn();
     }
-    engine.state = Engine.State.CLOSED;
+    door.enter(Door.State.CLOSED);
     arenas.toList().forEach(PoolArena::onWorkerClosed);
     List<String> leaks = Audit.dismantle(engine);
     onClosed.accept(this);
@@ -334,14 +338,14 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   }
 
   private void checkNotClosing() {
-    engine.checkOpen();
-    if (engine.state != Engine.State.OPEN) {
+    door.checkOpen();
+    if (!door.isOpen()) {
       throw new IllegalStateException("this worker is closing");
     }
   }
 
   private void checkOutsideCallback() {
-    engine.checkThread();
+    door.checkThread();
     if (inProgress) {
       throw new IllegalStateException(
           "a callback may not make progress or wait; start the operation and return");

@@ -31,30 +31,29 @@ final class DutyCycle implements Waiter {
 
   /** Does one turn. If it returns 0, timers and events have been looked at too. */
   int turn() {
-    boolean refusedBefore = engine.refused;
-    engine.refused = false;
-    engine.posts = 0;
+    boolean refusedBefore = engine.work.wasRefused();
+    engine.work.startTurn();
     // What the user queued leaves first, and what callbacks queue leaves last.
-    engine.connections.advanceReady();
+    engine.sessions.advanceReady();
     int work = engine.poller.poll();
     if (work == 0 || --turnsUntilTick < 0) {
       turnsUntilTick = BUSY_TURNS_PER_TICK;
       work += tick();
     }
     work += engine.requests.deliver();
-    engine.connections.advanceReady();
-    boolean more = engine.refused ? !refusedBefore : hasWork();
-    return work + engine.posts + (more ? 1 : 0);
+    engine.sessions.advanceReady();
+    boolean more = engine.work.wasRefused() ? !refusedBefore : hasWork();
+    return work + engine.work.posts() + (more ? 1 : 0);
   }
 
   void sleep(long timeoutNanos) {
     if (engine.requests.hasEnded()
-        || engine.connections.hasNewDrain()
-        || (!engine.refused && hasWork())) {
+        || engine.sessions.hasNewDrain()
+        || (!engine.work.wasRefused() && hasWork())) {
       return;
     }
     turnsUntilTick = 0;
-    if (engine.deviceFailure == null) {
+    if (engine.poller.deviceFailure() == null) {
       engine.nic.completions().arm();
       if (engine.poller.poll() > 0) {
         return;
@@ -63,7 +62,10 @@ final class DutyCycle implements Waiter {
     long nanos = Math.min(timeoutNanos, engine.timers.nanosUntilNext(engine.host.nanoTime()));
     callerHasDeadline = timeoutNanos != Long.MAX_VALUE;
     if (nanos > 0) {
-      engine.nic.device().await(engine.refused ? Math.min(nanos, RETRY_NANOS) : nanos, this);
+      engine
+          .nic
+          .device()
+          .await(engine.work.wasRefused() ? Math.min(nanos, RETRY_NANOS) : nanos, this);
     }
   }
 
@@ -84,18 +86,18 @@ final class DutyCycle implements Waiter {
 
   private boolean hasWork() {
     return engine.requests.hasEnded()
-        || engine.connections.hasNewDrain()
-        || !engine.connections.ready.isEmpty();
+        || engine.sessions.hasNewDrain()
+        || !engine.sessions.ready.isEmpty();
   }
 
   private int tick() {
     long now = engine.host.nanoTime();
     int work = engine.poller.pollEvents(now);
-    if (engine.connections.isAnyDraining() || engine.timers.nanosUntilNext(now) == 0) {
+    if (engine.sessions.isAnyDraining() || engine.timers.nanosUntilNext(now) == 0) {
       // What has arrived counts before any time-out, and before a queue pair is destroyed.
       work += engine.poller.pollAll();
       work += engine.timers.fire(now);
-      work += engine.connections.reap();
+      work += engine.sessions.reap();
     }
     engine.memory.cache.reap();
     return work;

@@ -10,11 +10,11 @@ public final class FrontSupport {
 
   /** Returns the one object that accompanies an endpoint for its whole life, if it has been set. */
   public static @Nullable Object companion(Endpoint endpoint) {
-    return ((Connection) endpoint).companion;
+    return ((BareEndpoint) endpoint).companion;
   }
 
   public static void setCompanion(Endpoint endpoint, Object companion) {
-    ((Connection) endpoint).companion = companion;
+    ((BareEndpoint) endpoint).companion = companion;
   }
 
   /** Leaves a buffer's pages mapped for good, because a view of them cannot be ended. */

@@ -1,6 +1,10 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.Status;
+import dev.twinwire.core.device.Nic;
+import dev.twinwire.core.device.ReceiveRing;
+import dev.twinwire.core.device.Sizing;
+import dev.twinwire.core.device.WorkId;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.core.wire.Greeting;
@@ -28,6 +32,7 @@ final class Poller {
   private final WorkCompletion[] completions = WorkCompletion.array(BATCH);
   private final WorkRequest[] receives = new WorkRequest[BATCH];
   private final Chain<ReceiveRing> hungry = new Chain<>();
+  private @Nullable String deviceFailure;
 
   Poller(Engine engine, Nic nic) {
     this.engine = engine;
@@ -45,6 +50,11 @@ final class Poller {
       sharedRing.fill(engine.memory.wire, engine.sizing.packetBytes());
       supply(sharedRing);
     }
+  }
+
+  /** Returns why the device is of no more use; null while it works. */
+  @Nullable String deviceFailure() {
+    return deviceFailure;
   }
 
   /** Posts a new ring's buffers. */
@@ -68,7 +78,7 @@ final class Poller {
    * it.
    */
   void onUndrainedDestroyed() {
-    if (sharedRing == null || engine.deviceFailure != null) {
+    if (sharedRing == null || deviceFailure != null) {
       return;
     }
     Sizing sizing = engine.sizing;
@@ -80,7 +90,7 @@ final class Poller {
 
   /** Handles one batch of completions, and returns how many. */
   int poll() {
-    if (engine.deviceFailure != null) {
+    if (deviceFailure != null) {
       return 0;
     }
     int count;
@@ -134,35 +144,35 @@ final class Poller {
   private void handle(WorkCompletion completion) {
     long id = completion.id();
     long serial = WorkId.serial(id);
-    Connection connection = engine.connections.byQueuePair(completion.queuePair());
-    if (connection != null && serial != WorkId.SHARED && serial != connection.serial) {
+    Session session = engine.sessions.byQueuePair(completion.queuePair());
+    if (session != null && serial != WorkId.SHARED && serial != session.connection.serial) {
       return;
     }
     boolean succeeded = completion.status() == WorkStatus.SUCCESS;
-    Block packet = WorkId.isReceive(id) ? takePacket(id, connection) : null;
-    if (connection == null) {
+    Block packet = WorkId.isReceive(id) ? takePacket(id, session) : null;
+    if (session == null) {
       return;
     }
     if (packet == null) {
-      connection.sendQueue.onCompletion(completion.status());
+      session.sendQueue.onCompletion(completion.status());
     } else if (succeeded) {
-      connection.arrivals.onPacket(packet, completion);
+      session.arrivals.onPacket(packet, completion);
     } else {
-      connection.lifecycle.onWorkFailed(completion.status());
+      session.connection.onWorkFailed(completion.status());
     }
-    connection.onCompletion();
+    session.onCompletion();
   }
 
-  private @Nullable Block takePacket(long id, @Nullable Connection connection) {
+  private @Nullable Block takePacket(long id, @Nullable Session session) {
     boolean shared = WorkId.serial(id) == WorkId.SHARED;
-    ReceiveRing ring = shared ? sharedRing : connection == null ? null : connection.ownRing;
+    ReceiveRing ring = shared ? sharedRing : session == null ? null : session.ownRing;
     if (ring == null) {
       return null;
     }
     Block packet = ring.complete(WorkId.slot(id));
     if (ring.isHungry()
         && !ring.link.isLinked()
-        && (shared || !Objects.requireNonNull(connection).lifecycle.isEnding())) {
+        && (shared || !Objects.requireNonNull(session).connection.isEnding())) {
       hungry.add(ring.link);
     }
     return packet;
@@ -173,7 +183,7 @@ final class Poller {
       ReceiveRing ring = Objects.requireNonNull(hungry.poll());
       try {
         if (!ring.post(receives)) {
-          engine.noteRefusal();
+          engine.work.noteRefusal();
           hungry.add(ring.link);
         }
       } catch (TransportException e) {
@@ -186,9 +196,9 @@ final class Poller {
   private void handle(Event event) {
     switch (event) {
       case Event.ConnectRequested(Acceptor acceptor, ConnectRequest request) ->
-          engine.connections.onConnectRequested(acceptor, request);
+          engine.sessions.onConnectRequested(acceptor, request);
       case Event.Established(int queuePair, byte[] data) ->
-          on(queuePair, connection -> connection.handshake.onEstablished(data));
+          on(queuePair, session -> session.handshake.onEstablished(data));
       case Event.Rejected(int queuePair, boolean nobodyListens, byte[] data) -> {
         if (nobodyListens) {
           fail(queuePair, Status.UNREACHABLE, "nobody listens there");
@@ -199,17 +209,19 @@ final class Poller {
       case Event.Unreachable(int queuePair, String cause) ->
           on(
               queuePair,
-              connection ->
+              session ->
                   fail(
                       queuePair,
-                      connection.handshake.isDone() ? Status.PEER_FAILED : Status.UNREACHABLE,
+                      session.connection.isHandshakeDone()
+                          ? Status.PEER_FAILED
+                          : Status.UNREACHABLE,
                       cause));
       case Event.Disconnected(int queuePair) ->
           fail(queuePair, Status.PEER_FAILED, "it died or aborted the connection");
       case Event.QueuePairFailed(int queuePair, String cause) ->
           fail(queuePair, Status.PEER_FAILED, cause);
       case Event.LastReceiveReached(int queuePair) ->
-          on(queuePair, connection -> connection.lifecycle.onLastReceiveReached());
+          on(queuePair, session -> session.lifecycle.onLastReceiveReached());
       case Event.CompletionQueueOverrun _ ->
           onDeviceFailed("the device's completion queue overran");
       case Event.DeviceFailed(String cause) -> {
@@ -221,27 +233,23 @@ final class Poller {
     }
   }
 
-  private void on(int queuePair, Consumer<Connection> action) {
-    Connection connection = engine.connections.byQueuePair(queuePair);
-    if (connection != null) {
-      action.accept(connection);
+  private void on(int queuePair, Consumer<Session> action) {
+    Session session = engine.sessions.byQueuePair(queuePair);
+    if (session != null) {
+      action.accept(session);
     }
   }
 
   private void fail(int queuePair, Status status, String cause) {
     on(
         queuePair,
-        connection -> connection.lifecycle.fail(status, connection.describePeer() + ": " + cause));
+        session -> session.fail(status, session.connection.describePeer() + ": " + cause));
   }
 
   private void onDeviceFailed(String cause) {
-    engine.deviceFailure = cause;
-    engine.connections.closeListeners();
-    engine
-        .connections
-        .all
-        .toList()
-        .forEach(connection -> connection.lifecycle.onDeviceFailed(cause));
-    engine.matching.unpostAnySource(Status.DEVICE_FAILED, cause);
+    deviceFailure = cause;
+    engine.sessions.closeListeners();
+    engine.sessions.all.toList().forEach(session -> session.lifecycle.onDeviceFailed(cause));
+    engine.matching.onDeviceFailed(cause);
   }
 }

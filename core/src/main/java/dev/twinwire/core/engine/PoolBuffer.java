@@ -1,8 +1,10 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.Buffer;
+import dev.twinwire.core.operation.Door;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counter;
+import dev.twinwire.core.stats.Counters;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -11,15 +13,17 @@ import org.jspecify.annotations.Nullable;
  * One allocation's handle. It is never reused, so a second free cannot hit the block's next owner.
  */
 final class PoolBuffer implements Buffer {
-  private final Engine engine;
+  private final Door door;
+  private final Counters counters;
   private final MemorySegment segment;
   private @Nullable Block block;
 
-  PoolBuffer(Engine engine, Block block) {
-    this.engine = engine;
+  PoolBuffer(Door door, Counters counters, Block block) {
+    this.door = door;
+    this.counters = counters;
     this.block = block;
     segment = block.segment();
-    engine.counters.add(Counter.LIVE_BUFFERS, 1);
+    counters.add(Counter.LIVE_BUFFERS, 1);
   }
 
   @Override
@@ -33,14 +37,14 @@ final class PoolBuffer implements Buffer {
 
   @Override
   public void close() {
-    engine.checkThread();
+    door.checkThread();
     Block freed = block;
     if (freed == null) {
       throw new IllegalStateException("this buffer has already been freed; close it once");
     }
     block = null;
-    engine.counters.add(Counter.LIVE_BUFFERS, -1);
-    if (!engine.isClosed()) {
+    counters.add(Counter.LIVE_BUFFERS, -1);
+    if (!door.isClosed()) {
       freed.free();
     }
   }

@@ -1,4 +1,4 @@
-/** Descriptors of exposed memory, and the checks of an access against one. */
+/** Exposed memory, its descriptors, and the reads, writes and atomics on a peer's. */
 @NullMarked
 package dev.twinwire.core.onesided;
 

@@ -1,0 +1,5 @@
+/** A connection's identity and stage, below all that sends or receives on it. */
+@NullMarked
+package dev.twinwire.core.connection;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,34 @@
+package dev.twinwire.core.device;
+
+/**
+ * The id of a work request: {@code | connection serial | receive slot: 17 | is receive: 1 |}.
+ * Serials are never reused, so a completion that outlives its queue pair reaches nobody. Serial 0
+ * is the shared receive queue. Sends need no slot, since they complete in order.
+ */
+public final class WorkId {
+  public static final long SHARED = 0;
+
+  private static final int SLOT_BITS = 17;
+
+  private WorkId() {}
+
+  public static long send(long serial) {
+    return serial << (SLOT_BITS + 1);
+  }
+
+  static long receive(long serial, int slot) {
+    return send(serial) | (long) slot << 1 | 1;
+  }
+
+  public static boolean isReceive(long id) {
+    return (id & 1) != 0;
+  }
+
+  public static long serial(long id) {
+    return id >>> (SLOT_BITS + 1);
+  }
+
+  public static int slot(long id) {
+    return (int) (id >>> 1) & ((1 << SLOT_BITS) - 1);
+  }
+}

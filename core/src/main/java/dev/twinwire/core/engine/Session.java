@@ -1,0 +1,184 @@
+package dev.twinwire.core.engine;
+
+import dev.twinwire.Settings;
+import dev.twinwire.Status;
+import dev.twinwire.core.call.Callee;
+import dev.twinwire.core.call.Caller;
+import dev.twinwire.core.connection.Connection;
+import dev.twinwire.core.device.ReceiveRing;
+import dev.twinwire.core.flow.FlowControl;
+import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.core.lifecycle.Closing;
+import dev.twinwire.core.lifecycle.Handshake;
+import dev.twinwire.core.lifecycle.Keepalive;
+import dev.twinwire.core.lifecycle.Lifecycle;
+import dev.twinwire.core.message.Source;
+import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.stats.Counters;
+import dev.twinwire.core.transmit.Outbox;
+import dev.twinwire.core.transmit.Packets;
+import dev.twinwire.core.transmit.SendQueue;
+import dev.twinwire.core.util.Chain;
+import dev.twinwire.core.util.Timers;
+import dev.twinwire.core.wire.Greeting;
+import dev.twinwire.spi.QueuePair;
+import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/** The parts of one connection: the order in which they get to send, and in which they end. */
+final class Session implements Connection.Owner, Lifecycle.Owner {
+  final BareEndpoint endpoint;
+  final Connection connection;
+  final @Nullable ReceiveRing ownRing;
+  final SendQueue sendQueue;
+  final Outbox outbox;
+  final Source source;
+  final Caller caller;
+  final Callee callee;
+  final Lifecycle lifecycle;
+  final Closing closing;
+  final Handshake handshake;
+  final Arrivals arrivals;
+
+  /** Its place among all connections, and among those that drain. */
+  final Chain.Link<Session> member = new Chain.Link<>(this);
+
+  final Chain.Link<Session> drainLink = new Chain.Link<>(this);
+
+  private final Engine engine;
+  private final Packets packets;
+  private final Keepalive keepalive;
+
+  Session(
+      Engine engine,
+      Greeting own,
+      InetSocketAddress peer,
+      QueuePair queuePair,
+      Block reserve,
+      @Nullable ReceiveRing ownRing) {
+    this.engine = engine;
+    this.ownRing = ownRing;
+    Settings settings = engine.settings;
+    Timers timers = engine.timers;
+    Counters counters = engine.counters;
+    FlowControl flow = new FlowControl(own, engine.sharedBytes, counters);
+    endpoint = new BareEndpoint(engine, this, peer);
+    connection =
+        new Connection(own.connection(), queuePair, flow, endpoint, this, engine.sessions.ready);
+    sendQueue =
+        new SendQueue(connection, reserve, engine.work, engine.staging, engine.sizing, counters);
+    packets = new Packets(connection, sendQueue, own);
+    outbox = new Outbox(connection, packets);
+    source = new Source(connection, packets.control);
+    caller = new Caller(outbox, engine.requests, engine.sender, settings);
+    callee = new Callee(outbox);
+    keepalive = new Keepalive(connection, packets, timers, settings, counters);
+    lifecycle = new Lifecycle(outbox, ownRing, keepalive, this, timers, settings);
+    closing = new Closing(outbox, lifecycle, engine.requests, timers, settings, counters);
+    handshake = new Handshake(outbox, lifecycle, closing, engine.requests, counters);
+    arrivals = new Arrivals(engine, this, connection);
+  }
+
+  /** Has it advanced if a completion may have let something go on. Most leave nothing to do. */
+  void onCompletion() {
+    keepalive.onSignOfLife();
+    if (!connection.isInService()
+        || outbox.size() > 0
+        || !packets.control.isEmpty()
+        || packets.isOpen()
+        || keepalive.isProbeDue()
+        || connection.flow.mustReturnPackets()
+        || connection.flow.mustReturnBudget()) {
+      connection.markReady();
+    }
+  }
+
+  /** Does everything that can be done without waiting. */
+  void advance() {
+    if (!connection.transmits()) {
+      return;
+    }
+    if (connection.stage() != Connection.Stage.PARTING) {
+      pack();
+    }
+    packets.flushAndReturnCredits();
+    if (connection.isOpen()) {
+      keepalive.probeIfDue();
+      outbox.completeFlushes();
+    }
+    closing.advance();
+  }
+
+  /** The one place where a connection ends, once it has drained. */
+  void tearDown() {
+    if (!lifecycle.destroyQueuePair()) {
+      engine.poller.onUndrainedDestroyed();
+    }
+    lifecycle.close();
+    Status status = connection.status();
+    String detail = connection.detail();
+    handshake.fail(status, detail);
+    // Sends go first, so that a call knows whether it can have had an effect.
+    outbox.failAll(status, detail);
+    source.failAll(status, detail);
+    caller.failAll(status, detail);
+    engine.calls.onConnectionLost(callee);
+    endpoint.onClosed();
+    closing.finish();
+    if (connection.flow.messagesHeld() > 0) {
+      engine.counters.hit(Probe.MESSAGE_OUTLIVED_ENDPOINT);
+    }
+  }
+
+  @Override
+  public void push() {
+    connection.markReady();
+    if (sendQueue.isIdle()) {
+      advance();
+    } else if (connection.isOpen()) {
+      pack();
+    }
+  }
+
+  @Override
+  public void fail(Status cause, String text) {
+    lifecycle.fail(cause, text);
+  }
+
+  @Override
+  public void onConsumed() {
+    if (connection.isClosed()) {
+      engine.sessions.retireIfSpent(this);
+    } else {
+      connection.markReady();
+    }
+  }
+
+  @Override
+  public void onCloseAskedFor() {
+    source.unpostAll(Status.CLOSED, "");
+    engine.matching.dropUnexpected(source);
+    engine.calls.admit(callee);
+  }
+
+  @Override
+  public boolean expectsMore() {
+    return source.hasReceives() || caller.size() > 0;
+  }
+
+  @Override
+  public void onDrainStarted() {
+    engine.sessions.startDraining(this);
+  }
+
+  @Override
+  public String toString() {
+    return connection.toString();
+  }
+
+  private void pack() {
+    if (handshake.write() && packets.control.writeTo(packets)) {
+      outbox.pump();
+    }
+  }
+}

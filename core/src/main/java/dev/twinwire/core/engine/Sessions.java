@@ -1,0 +1,263 @@
+package dev.twinwire.core.engine;
+
+import dev.twinwire.AcceptHandler;
+import dev.twinwire.Completion;
+import dev.twinwire.Endpoint;
+import dev.twinwire.LimitException;
+import dev.twinwire.Listener;
+import dev.twinwire.Status;
+import dev.twinwire.core.device.ReceiveRing;
+import dev.twinwire.core.device.Sizing;
+import dev.twinwire.core.lifecycle.ListeningPort;
+import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.stats.Counter;
+import dev.twinwire.core.util.Chain;
+import dev.twinwire.core.util.IntQueue;
+import dev.twinwire.core.util.LongMap;
+import dev.twinwire.core.wire.Greeting;
+import dev.twinwire.core.wire.MalformedException;
+import dev.twinwire.core.wire.Wire;
+import dev.twinwire.spi.Acceptor;
+import dev.twinwire.spi.ConnectRequest;
+import dev.twinwire.spi.QueuePair;
+import dev.twinwire.spi.QueuePairSpec;
+import dev.twinwire.spi.TransportException;
+import java.net.InetSocketAddress;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A worker's connections and listeners: makes them, finds them, and lets them go. */
+final class Sessions {
+  private static final int INLINE_BYTES = 128;
+  private static final int SEQUENCE_NEAR_WRAP = Integer.MAX_VALUE - 5;
+
+  /** The queue pairs of those that may have something to send. Idle ones cost nothing. */
+  final IntQueue ready = new IntQueue();
+
+  /** Those that count against the limit: the live, and the closed that still hold messages. */
+  final Chain<Session> all = new Chain<>();
+
+  private final Engine engine;
+  private final LongMap<Session> live = new LongMap<>();
+  private final Chain<Session> draining = new Chain<>();
+  private final Map<Integer, ListeningPort> listeners = new LinkedHashMap<>();
+  private long lastSerial;
+  private int firstSequence;
+  private boolean drainStarted;
+
+  Sessions(Engine engine) {
+    this.engine = engine;
+  }
+
+  void wrapSequencesSoon() {
+    firstSequence = SEQUENCE_NEAR_WRAP;
+  }
+
+  @Nullable Session byQueuePair(int number) {
+    return live.get(number);
+  }
+
+  boolean hasLive() {
+    return live.size() > 0;
+  }
+
+  Listener listen(int port, AcceptHandler handler) {
+    ListeningPort listener =
+        new ListeningPort(engine.door, engine.nic.device().listen(port), handler, this::forget);
+    listeners.put(listener.address().getPort(), listener);
+    return listener;
+  }
+
+  private void forget(ListeningPort listener) {
+    listeners.remove(listener.address().getPort());
+  }
+
+  void closeListeners() {
+    List.copyOf(listeners.values()).forEach(ListeningPort::close);
+  }
+
+  Endpoint connect(InetSocketAddress peer, byte[] token, Completion completion) {
+    if (peer.isUnresolved() || peer.getPort() == 0) {
+      throw new IllegalArgumentException(
+          "cannot connect to " + peer + "; give a known host and a port above 0");
+    }
+    if (token.length > Wire.LONGEST_TOKEN_BYTES) {
+      throw new IllegalArgumentException(
+          "a token has at most " + Wire.LONGEST_TOKEN_BYTES + " bytes, not " + token.length);
+    }
+    QueuePair queuePair = newQueuePair();
+    Session session = open(peer, queuePair);
+    session.handshake.connect(token, completion);
+    try {
+      queuePair.connect(peer, greeting(session.connection.serial).toBytes());
+    } catch (TransportException e) {
+      session.fail(
+          Status.UNREACHABLE,
+          "cannot reach " + session.connection.describePeer() + ": " + e.getMessage());
+    }
+    return session.endpoint;
+  }
+
+  void onConnectRequested(Acceptor acceptor, ConnectRequest request) {
+    ListeningPort listener = Objects.requireNonNull(listeners.get(acceptor.address().getPort()));
+    Session session = null;
+    try {
+      Greeting greeting = Greeting.parse(request.privateData());
+      QueuePair queuePair = newQueuePair();
+      session = open(request.remoteAddress(), queuePair);
+      request.accept(queuePair, greeting(session.connection.serial).toBytes());
+      session.handshake.accepted(greeting, listener);
+    } catch (MalformedException e) {
+      request.reject(Greeting.rejection(Greeting.WRONG_VERSION));
+    } catch (LimitException | TransportException e) {
+      request.reject(Greeting.rejection(Greeting.FULL));
+      if (session != null) {
+        session.closing.force(Status.PEER_FAILED, "the device could not accept: " + e.getMessage());
+      }
+    }
+  }
+
+  /** Advances those that were ready when it was called. */
+  void advanceReady() {
+    for (int due = ready.size(); due > 0; due--) {
+      // It may be gone, or its number may have a new owner, to whom an extra turn does no harm.
+      Session session = live.get(ready.remove());
+      if (session != null) {
+        session.connection.takeTurn();
+        session.advance();
+      }
+    }
+  }
+
+  void startDraining(Session session) {
+    draining.add(session.drainLink);
+    drainStarted = true;
+  }
+
+  boolean isAnyDraining() {
+    return !draining.isEmpty();
+  }
+
+  /** Returns whether a drain has started that {@link #reap} has not looked at. */
+  boolean hasNewDrain() {
+    return drainStarted;
+  }
+
+  /**
+   * Tears down those that have drained, and returns how many. The completion queue was just
+   * emptied.
+   */
+  int reap() {
+    drainStarted = false;
+    int reaped = 0;
+    for (var link = draining.firstLink(); link != null; ) {
+      Session session = link.owner();
+      link = link.next();
+      if (session.lifecycle.isDrained()) {
+        session.drainLink.unlink();
+        live.remove(session.connection.queuePairNumber);
+        session.tearDown();
+        retireIfSpent(session);
+        reaped++;
+      }
+    }
+    return reaped;
+  }
+
+  /**
+   * Frees a closed connection's place and its share of bytes, once its last message is consumed.
+   */
+  void retireIfSpent(Session session) {
+    if (session.member.isLinked() && session.connection.flow.messagesHeld() == 0) {
+      session.member.unlink();
+      session.connection.flow.close();
+      engine.counters.add(Counter.ENDPOINTS, -1);
+    }
+  }
+
+  private Greeting greeting(long serial) {
+    return new Greeting(
+        engine.sizing.packetWindow(),
+        engine.sizing.packetBytes(),
+        engine.settings.maxUnexpectedMessages(),
+        engine.settings.endpointUnexpectedBytes(),
+        firstSequence,
+        engine.incarnation,
+        serial);
+  }
+
+  private QueuePair newQueuePair() {
+    String failure = engine.poller.deviceFailure();
+    if (failure != null) {
+      throw new TransportException(
+          TransportException.Reason.UNAVAILABLE, failure + "; open a new worker");
+    }
+    Sizing sizing = engine.sizing;
+    if (all.size() >= sizing.maxEndpoints()) {
+      throw new LimitException(
+          "this worker has its "
+              + sizing.maxEndpoints()
+              + " endpoints; close some, or raise Settings.maxEndpoints");
+    }
+    QueuePairSpec spec =
+        QueuePairSpec.builder(engine.nic.completions())
+            .sharedReceiveQueue(engine.nic.sharedQueue())
+            .sendDepth(sizing.sendDepth())
+            .receiveDepth(Math.max(1, sizing.ownReceives()))
+            .maxScatter(sizing.maxScatter())
+            .inlineBytes(INLINE_BYTES)
+            .answerTimeout(engine.settings.peerTimeout())
+            .trafficClass(engine.settings.trafficClass())
+            .build();
+    while (true) {
+      try {
+        return engine.nic.domain().createQueuePair(spec);
+      } catch (TransportException e) {
+        if (e.reason() != TransportException.Reason.NO_RESOURCES) {
+          throw e;
+        }
+        // Queues count as pinned memory on most devices.
+        if (!engine.memory.reclaimOne()) {
+          throw new LimitException(
+              "no room for another queue pair: "
+                  + e.getMessage()
+                  + "; close endpoints, or raise ulimit -l");
+        }
+      }
+    }
+  }
+
+  /** Builds a connection around a queue pair, or destroys that and throws. */
+  private Session open(InetSocketAddress peer, QueuePair queuePair) {
+    long serial = lastSerial + 1;
+    int ownReceives = engine.sizing.ownReceives();
+    ReceiveRing ring = ownReceives == 0 ? null : new ReceiveRing(queuePair, serial, ownReceives);
+    Block reserve;
+    try {
+      if (ring != null) {
+        ring.fill(engine.memory.wire, engine.sizing.packetBytes());
+      }
+      reserve = engine.staging.newReserve();
+    } catch (LimitException e) {
+      queuePair.close();
+      if (ring != null) {
+        ring.free();
+      }
+      throw e;
+    }
+    lastSerial = serial;
+    Session session = new Session(engine, greeting(serial), peer, queuePair, reserve, ring);
+    all.add(session.member);
+    live.put(session.connection.queuePairNumber, session);
+    engine.counters.add(Counter.ENDPOINTS, 1);
+    session.lifecycle.start();
+    engine.poller.provideFor(live.size());
+    if (ring != null) {
+      engine.poller.supply(ring);
+    }
+    return session;
+  }
+}

@@ -1,0 +1,117 @@
+package dev.twinwire.core.memory;
+
+import dev.twinwire.Settings;
+import dev.twinwire.core.cache.RegistrationCache;
+import dev.twinwire.core.cache.Use;
+import dev.twinwire.core.device.Nic;
+import dev.twinwire.core.device.Sizing;
+import dev.twinwire.core.pin.DomainRegistrar;
+import dev.twinwire.core.pin.Pages;
+import dev.twinwire.core.pin.PinBudget;
+import dev.twinwire.core.pin.Registrar;
+import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.pool.BufferPool;
+import dev.twinwire.core.stats.Counters;
+import dev.twinwire.spi.Host;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A worker's pools and cache, and the checks of a user's memory. */
+public final class Memory {
+  public final Registrar registrar;
+
+  /** Packet and bounce buffers. No peer has a key to them. */
+  public final BufferPool wire;
+
+  public final BufferPool buffers;
+  public final RegistrationCache cache;
+
+  final Settings settings;
+  final Sizing sizing;
+  final PinBudget budget;
+  final Counters counters;
+  final Predicate<Payload.Part> isDirectTarget;
+  private long shortagesSeen;
+
+  public Memory(Host host, Nic nic, Settings settings, PinBudget budget, Counters counters) {
+    this.settings = settings;
+    this.sizing = nic.sizing();
+    this.budget = budget;
+    this.counters = counters;
+    Pages pages = sizing.pages();
+    registrar = new DomainRegistrar(nic.domain(), budget, counters, this::reclaimOne);
+    wire =
+        new BufferPool(host, registrar, pages, Use.READ_TARGET.access(), budget.limit(), counters);
+    Use pooled = settings.isolation() ? Use.READ_TARGET : Use.WRITE_TARGET;
+    buffers = new BufferPool(host, registrar, pages, pooled.access(), budget.limit(), counters);
+    long cacheBytes = Math.min(settings.cacheBytes(), budget.limit() / 2);
+    cache = new RegistrationCache(registrar, pages, cacheBytes, settings.cacheEntries(), counters);
+    isDirectTarget =
+        part ->
+            part.length() > sizing.copyBytes()
+                && (part.block() != null
+                    || (settings.zeroCopyReceives() && part.segment().isNative()));
+  }
+
+  /** Checks a user's range, and returns its block if it is pool memory. */
+  public @Nullable Block check(MemorySegment memory, long offset, long length, boolean written) {
+    Objects.checkFromIndexSize(offset, length, memory.byteSize());
+    if (written && memory.isReadOnly()) {
+      throw new IllegalArgumentException(
+          "this operation writes its memory; pass a segment that is not read-only");
+    }
+    if (!memory.scope().isAlive()) {
+      throw new IllegalStateException(
+          "this memory's arena is closed; close it after its last request has ended");
+    }
+    if (!memory.isAccessibleBy(Thread.currentThread())) {
+      throw new WrongThreadException(
+          "this memory is confined to another thread; use a shared arena");
+    }
+    return length > 0 && memory.isNative() ? buffers.find(memory.address() + offset, length) : null;
+  }
+
+  /** Checks a user's list, and returns its parts that are not empty. */
+  public List<Payload.Part> check(List<MemorySegment> segments, boolean written) {
+    List<Payload.Part> parts = new ArrayList<>(segments.size());
+    for (MemorySegment segment : segments) {
+      long length = segment.byteSize();
+      Block block = check(segment, 0, length, written);
+      if (block != null) {
+        parts.add(
+            new Payload.Part(
+                block.memory(), segment.address() - block.memory().address(), length, block));
+      } else if (length > 0) {
+        parts.add(new Payload.Part(segment, 0, length, null));
+      }
+    }
+    return parts;
+  }
+
+  /** Gives up one idle registration, if there is one. */
+  public boolean reclaimOne() {
+    return cache.evictOne() || buffers.releaseIdleSlab() || wire.releaseIdleSlab();
+  }
+
+  /** Lets go of what has been idle for a while, and of all that is idle if the budget ran short. */
+  public void tidy() {
+    cache.sweep();
+    buffers.trim();
+    wire.trim();
+    if (shortagesSeen != budget.shortages()) {
+      shortagesSeen = budget.shortages();
+      reclaimAll();
+    }
+  }
+
+  public void reclaimAll() {
+    boolean more = true;
+    while (more) {
+      more = reclaimOne();
+    }
+  }
+}

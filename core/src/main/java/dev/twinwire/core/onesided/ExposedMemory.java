@@ -1,0 +1,160 @@
+package dev.twinwire.core.onesided;
+
+import dev.twinwire.Completion;
+import dev.twinwire.Exposure;
+import dev.twinwire.Status;
+import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.core.operation.Door;
+import dev.twinwire.core.operation.Request;
+import dev.twinwire.core.operation.Requests;
+import dev.twinwire.core.operation.Wait;
+import dev.twinwire.core.pin.PinnedRange;
+import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.transmit.Outbox;
+import dev.twinwire.core.transmit.Packets;
+import dev.twinwire.core.transmit.SendQueue;
+import dev.twinwire.core.util.Chain;
+import dev.twinwire.spi.Window;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** One exposure: its own regions, and if it is for one endpoint, a window on each. */
+final class ExposedMemory implements Exposure {
+  private enum State {
+    EXPOSED,
+    REVOKING,
+    REVOKED
+  }
+
+  final Chain.Link<ExposedMemory> link = new Chain.Link<>(this);
+
+  private final Requests requests;
+  private final Door door;
+  private final @Nullable Block block;
+  private final PinnedRange pins;
+  private final List<Window> windows;
+  private final Descriptor descriptor;
+  private final Set<Bind> binds = new LinkedHashSet<>();
+  private final Queue<Request> revokes = new ArrayDeque<>();
+  private MemorySegment memory;
+  private State state = State.EXPOSED;
+
+  ExposedMemory(
+      Requests requests,
+      Door door,
+      MemorySegment memory,
+      @Nullable Block block,
+      PinnedRange pins,
+      List<Window> windows,
+      Descriptor descriptor) {
+    this.requests = requests;
+    this.door = door;
+    this.memory = memory;
+    this.block = block;
+    this.pins = pins;
+    this.windows = windows;
+    this.descriptor = descriptor;
+    if (block != null) {
+      block.hold();
+    }
+  }
+
+  /** Queues the binds, which later messages of that connection do not overtake. */
+  void bindTo(Outbox outbox) {
+    for (Window window : windows) {
+      Bind bind = requests.start(new Bind(outbox, window), Completion.IGNORE);
+      binds.add(bind);
+      outbox.submit(bind);
+    }
+  }
+
+  boolean isMapped() {
+    return memory.scope().isAlive();
+  }
+
+  @Override
+  public byte[] descriptor() {
+    return descriptor.toBytes();
+  }
+
+  @Override
+  public long revoke(Completion completion) {
+    door.checkOpen(completion);
+    Request request =
+        requests.start(new Wait(requests, null, "revoke", "the device", _ -> {}), completion);
+    revokes.add(request);
+    close();
+    return request.id();
+  }
+
+  @Override
+  public void close() {
+    door.checkThread();
+    if (state == State.EXPOSED) {
+      state = State.REVOKING;
+      List.copyOf(binds).forEach(Bind::revoke);
+    }
+    finishIfUnbound();
+  }
+
+  private void finishIfUnbound() {
+    if (state == State.EXPOSED || !binds.isEmpty()) {
+      return;
+    }
+    if (state == State.REVOKING) {
+      state = State.REVOKED;
+      link.unlink();
+      windows.forEach(Window::close);
+      pins.unpin();
+      memory = MemorySegment.NULL;
+      if (block != null) {
+        block.release();
+      }
+    }
+    while (!revokes.isEmpty()) {
+      revokes.remove().succeed();
+    }
+  }
+
+  private final class Bind extends OneSided {
+    private final Window window;
+
+    Bind(Outbox outbox, Window window) {
+      super(requests);
+      this.window = window;
+      concern(outbox.connection, 0, 0);
+    }
+
+    void revoke() {
+      hit(Probe.REVOKED_WHILE_BINDING);
+      // Nobody is in a hurry: one that is posted is waited for, with no grace to run out.
+      stop(Status.CANCELLED);
+    }
+
+    @Override
+    protected boolean step() {
+      Packets packets = outbox().packets;
+      SendQueue queue = packets.queue;
+      return packets.flush()
+          && queue.hasRoom()
+          && postOnly(packets, queue.blank().bind(queue.workId, window));
+    }
+
+    @Override
+    protected void onEnded() {
+      super.onEnded();
+      binds.remove(this);
+      finishIfUnbound();
+    }
+
+    @Override
+    protected String kind() {
+      return "bind";
+    }
+  }
+}

@@ -1,0 +1,151 @@
+package dev.twinwire.core.onesided;
+
+import dev.twinwire.Exposure;
+import dev.twinwire.LimitException;
+import dev.twinwire.Right;
+import dev.twinwire.core.device.Nic;
+import dev.twinwire.core.memory.Memory;
+import dev.twinwire.core.operation.Door;
+import dev.twinwire.core.operation.Requests;
+import dev.twinwire.core.pin.Pin;
+import dev.twinwire.core.pin.PinnedRange;
+import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.transmit.Outbox;
+import dev.twinwire.core.util.Chain;
+import dev.twinwire.spi.Access;
+import dev.twinwire.spi.Capability;
+import dev.twinwire.spi.TransportException;
+import dev.twinwire.spi.Window;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A worker's exposed memory. */
+public final class Exposures {
+  private final Requests requests;
+  private final Door door;
+  private final Memory pools;
+  private final Nic nic;
+  private final long incarnation;
+  private final Chain<ExposedMemory> open = new Chain<>();
+
+  public Exposures(Requests requests, Door door, Memory pools, Nic nic, long incarnation) {
+    this.requests = requests;
+    this.door = door;
+    this.pools = pools;
+    this.nic = nic;
+    this.incarnation = incarnation;
+  }
+
+  /** Exposes memory to one connection, or with null to all. */
+  public Exposure expose(MemorySegment memory, Set<Right> rights, @Nullable Outbox only) {
+    door.checkOpen();
+    if (rights.isEmpty() || !memory.isNative() || memory.byteSize() == 0) {
+      throw new IllegalArgumentException(
+          "exposing needs at least one right and native memory that is not empty");
+    }
+    if (rights.contains(Right.ATOMIC)) {
+      nic.require(Capability.ATOMICS, "atomics");
+      if (memory.address() % Long.BYTES != 0) {
+        throw new IllegalArgumentException("atomics need memory that is aligned to 8 bytes");
+      }
+    }
+    if (only != null) {
+      nic.require(Capability.MEMORY_WINDOWS, "memory windows, which tie a key to one endpoint");
+    }
+    boolean written = rights.contains(Right.WRITE) || rights.contains(Right.ATOMIC);
+    Block block = pools.check(memory, 0, memory.byteSize(), written);
+    // The user's view of pool memory may die first, and the device must not notice.
+    MemorySegment lasting =
+        block == null
+            ? memory
+            : block
+                .memory()
+                .asSlice(memory.address() - block.memory().address(), memory.byteSize());
+    Set<Access> remote = accessFor(rights);
+    Set<Access> access = only == null ? EnumSet.copyOf(remote) : EnumSet.of(Access.BIND_WINDOW);
+    if (written) {
+      access.add(Access.LOCAL_WRITE);
+    }
+    PinnedRange pins =
+        PinnedRange.of(pools.registrar, nic.sizing().pages(), lasting, false, access);
+    if (pins == null) {
+      throw pools.registrar.refusal("an exposure", memory.byteSize());
+    }
+    List<Window> windows = only == null ? List.of() : createWindows(pins, remote);
+    Descriptor descriptor = describe(rights, only, memory.byteSize(), pins.pins(), windows);
+    ExposedMemory exposure =
+        new ExposedMemory(requests, door, lasting, block, pins, windows, descriptor);
+    open.add(exposure.link);
+    if (only != null) {
+      exposure.bindTo(only);
+    }
+    return exposure;
+  }
+
+  /** Revokes those whose arena was closed under them, to limit the damage. */
+  public void sweep() {
+    for (var link = open.firstLink(); link != null; ) {
+      ExposedMemory exposure = link.owner();
+      link = link.next();
+      if (!exposure.isMapped()) {
+        exposure.close();
+      }
+    }
+  }
+
+  public void revokeAll() {
+    open.toList().forEach(ExposedMemory::close);
+  }
+
+  private List<Window> createWindows(PinnedRange pins, Set<Access> remote) {
+    List<Window> windows = new ArrayList<>();
+    try {
+      for (Pin pin : pins.pins()) {
+        windows.add(
+            nic.domain()
+                .createWindow(pin.region(), pin.address(), pin.end() - pin.start(), remote));
+      }
+      return windows;
+    } catch (TransportException e) {
+      windows.forEach(Window::close);
+      pins.unpin();
+      throw new LimitException(
+          "the device has no room for a memory window: "
+              + e.getMessage()
+              + "; revoke some exposures");
+    }
+  }
+
+  private Descriptor describe(
+      Set<Right> rights, @Nullable Outbox only, long length, List<Pin> pins, List<Window> windows) {
+    int[] keys =
+        only == null
+            ? pins.stream().mapToInt(Pin::remoteKey).toArray()
+            : windows.stream().mapToInt(Window::remoteKey).toArray();
+    return new Descriptor(
+        rights,
+        incarnation,
+        only == null ? Descriptor.ANY_CONNECTION : only.connection.serial,
+        length,
+        nic.sizing().pages().regionBytes(),
+        pins.stream().mapToLong(Pin::address).toArray(),
+        keys);
+  }
+
+  private static Set<Access> accessFor(Set<Right> rights) {
+    Set<Access> access = EnumSet.noneOf(Access.class);
+    for (Right right : rights) {
+      access.add(
+          switch (right) {
+            case READ -> Access.REMOTE_READ;
+            case WRITE -> Access.REMOTE_WRITE;
+            case ATOMIC -> Access.REMOTE_ATOMIC;
+          });
+    }
+    return access;
+  }
+}

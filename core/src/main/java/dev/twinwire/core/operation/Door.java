@@ -1,0 +1,60 @@
+package dev.twinwire.core.operation;
+
+import dev.twinwire.Completion;
+import java.util.Objects;
+
+/** Who may call a worker, and until when. Everything that a user holds asks here first. */
+public final class Door {
+  public enum State {
+    OPEN,
+    /** The worker's endpoints are closing; callbacks may still start operations. */
+    CLOSING,
+    /** The last callbacks are running, and may not. */
+    SEALED,
+    CLOSED
+  }
+
+  private final Thread owner = Thread.currentThread();
+  private State state = State.OPEN;
+
+  public void enter(State next) {
+    state = next;
+  }
+
+  public boolean isOpen() {
+    return state == State.OPEN;
+  }
+
+  public boolean isSealed() {
+    return state == State.SEALED || state == State.CLOSED;
+  }
+
+  public boolean isClosed() {
+    return state == State.CLOSED;
+  }
+
+  public boolean isOwner() {
+    return Thread.currentThread().equals(owner);
+  }
+
+  public void checkThread() {
+    if (!isOwner()) {
+      throw new WrongThreadException(
+          "this worker belongs to the thread "
+              + owner.getName()
+              + "; use it there, or use a SharedWorker");
+    }
+  }
+
+  public void checkOpen() {
+    checkThread();
+    if (isSealed()) {
+      throw new IllegalStateException("this worker is closed");
+    }
+  }
+
+  public void checkOpen(Completion completion) {
+    checkOpen();
+    Objects.requireNonNull(completion, "completion; pass Completion.IGNORE for none");
+  }
+}

@@ -1,0 +1,144 @@
+package dev.twinwire.core.transmit;
+
+import dev.twinwire.Effect;
+import dev.twinwire.Status;
+import dev.twinwire.core.connection.Connection;
+import dev.twinwire.core.util.Chain;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A connection's outgoing requests, and whose turn it is.
+ *
+ * <p>There are four lanes, each in order, so that none holds up another: messages (which may be out
+ * of credits), replies (which need none), granted transfers, and one-sided operations. They take
+ * turns of one work request each.
+ */
+public final class Outbox {
+  private static final int LANES = 4;
+
+  public final Connection connection;
+  public final Packets packets;
+
+  /** Everything that has started and not ended, in order; a flush waits until it is first. */
+  private final Chain<Outgoing> pending = new Chain<>();
+
+  private final Chain<Outgoing> messages = new Chain<>();
+  private final Chain<Outgoing> replies = new Chain<>();
+  private final Chain<Outgoing> granted = new Chain<>();
+  private final Chain<Outgoing> operations = new Chain<>();
+  private long sequence;
+  private int turn;
+  private boolean delivered;
+
+  public Outbox(Connection connection, Packets packets) {
+    this.connection = connection;
+    this.packets = packets;
+  }
+
+  public int size() {
+    return pending.size();
+  }
+
+  /** Returns whether a new message would be the next to leave. */
+  public boolean isClear() {
+    return connection.isInService() && hasNoBacklog();
+  }
+
+  /** Returns whether every request has ended and the peer's device has all their data. */
+  public boolean isDelivered() {
+    return pending.isEmpty() && packets.queue.confirmed() >= packets.dataMark();
+  }
+
+  /** Returns whether it is closed, and the peer's device had everything that was to be sent. */
+  public boolean wasDelivered() {
+    return delivered;
+  }
+
+  /** Queues a user's request and sets it moving, or ends it if it is too late. Returns its id. */
+  public long submit(Outgoing request) {
+    if (connection.takesWork()) {
+      add(request);
+      connection.owner.push();
+    } else {
+      // Something was to be sent after the end, which only a close from here excuses.
+      delivered &= request instanceof Flush || connection.isCloseAskedFor();
+      request.end(connection.refusal(), Effect.NONE, connection.detail());
+    }
+    return request.id();
+  }
+
+  /** Queues a request, which leaves with the next push or turn. */
+  public void add(Outgoing request) {
+    request.join(this, sequence++);
+    pending.add(request.member);
+    switch (request.lane()) {
+      case MESSAGES -> messages.add(request.laneLink);
+      case REPLIES -> replies.add(request.laneLink);
+      case OPERATIONS -> operations.add(request.laneLink);
+      case NONE -> {}
+    }
+    connection.markReady();
+  }
+
+  /** Queues a transfer that has something to do about a grant. */
+  void resume(Outgoing request) {
+    granted.add(request.laneLink);
+    connection.markReady();
+  }
+
+  /** Hands the device all that it can take. The last packet may stay open. */
+  public void pump() {
+    for (int idleTurns = 0; idleTurns < LANES && !hasNoBacklog(); turn = (turn + 1) % LANES) {
+      long posted = packets.queue.posted();
+      idleTurns++;
+      while (packets.queue.posted() == posted && connection.isOpen() && step()) {
+        idleTurns = 0;
+      }
+    }
+  }
+
+  /** Ends the flushes that have nothing left to wait for. */
+  public void completeFlushes() {
+    while (pending.first() instanceof Flush flush) {
+      if (!flush.step()) {
+        return;
+      }
+    }
+  }
+
+  /** Ends what succeeded, once the send queue is settled. Nothing more can be delivered. */
+  public void seal() {
+    if (connection.isHandshakeDone()) {
+      completeFlushes();
+    }
+    delivered = isDelivered();
+  }
+
+  /** Ends everything, once the queue pair is gone. */
+  public void failAll(Status status, String detail) {
+    for (Outgoing request = pending.first(); request != null; request = pending.first()) {
+      request.onConnectionLost(status, detail);
+    }
+  }
+
+  private boolean hasNoBacklog() {
+    return messages.isEmpty() && replies.isEmpty() && granted.isEmpty() && operations.isEmpty();
+  }
+
+  private boolean step() {
+    Outgoing request =
+        switch (turn) {
+          case 0 -> unlessBehindOperation(messages.first());
+          case 1 -> unlessBehindOperation(replies.first());
+          case 2 -> granted.first();
+          default -> operations.first();
+        };
+    return request != null && request.step();
+  }
+
+  /** A message may announce a write or a window, so it does not overtake them. */
+  private @Nullable Outgoing unlessBehindOperation(@Nullable Outgoing message) {
+    Outgoing operation = operations.first();
+    return message != null && operation != null && message.isBehind(operation) ? null : message;
+  }
+}

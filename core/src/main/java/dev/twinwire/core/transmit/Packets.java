@@ -1,0 +1,208 @@
+package dev.twinwire.core.transmit;
+
+import dev.twinwire.core.connection.Connection;
+import dev.twinwire.core.flow.FlowControl;
+import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.util.Bytes;
+import dev.twinwire.core.wire.Greeting;
+import dev.twinwire.core.wire.PacketWriter;
+import dev.twinwire.core.wire.Wire;
+import dev.twinwire.spi.WorkRequest;
+import java.lang.foreign.MemorySegment;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Packs a connection's frames into packets. One packet is open at a time, and is always the next
+ * work: it leaves when it is full, when other work needs the queue, or at the next flush. So the
+ * wire has everything in the order in which it was written.
+ */
+public final class Packets {
+  public final PacketWriter writer = new PacketWriter();
+  public final ControlQueue control = new ControlQueue();
+  public final SendQueue queue;
+
+  private final FlowControl flow;
+  private final int inlineBytes;
+  private int packetBytes;
+  private int sequence;
+
+  /** The open packet's buffer. */
+  private @Nullable Block open;
+
+  /** The end of the open packet, if the device gathers it from a user's memory. */
+  private long tailAddress;
+
+  private int tailBytes;
+  private int tailKey;
+
+  /** The count of work that includes the latest packet with a message's data. */
+  private long dataMark;
+
+  public Packets(Connection connection, SendQueue queue, Greeting own) {
+    this.queue = queue;
+    flow = connection.flow;
+    inlineBytes = (int) Math.min(connection.queuePair.maxInlineBytes(), queue.reserve().length());
+    packetBytes = own.packetBytes();
+    sequence = own.firstSequence();
+  }
+
+  public void start(Greeting peer) {
+    packetBytes = Math.min(packetBytes, peer.packetBytes());
+  }
+
+  /** Returns the size of the largest packet that both ends can handle. */
+  public int packetBytes() {
+    return packetBytes;
+  }
+
+  /**
+   * Sees to it that a packet is open with room for this much, or else with all the room that can be
+   * had, which is enough for any frame of fixed size. Returns false if that has to wait.
+   */
+  public boolean reserve(int bytes, boolean forControl) {
+    return reserve(bytes, forControl, false);
+  }
+
+  /**
+   * Reserves for the next fragment of a message, so a packet that leaves is of no use without the
+   * next.
+   */
+  public boolean reserveForFragment(int bytes) {
+    return reserve(bytes, false, true);
+  }
+
+  private boolean reserve(int bytes, boolean forControl, boolean moreToCome) {
+    if (open != null && (writer.room() >= bytes || writer.isEmpty())) {
+      return true;
+    }
+    if (!flush(moreToCome) || !flow.mayOpenPacket(forControl) || !openPacket()) {
+      return false;
+    }
+    flow.spendPacket();
+    return true;
+  }
+
+  /**
+   * Posts a message as an inline packet of its own, if nothing else is under way. Returns false,
+   * with nothing changed, if it cannot go so.
+   */
+  public boolean postInline(long tag, MemorySegment memory, long offset, long length) {
+    if (open != null
+        || !queue.isIdle()
+        || length > inlineBytes - Wire.PACKET_HEADER_BYTES - Wire.ID_FRAME_BYTES
+        || !flow.mayOpenPacket(false)) {
+      return false;
+    }
+    // The device copies it during the post, so it needs no buffer on loan.
+    Block scratch = queue.reserve();
+    writer.open(scratch.memory(), scratch.offset(), inlineBytes);
+    try {
+      Bytes.copy(memory, offset, writer.memory(), writer.payloadOffset(), length);
+    } catch (IllegalStateException | InternalError arenaClosedOrFileTruncated) {
+      return false;
+    }
+    writer.payloadFrame(Wire.MESSAGE, tag, (int) length);
+    if (!post(scratch, Wire.REGULAR, false)) {
+      return false;
+    }
+    flow.spendPacket();
+    dataMark = queue.posted();
+    return true;
+  }
+
+  public boolean isOpen() {
+    return open != null;
+  }
+
+  /** Notes that a flush has to wait for the open packet. */
+  public void markData() {
+    dataMark = queue.posted() + 1;
+  }
+
+  long dataMark() {
+    return dataMark;
+  }
+
+  /** Ends the open packet with the next bytes of a request, from where its lease points. */
+  public void appendByDevice(Outgoing request, int bytes) {
+    writer.seal();
+    tailAddress = request.payload.lease.address();
+    tailKey = request.payload.lease.localKey();
+    tailBytes = bytes;
+    queue.attach(request, bytes);
+  }
+
+  /** Posts the open packet, and returns whether none is left. */
+  public boolean flush() {
+    return flush(false);
+  }
+
+  private boolean flush(boolean moreToCome) {
+    return open == null || (queue.hasRoom() && post(open, Wire.REGULAR, moreToCome));
+  }
+
+  /** Posts other work, which the caller has put together after a successful {@link #flush}. */
+  public boolean postWork(WorkRequest work) {
+    if (queue.post(work, sequence)) {
+      return true;
+    }
+    queue.abandonNext();
+    return false;
+  }
+
+  /** Flushes, and returns the credits that the peer cannot do without. */
+  public void flushAndReturnCredits() {
+    if (open == null && flow.mustReturnBudget() && control.isEmpty()) {
+      reserve(0, true);
+    }
+    if (flush()
+        && flow.mustReturnPackets()
+        && queue.hasRoom()
+        && openPacket()
+        && !post(Objects.requireNonNull(open), Wire.CREDITS_ONLY, false)) {
+      open = null;
+      queue.abandonNext();
+    }
+  }
+
+  private boolean openPacket() {
+    Block buffer = queue.takeBuffer();
+    if (buffer == null) {
+      return false;
+    }
+    open = buffer;
+    writer.open(buffer.memory(), buffer.offset(), (int) Math.min(buffer.length(), packetBytes));
+    return true;
+  }
+
+  private boolean post(Block buffer, int kind, boolean moreToCome) {
+    // Messages are not paid back while their answers queue here, which bounds that queue.
+    boolean budget = kind == Wire.REGULAR && control.isEmpty();
+    int packets = flow.packetsOwed();
+    int messages = budget ? flow.messagesOwed() : 0;
+    int bytes = budget ? flow.bytesOwed() : 0;
+    writer.header(kind, packets, messages, bytes, sequence);
+    WorkRequest work = queue.blank().send(queue.workId);
+    if (moreToCome) {
+      work.withMoreToCome();
+    }
+    boolean inline = tailBytes == 0 && writer.length() <= inlineBytes;
+    if (inline) {
+      work.inline(buffer.memory(), buffer.offset(), writer.length());
+    } else {
+      work.add(buffer.address(), writer.length(), buffer.localKey());
+    }
+    if (tailBytes > 0) {
+      work.add(tailAddress, tailBytes, tailKey);
+    }
+    if (!queue.post(work, sequence)) {
+      return false;
+    }
+    flow.returned(packets, messages, bytes);
+    sequence++;
+    open = null;
+    tailBytes = 0;
+    return true;
+  }
+}
