@@ -41,6 +41,9 @@ public final class Lease {
   /** Set if an earlier registration's arena was found closed when it was returned. */
   private boolean lost;
 
+  /** Whether there is anything to release; a payload that is only copied leaves nothing. */
+  private boolean used;
+
   private long address;
   private int localKey;
   private int remoteKey;
@@ -55,6 +58,7 @@ public final class Lease {
    * keys. Returns how many bytes it reaches, or {@link #COPY} or {@link #WAIT}.
    */
   public long map(long position, long limit, Use use) {
+    used = true;
     payload.seek(position);
     long offset = position + payload.shift;
     long wanted = Math.min(limit, payload.end) - position;
@@ -115,6 +119,10 @@ public final class Lease {
   }
 
   void release() {
+    if (!used) {
+      return;
+    }
+    used = false;
     if (pin != null) {
       giveBack(pin);
     }

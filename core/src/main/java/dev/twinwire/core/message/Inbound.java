@@ -8,6 +8,7 @@ import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.match.UnexpectedQueue;
 import dev.twinwire.core.memory.Lease;
 import dev.twinwire.core.stats.Counter;
+import dev.twinwire.core.util.Bytes;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.core.wire.Protocol;
 import dev.twinwire.core.wire.Wire;
@@ -207,7 +208,7 @@ public final class Inbound {
       if (stash == null) {
         stash = matching.stashes.take(length);
       }
-      MemorySegment.copy(memory, offset, stash, arrived, bytes);
+      Bytes.copy(memory, offset, stash, arrived, bytes);
     }
     arrived += bytes;
     if (eager && arrived == length) {
