@@ -7,6 +7,7 @@ import dev.twinwire.core.cache.Use;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.match.UnexpectedQueue;
 import dev.twinwire.core.memory.Lease;
+import dev.twinwire.core.memory.Payload;
 import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.util.Bytes;
 import dev.twinwire.core.util.Chain;
@@ -166,6 +167,11 @@ public final class Inbound {
     if (to.is(Receive.Kind.DISCARD)) {
       to.succeed();
       discard();
+      return;
+    }
+    if (eager && !inTransit && channel == Wire.TAGGED && from.connection.isOpen()) {
+      to.takeWhole(from, tag, Objects.requireNonNullElse(stash, Payload.EMPTY), 0, (int) length);
+      free();
       return;
     }
     enter(State.RECEIVING);

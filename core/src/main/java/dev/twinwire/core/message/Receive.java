@@ -77,7 +77,7 @@ public final class Receive extends Request {
     }
   }
 
-  /** Takes a message that came in one frame. */
+  /** Takes a message that is all here. */
   void takeWhole(Source from, long tag, MemorySegment memory, long offset, int length) {
     concern(from.connection, tag, length);
     if (payload.copyIn(memory, offset, 0, Math.min(length, payload.length()))) {

@@ -2,12 +2,17 @@ package dev.twinwire.core.util;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** A first-in, first-out list through links that its members own, so any member leaves in O(1). */
 public class Chain<T> {
+  /**
+   * Its {@code previous} is the last link, or null while it is alone. Most chains have one member
+   * at a time, and each reference that is stored costs a memory fence under G1.
+   */
   private @Nullable Link<T> head;
-  private @Nullable Link<T> tail;
+
   private int size;
 
   /** Appends a link that is in no chain. */
@@ -16,13 +21,14 @@ public class Chain<T> {
       throw new IllegalStateException("already in a chain: " + link.owner);
     }
     link.chain = this;
-    if (tail == null) {
+    if (head == null) {
       head = link;
     } else {
-      link.previous = tail;
-      tail.next = link;
+      Link<T> last = head.previous == null ? head : head.previous;
+      link.previous = last;
+      last.next = link;
+      head.previous = link;
     }
-    tail = link;
     size++;
   }
 
@@ -93,15 +99,15 @@ public class Chain<T> {
       if (from == null) {
         return;
       }
-      if (previous == null) {
+      Link<T> head = Objects.requireNonNull(from.head);
+      if (equals(head)) {
         from.head = next;
       } else {
-        previous.next = next;
+        Objects.requireNonNull(previous).next = next;
       }
-      if (next == null) {
-        from.tail = previous;
-      } else {
-        next.previous = previous;
+      Link<T> follower = next != null ? next : from.head;
+      if (follower != null) {
+        follower.previous = follower.equals(previous) ? null : previous;
       }
       chain = null;
       previous = null;
