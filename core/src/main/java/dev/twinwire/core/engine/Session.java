@@ -98,10 +98,9 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     if (!connection.transmits()) {
       return;
     }
-    if (connection.stage() != Connection.Stage.PARTING) {
-      pack();
+    if (connection.stage() == Connection.Stage.PARTING || pack()) {
+      packets.flushAndReturnCredits();
     }
-    packets.flushAndReturnCredits();
     if (connection.isOpen()) {
       keepalive.probeIfDue();
       outbox.completeFlushes();
@@ -176,9 +175,15 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     return connection.toString();
   }
 
-  private void pack() {
-    if (handshake.write() && packets.control.writeTo(packets)) {
+  /** Returns false if nothing more may be posted until the send queue is idle. */
+  private boolean pack() {
+    boolean greeted = handshake.write();
+    if (greeted && !outbox.makeWay()) {
+      return false;
+    }
+    if (greeted && packets.control.writeTo(packets)) {
       outbox.pump();
     }
+    return true;
   }
 }

@@ -136,12 +136,18 @@ final class ExposedMemory implements Exposure {
       stop(Status.CANCELLED);
     }
 
+    /** Soft-RoCE binds again whenever it resends earlier work, which fails the connection. */
+    @Override
+    protected boolean needsIdleQueue() {
+      return true;
+    }
+
     @Override
     protected boolean step() {
       Packets packets = outbox().packets;
       SendQueue queue = packets.queue;
       return packets.flush()
-          && queue.hasRoom()
+          && queue.isIdle()
           && postOnly(packets, queue.blank().bind(queue.workId, window));
     }
 

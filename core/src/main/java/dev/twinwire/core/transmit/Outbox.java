@@ -86,6 +86,21 @@ public final class Outbox {
     connection.markReady();
   }
 
+  /**
+   * Posts the operations that are next and need an idle queue. While one waits for that, this
+   * returns false and nothing else may be posted, or steady traffic would keep it waiting for ever.
+   */
+  public boolean makeWay() {
+    for (Outgoing next = operations.first();
+        next != null && next.needsIdleQueue() && connection.isOpen();
+        next = operations.first()) {
+      if (!next.step()) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /** Hands the device all that it can take. The last packet may stay open. */
   public void pump() {
     for (int idleTurns = 0; idleTurns < LANES && !hasNoBacklog(); turn = (turn + 1) % LANES) {

@@ -75,6 +75,11 @@ public abstract class Outgoing extends Request {
   /** Does its next piece, at the head of its lane; false if that has to wait. */
   protected abstract boolean step();
 
+  /** Returns whether its step must wait until the device has completed all earlier work. */
+  protected boolean needsIdleQueue() {
+    return false;
+  }
+
   /** Takes what completed work left in its buffer, if it is of a kind that leaves something. */
   protected void collect(Block buffer, long at, int bytes) {}
 
