@@ -28,6 +28,8 @@ public final class Caller {
   /** How many of our calls the peer may still reply to. */
   private long repliesDue;
 
+  private int sending;
+
   public Caller(Outbox outbox, Requests requests, Sender sender, Settings settings) {
     this.outbox = outbox;
     this.requests = requests;
@@ -39,6 +41,11 @@ public final class Caller {
     return pending.size();
   }
 
+  /** Returns how many of its calls have left the outbox, which counts the others. */
+  public int sent() {
+    return pending.size() - sending;
+  }
+
   /** Starts a call that has been checked, and returns its id or {@link Worker#BUSY}. */
   public long call(
       int handlerId, MemorySegment body, @Nullable Block block, Completion completion) {
@@ -47,6 +54,7 @@ public final class Caller {
     }
     PendingCall call = requests.startCounted(new PendingCall(requests, this), completion);
     pending.add(call.link);
+    sending++;
     call.send(sender.startPart(body, block, Completion.IGNORE), outbox, handlerId);
     return call.id();
   }
@@ -75,6 +83,10 @@ public final class Caller {
   /** Ends its calls, once their sends and receives have ended with the connection. */
   public void failAll(Status status, String detail) {
     pending.toList().forEach(call -> call.onConnectionLost(status, detail));
+  }
+
+  void onCallSent() {
+    sending--;
   }
 
   void onCallBegun() {

@@ -92,6 +92,7 @@ final class PendingCall extends Request implements Exchange {
   @Override
   public void onSent(Result sent) {
     send = null;
+    caller.onCallSent();
     if (!sent.isDone() && receive == null) {
       boolean undecided = outcome == null || outcome.equals(cancelled());
       decide(sent.status(), sent.effect(), sent.detail());

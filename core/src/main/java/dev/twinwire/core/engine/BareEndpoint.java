@@ -216,7 +216,7 @@ final class BareEndpoint extends AbstractInbox implements Endpoint {
 
   private boolean isFull(Completion completion) {
     engine.door.checkOpen(completion);
-    boolean full = session.outbox.size() + session.caller.size() >= maxQueued;
+    boolean full = session.outbox.size() + session.caller.sent() >= maxQueued;
     if (full) {
       engine.counters.hit(Probe.BACK_PRESSURE);
     }
