@@ -155,7 +155,20 @@ final class Connector extends Task {
       queuePair.trace(TraceEvent.Kind.CONNECTION, "disconnect");
       if (!faults.poweredOff && !faults.deviceRemoved) {
         line.send(other::onFarewell);
+        if (process.temper().confirmsDisconnects() && state == State.ESTABLISHED) {
+          confirmFarewell(line, other);
+        }
       }
+    }
+  }
+
+  private void confirmFarewell(Line out, Connector other) {
+    if (!queuePair.isSilent()) {
+      out.send(() -> {
+        if (other.line != null && !other.queuePair.isSilent()) {
+          other.line.send(this::onFarewell);
+        }
+      });
     }
   }
 

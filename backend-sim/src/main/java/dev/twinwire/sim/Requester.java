@@ -35,6 +35,10 @@ final class Requester extends Task {
   private @Nullable Work cursor;
 
   private long offset;
+
+  /** The work that a retry cannot get past; see {@link Replay#deadlock}. */
+  private @Nullable Work stuck;
+
   private long nextSequence;
   private int credits = Lane.WINDOW;
   private int fetchesUnderWay;
@@ -66,6 +70,7 @@ final class Requester extends Task {
     if (cursor == null) {
       cursor = work;
     }
+    recheck();
     kick();
   }
 
@@ -76,10 +81,10 @@ final class Requester extends Task {
   }
 
   private boolean maySend(Work work) {
-    if (mode != Mode.SENDING || credits == 0) {
+    if (mode != Mode.SENDING || credits == 0 || work.equals(stuck)) {
       return false;
     }
-    if (work.opcode == Opcode.BIND) {
+    if (work.opcode == Opcode.BIND && !runsAhead()) {
       return work.equals(oldest);
     }
     boolean fenced =
@@ -102,11 +107,20 @@ final class Requester extends Task {
       transmit(work);
     } else if (work.window.bind(queuePair)) {
       cursor = work.next;
-      retire(work);
+      work.bound = true;
+      if (work.equals(oldest)) {
+        retire(work);
+      }
+    } else if (runsAhead()) {
+      queuePair.enterError();
     } else {
       failOldest(WorkStatus.BIND_ERROR);
     }
     kick();
+  }
+
+  private boolean runsAhead() {
+    return queuePair.process.temper().runsAhead();
   }
 
   private void transmit(Work work) {
@@ -130,6 +144,9 @@ final class Requester extends Task {
     if (!timer.isPending()) {
       lastHeard = world.now();
       world.schedule(timer, timeoutNanos);
+    }
+    if (cursor != null && cursor.bound && !cursor.equals(stuck)) {
+      queuePair.enterError(); // The driver binds the window again, before any answer can come.
     }
   }
 
@@ -173,6 +190,9 @@ final class Requester extends Task {
     }
     rnrRetriesUsed = 0;
     finishOldest(work, WorkStatus.SUCCESS);
+    while (oldest != null && oldest.bound && !oldest.equals(cursor)) {
+      finishOldest(oldest, WorkStatus.SUCCESS);
+    }
     if (Objects.equals(oldest, cursor) && offset == 0) {
       world.cancel(timer);
     }
@@ -207,9 +227,24 @@ final class Requester extends Task {
       mode = Mode.DORMANT;
       fabric.dormant.add(this);
       peer.receives.rouseOnPost(this);
+      recheck();
     } else {
-      mode = Mode.SENDING;
-      kick();
+      retry();
+    }
+  }
+
+  private void retry() {
+    mode = Mode.SENDING;
+    stuck = runsAhead() ? Replay.deadlock(oldest) : null;
+    kick();
+  }
+
+  /**
+   * Ends a dormancy that would skip a retry which fails. Call it when the queue or a key changes.
+   */
+  void recheck() {
+    if (mode == Mode.DORMANT && runsAhead() && Replay.fails(oldest, queuePair.domain)) {
+      queuePair.enterError();
     }
   }
 
@@ -217,14 +252,15 @@ final class Requester extends Task {
   void rouse() {
     if (mode == Mode.DORMANT) {
       fabric.dormant.remove(this);
-      mode = Mode.SENDING;
-      kick();
+      retry();
     }
   }
 
   private void failIfFaulted() {
-    if (mode == Mode.FAULTED && Objects.equals(oldest, cursor)) {
-      failOldest(queuePair.process.temper().badLocalKey());
+    if (mode == Mode.FAULTED && runsAhead()) {
+      queuePair.enterError();
+    } else if (mode == Mode.FAULTED && Objects.equals(oldest, cursor)) {
+      failOldest(WorkStatus.LOCAL_PROTECTION_ERROR);
     }
   }
 
@@ -264,6 +300,11 @@ final class Requester extends Task {
         endRnrWait();
       } else if (silence < timeoutNanos) {
         world.schedule(this, timeoutNanos - silence);
+      } else if (runsAhead() && Replay.fails(oldest, queuePair.domain)) {
+        queuePair.enterError();
+      } else if (runsAhead() && Objects.equals(oldest, Replay.deadlock(oldest))) {
+        stuck = oldest;
+        cursor = oldest;
       } else {
         failOldest(WorkStatus.RETRY_EXCEEDED);
       }

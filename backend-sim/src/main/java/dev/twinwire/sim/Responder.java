@@ -44,9 +44,12 @@ final class Responder extends Task {
     if (request.sequence != expectedSequence || request.offset != expectedOffset) {
       return false; // Sent before its sender heard of an RNR or an error.
     }
-    if (filling == null && (request.opcode == Opcode.SEND || request.hasImmediate)) {
+    // Only a write's last packet carries its immediate, so the others land without a receive.
+    if (filling == null
+        && (request.opcode == Opcode.SEND || (request.hasImmediate && request.isLast()))) {
       filling = queuePair.receives.take();
       if (filling == null) {
+        expectedOffset = 0;
         answer(fabric.newPacket(Packet.Type.RNR, request.sequence));
         return false;
       }
@@ -84,6 +87,7 @@ final class Responder extends Task {
     if (request.bytes > 0) {
       SimRegion region = reach(request, Access.REMOTE_WRITE);
       if (region == null) {
+        fillingFate = queuePair.process.temper().refusedWriteAtReceiver();
         return WorkStatus.REMOTE_ACCESS_ERROR;
       }
       region.dma(request.remoteAddress + request.offset, request.data, 0, request.bytes, true);
@@ -229,7 +233,11 @@ final class Responder extends Task {
     Work receive = filling;
     if (receive != null) {
       filling = null;
-      completer.finish(receive, fillingFate);
+      if (fillingFate == WorkStatus.FLUSHED && queuePair.losesHalfFilledReceive()) {
+        queuePair.receives.slots.free(1);
+      } else {
+        completer.finish(receive, fillingFate);
+      }
     }
   }
 }

@@ -54,6 +54,9 @@ final class SimDomain extends Resource implements Domain {
 
   private void checkRegistration(MemorySegment memory, Set<Access> rights) {
     boolean writable = rights.contains(Access.LOCAL_WRITE);
+    if (!memory.scope().isAlive()) {
+      throw new TransportException(Reason.BAD_MEMORY, "the memory's arena is closed");
+    }
     if (!memory.isNative() || memory.byteSize() == 0) {
       throw invalid("only native memory of at least one byte can be registered");
     }
@@ -67,14 +70,17 @@ final class SimDomain extends Resource implements Domain {
           Reason.NO_RESOURCES,
           "a region of " + memory.byteSize() + " bytes is above the device's " + largest);
     }
-    if (!memory.scope().isAlive() || memory.address() < Pages.PAGE_BYTES) {
+    if (memory.address() < Pages.PAGE_BYTES) {
       throw new TransportException(Reason.BAD_MEMORY, "the memory is not mapped");
     }
     if (writable && memory.isReadOnly()) {
       throw new TransportException(
           Reason.BAD_MEMORY, "read-only memory cannot be given write rights");
     }
-    if (writable && memory.isMapped() && !process.temper().pinsWritableFiles()) {
+    // A window might allow writes, so Linux pins a region that allows windows for writing.
+    if ((writable || rights.contains(Access.BIND_WINDOW))
+        && memory.isMapped()
+        && (memory.isReadOnly() || !process.temper().pinsWritableFiles())) {
       throw new TransportException(Reason.BAD_MEMORY, "a mapped file cannot be pinned for writing");
     }
   }
@@ -148,7 +154,11 @@ final class SimDomain extends Resource implements Domain {
         throw invalid("the region belongs to another domain");
       }
       own.requireOpen();
-      return new SimWindow(own, address, length, copyOf(access));
+      Set<Access> rights = copyOf(access);
+      if (process.temper().checksWindowsEarly() && !own.allowsWindow(address, length, rights)) {
+        throw invalid("the window is empty, or its region lacks the range or the rights for it");
+      }
+      return new SimWindow(own, address, length, rights);
     }
   }
 

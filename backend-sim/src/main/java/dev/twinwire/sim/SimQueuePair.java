@@ -109,9 +109,6 @@ final class SimQueuePair extends Resource implements QueuePair {
       if (state == State.UNCONNECTED) {
         throw invalid("queue pair " + number + " is not connected");
       }
-      if (state == State.QUIET_ERROR) {
-        enterError();
-      }
       if (sendSlots.isFull()) {
         letDeviceCatchUp();
       }
@@ -146,7 +143,13 @@ final class SimQueuePair extends Resource implements QueuePair {
       process.node.trace(TraceEvent.Kind.FAULT, number, request.id(), 0, "post refused");
       return false;
     }
+    if (state == State.QUIET_ERROR) {
+      enterError();
+    }
     Work work = process.fabric.newWork().copyOf(request);
+    if (work.window != null && process.temper().checksWindowsEarly()) {
+      work.window.holdRegion();
+    }
     sendSlots.take();
     process.node.trace(TraceEvent.Kind.POST, number, work.id, work.length, work.opcode.name());
     world.stir();
@@ -160,6 +163,14 @@ final class SimQueuePair extends Resource implements QueuePair {
 
   private @Nullable String flawOf(WorkRequest request, boolean first) {
     Opcode opcode = request.opcode();
+    if ((request.isInline() || request.hasImmediate())
+        && opcode != Opcode.SEND
+        && opcode != Opcode.WRITE) {
+      return "only a send or a write takes inline data or an immediate";
+    }
+    if ((opcode == Opcode.BIND || opcode == Opcode.PROBE) && request.entries() > 0) {
+      return "a bind or a probe takes no scatter list";
+    }
     if (request.isInline()) {
       return flawOfInline(request);
     }
@@ -170,19 +181,22 @@ final class SimQueuePair extends Resource implements QueuePair {
         switch (opcode) {
           case RECEIVE -> "a send queue takes no receives";
           case COMPARE_AND_SWAP, FETCH_AND_ADD -> flawOfAtomic(request, first);
-          case BIND ->
-              request.window() instanceof SimWindow window && window.process.equals(process)
-                  ? null
-                  : "the window belongs to another device";
+          case BIND -> flawOfBind(request);
           default -> null;
         };
     return flaw != null ? flaw : flawOfScatter(request, spec.maxScatter());
   }
 
-  private @Nullable String flawOfInline(WorkRequest request) {
-    if (request.opcode() != Opcode.SEND && request.opcode() != Opcode.WRITE) {
-      return "only sends and writes can be inline";
+  private @Nullable String flawOfBind(WorkRequest request) {
+    if (!(request.window() instanceof SimWindow window && window.process.equals(process))) {
+      return "the window belongs to another device";
     }
+    return process.temper().checksWindowsEarly() && !window.isFreshFor(this)
+        ? "the window is closed, of another domain, or has been bound before"
+        : null;
+  }
+
+  private @Nullable String flawOfInline(WorkRequest request) {
     if (request.inlineLength() > maxInlineBytes()) {
       return request.inlineLength() + " inline bytes are above the limit of " + maxInlineBytes();
     }
@@ -199,8 +213,8 @@ final class SimQueuePair extends Resource implements QueuePair {
       }
       return "this device has no atomics";
     }
-    if (request.totalLength() != Long.BYTES) {
-      return "an atomic needs a scatter list of 8 bytes";
+    if (request.entries() != 1 || request.totalLength() != Long.BYTES) {
+      return "an atomic needs one scatter entry of 8 bytes";
     }
     boolean misaligned = request.remoteAddress() % Long.BYTES != 0;
     return misaligned && process.temper().checksAtomicAlignmentAtPost()
@@ -268,6 +282,10 @@ final class SimQueuePair extends Resource implements QueuePair {
 
   boolean isConnected() {
     return state == State.CONNECTED;
+  }
+
+  boolean losesHalfFilledReceive() {
+    return shared != null && process.temper().losesHalfFilledSharedReceives();
   }
 
   boolean isSilent() {

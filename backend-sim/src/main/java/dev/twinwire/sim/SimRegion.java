@@ -8,6 +8,7 @@ import java.lang.foreign.ValueLayout;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Supplier;
@@ -147,7 +148,16 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
       process.memory.unpin(pages);
     }
     domain.regions--;
+    List.copyOf(process.fabric.dormant).forEach(Requester::recheck);
     process.node.trace(TraceEvent.Kind.DEREGISTER, key, address, raw.byteSize(), "");
+  }
+
+  boolean allowsWindow(long start, long bytes, Set<Access> rights) {
+    boolean writes = rights.contains(Access.REMOTE_WRITE) || rights.contains(Access.REMOTE_ATOMIC);
+    return access.contains(Access.BIND_WINDOW)
+        && (!writes || access.contains(Access.LOCAL_WRITE))
+        && bytes > 0
+        && covers(start, bytes);
   }
 
   boolean covers(long start, long bytes) {

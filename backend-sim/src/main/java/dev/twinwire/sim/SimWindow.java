@@ -14,6 +14,7 @@ final class SimWindow extends Resource implements Window, KeyTable.Entry {
   private final Set<Access> access;
   private final int key;
   private @Nullable SimQueuePair boundTo;
+  private boolean holdsRegion;
 
   SimWindow(SimRegion region, long address, long length, Set<Access> access) {
     super(region.process, "window");
@@ -31,20 +32,30 @@ final class SimWindow extends Resource implements Window, KeyTable.Entry {
     return key;
   }
 
+  /** Returns whether a bind can be posted, on a device that checks that early. */
+  boolean isFreshFor(SimQueuePair queuePair) {
+    return !holdsRegion && isUsableBy(queuePair);
+  }
+
+  /** Keeps the region from being closed, until the window is. */
+  void holdRegion() {
+    region.boundWindows += holdsRegion ? 0 : 1;
+    holdsRegion = true;
+  }
+
   boolean bind(SimQueuePair queuePair) {
-    boolean writes = access.contains(Access.REMOTE_WRITE) || access.contains(Access.REMOTE_ATOMIC);
-    if (isClosed()
-        || boundTo != null
-        || region.isClosed()
-        || !region.domain.equals(queuePair.domain)
-        || !region.access.contains(Access.BIND_WINDOW)
-        || (writes && !region.access.contains(Access.LOCAL_WRITE))
-        || !region.covers(address, length)) {
+    if (boundTo != null
+        || !isUsableBy(queuePair)
+        || !region.allowsWindow(address, length, access)) {
       return false;
     }
     boundTo = queuePair;
-    region.boundWindows++;
+    holdRegion();
     return true;
+  }
+
+  private boolean isUsableBy(SimQueuePair queuePair) {
+    return !isClosed() && !region.isClosed() && region.domain.equals(queuePair.domain);
   }
 
   boolean admits(SimQueuePair queuePair, long start, long bytes, Access right) {
@@ -57,7 +68,7 @@ final class SimWindow extends Resource implements Window, KeyTable.Entry {
 
   @Override
   void destroy() {
-    if (boundTo != null) {
+    if (holdsRegion) {
       region.boundWindows--;
     }
     process.keys.remove(key);

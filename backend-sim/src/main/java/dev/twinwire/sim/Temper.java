@@ -52,6 +52,36 @@ enum Temper {
     return this == RXE;
   }
 
+  /** Whether a bad window is refused when it is made or posted, and not by its bind. */
+  boolean checksWindowsEarly() {
+    return this == RXE;
+  }
+
+  /** Whether binds and local errors take effect before earlier work is answered: {@link Replay}. */
+  boolean runsAhead() {
+    return this == RXE;
+  }
+
+  /** Whether a scatter entry is checked whole, and not only where the bytes of a packet fall. */
+  boolean checksWholeEntries() {
+    return this != RXE;
+  }
+
+  /** Whether the side that disconnects gets the event too, once its peer has answered. */
+  boolean confirmsDisconnects() {
+    return this == RXE;
+  }
+
+  /** The driver never completes the shared receive that a failing queue pair was filling. */
+  boolean losesHalfFilledSharedReceives() {
+    return this == RXE;
+  }
+
+  /** Returns how a receive ends that a refused write with an immediate has taken. */
+  WorkStatus refusedWriteAtReceiver() {
+    return this == RXE ? WorkStatus.REMOTE_ACCESS_ERROR : WorkStatus.FLUSHED;
+  }
+
   boolean checksAtomicAlignmentAtPost() {
     return this == RXE;
   }
@@ -68,10 +98,6 @@ enum Temper {
 
   WorkStatus badReceiveKey() {
     return this == RXE ? WorkStatus.LOCAL_OPERATION_ERROR : WorkStatus.LOCAL_PROTECTION_ERROR;
-  }
-
-  WorkStatus badLocalKey() {
-    return this == RXE ? WorkStatus.FLUSHED : WorkStatus.LOCAL_PROTECTION_ERROR;
   }
 
   WorkStatus tooLongAtReceiver() {

@@ -27,6 +27,9 @@ final class Work {
   long sequence;
   @Nullable SimWindow window;
 
+  /** A bind that has been carried out, and completes after the work before it. */
+  boolean bound;
+
   /** The next in the send queue. */
   @Nullable Work next;
 
@@ -50,14 +53,15 @@ final class Work {
     opcode = request.opcode();
     signaled = request.isSignaled();
     fenced = request.isFenced();
-    hasImmediate = request.hasImmediate() && (opcode == Opcode.SEND || opcode == Opcode.WRITE);
+    hasImmediate = request.hasImmediate();
     immediate = request.immediate();
     remoteAddress = request.remoteAddress();
     remoteKey = request.remoteKey();
     operand = request.operand();
     swap = request.swap();
-    length = opcode == Opcode.PROBE ? 0 : request.totalLength();
+    length = request.totalLength();
     window = opcode == Opcode.BIND ? (SimWindow) request.window() : null;
+    bound = false;
     next = null;
     slots = null;
     inline = request.isInline();
@@ -106,6 +110,16 @@ final class Work {
     return opcode == Opcode.READ || isAtomic();
   }
 
+  /** Returns whether all that it sends can be read. */
+  boolean isReadable(SimDomain domain) {
+    for (int i = 0; !inline && i < entries; i++) {
+      if (lengths[i] > 0 && domain.local(keys[i], addresses[i], lengths[i], false) == null) {
+        return false;
+      }
+    }
+    return true;
+  }
+
   /**
    * Moves one packet's bytes to or from the scatter list. Keys are checked now, not at the post.
    *
@@ -123,11 +137,14 @@ final class Work {
         skip -= lengths[i];
         continue;
       }
-      SimRegion region = domain.local(keys[i], addresses[i], lengths[i], write);
+      int bytes = (int) Math.min(lengths[i] - skip, packet.bytes - done);
+      SimRegion region =
+          domain.process.temper().checksWholeEntries()
+              ? domain.local(keys[i], addresses[i], lengths[i], write)
+              : domain.local(keys[i], addresses[i] + skip, bytes, write);
       if (region == null) {
         return false;
       }
-      int bytes = (int) Math.min(lengths[i] - skip, packet.bytes - done);
       region.dma(addresses[i] + skip, packet.data, done, bytes, write);
       done += bytes;
       skip = 0;

@@ -59,7 +59,9 @@ class RandomTrafficTest {
         }
       }
       request.add(local, bytes, end.region.localKey());
-      if (end.post(random.nextInt(4) == 0 ? request.fenced() : request) == 1) {
+      // Soft-RoCE hangs when it retries a fence, as the conformance case retry-of-fence shows.
+      boolean fenced = random.nextInt(4) == 0 && !end.node.profile().equals(Profile.rxe());
+      if (end.post(fenced ? request.fenced() : request) == 1) {
         work.add(posted++);
         if (request.opcode() == Opcode.SEND) {
           sentLengths.add(bytes);

@@ -11,6 +11,15 @@ final class RequestRules {
 
   /** Returns what is wrong with a request for a send queue, or null. */
   static @Nullable String faultOfSend(WorkRequest request, int maxScatter, int maxInlineBytes) {
+    Opcode opcode = request.opcode();
+    if ((request.isInline() || request.hasImmediate())
+        && opcode != Opcode.SEND
+        && opcode != Opcode.WRITE) {
+      return "only a send or a write takes inline data or an immediate";
+    }
+    if ((opcode == Opcode.BIND || opcode == Opcode.PROBE) && request.entries() > 0) {
+      return "a bind or a probe takes no scatter list";
+    }
     if (request.isInline()) {
       return faultOfInline(request, maxInlineBytes);
     }
@@ -20,9 +29,11 @@ final class RequestRules {
     return switch (request.opcode()) {
       case SEND, WRITE, READ, PROBE -> faultOfScatter(request, maxScatter);
       case COMPARE_AND_SWAP, FETCH_AND_ADD ->
-          request.totalLength() == Long.BYTES && request.remoteAddress() % Long.BYTES == 0
+          request.entries() == 1
+                  && request.totalLength() == Long.BYTES
+                  && request.remoteAddress() % Long.BYTES == 0
               ? faultOfScatter(request, maxScatter)
-              : "an atomic needs a scatter list of 8 bytes and an address aligned to 8";
+              : "an atomic needs one scatter entry of 8 bytes and an address aligned to 8";
       case BIND ->
           request.window() instanceof TcpWindow ? null : "the window belongs to another backend";
       case RECEIVE -> "a receive must be posted with postReceives";
@@ -38,9 +49,6 @@ final class RequestRules {
   }
 
   private static @Nullable String faultOfInline(WorkRequest request, int maxInlineBytes) {
-    if (request.opcode() != Opcode.SEND && request.opcode() != Opcode.WRITE) {
-      return "only a send or write can be inline";
-    }
     if (request.inlineLength() > maxInlineBytes) {
       return request.inlineLength() + " bytes are more than the inline limit of " + maxInlineBytes;
     }

@@ -39,6 +39,10 @@ final class TcpDomain implements Domain {
   }
 
   private static void checkRegistration(MemorySegment memory, Set<Access> access) {
+    if (!memory.scope().isAlive()) {
+      throw new TransportException(
+          TransportException.Reason.BAD_MEMORY, "the memory's arena is closed");
+    }
     if (!memory.isNative() || memory.byteSize() == 0) {
       throw Checks.invalid("a region needs at least one byte of native memory");
     }
@@ -51,10 +55,6 @@ final class TcpDomain implements Domain {
           "a region holds at most 1 GiB, not "
               + memory.byteSize()
               + " bytes; register it in parts");
-    }
-    if (!memory.scope().isAlive()) {
-      throw new TransportException(
-          TransportException.Reason.BAD_MEMORY, "the memory's arena is closed");
     }
     if (memory.isReadOnly() && access.contains(Access.LOCAL_WRITE)) {
       throw new TransportException(

@@ -40,6 +40,7 @@ final class TcpWindow implements Window, Grant {
             && !region.isClosed()
             && region.allows(Access.BIND_WINDOW)
             && (region.allows(Access.LOCAL_WRITE) || !TcpDomain.letsPeersWrite(access))
+            && length > 0
             && Grant.contains(region.address(), region.length(), address, length);
     if (allowed) {
       state = State.BOUND;

@@ -147,6 +147,21 @@ final class AccessCases {
     return sender + ", " + receiver;
   }
 
+  @Rule("A receive that ends past its region takes a message that stays within it, or fails.")
+  static String accessReceivePastEnd(End a, End b) {
+    Buffer page = b.zeros(256);
+    b.postReceives(
+        b.side().register(page.memory().asSlice(0, 255), Access.LOCAL_WRITE).shifted(1).receive(1));
+    a.post(a.data(128).send(2));
+    WorkStatus status = b.receives().next(1).status();
+    page.slice(129, 127).expectZeros();
+    return Check.oneOf(
+        status,
+        WorkStatus.SUCCESS,
+        WorkStatus.LOCAL_PROTECTION_ERROR,
+        WorkStatus.LOCAL_OPERATION_ERROR);
+  }
+
   @Rule("A read into a region without local write fails, and changes nothing.")
   static void accessReadIntoReadOnly(End a, End b) {
     Buffer target = a.side().restricted(8);

@@ -7,20 +7,20 @@ import java.util.List;
 import java.util.Objects;
 
 /** Assertions, in words for the report. */
-final class Check {
+public final class Check {
   private Check() {}
 
-  static void that(boolean condition, String otherwise) {
+  public static void that(boolean condition, String otherwise) {
     if (!condition) {
       throw new AssertionError(otherwise);
     }
   }
 
-  static void equal(String what, long expected, long actual) {
+  public static void equal(String what, long expected, long actual) {
     that(expected == actual, what + ": expected " + expected + ", got " + actual);
   }
 
-  static void equal(String what, Object expected, Object actual) {
+  public static void equal(String what, Object expected, Object actual) {
     that(expected.equals(actual), what + ": expected " + expected + ", got " + actual);
   }
 

@@ -8,9 +8,10 @@ import java.util.Deque;
 import java.util.OptionalInt;
 
 /** A completion queue that the rig polls, with what has come out of it. */
-final class Completions {
+public final class Completions {
   /** A copy of one completion. */
-  record Done(long id, WorkStatus status, int queuePair, int length, OptionalInt immediate) {}
+  public record Done(
+      long id, WorkStatus status, int queuePair, int length, OptionalInt immediate) {}
 
   private final Side side;
   private final CompletionQueue queue;
@@ -48,12 +49,12 @@ final class Completions {
   }
 
   /** Returns how many have been polled and not yet taken. */
-  int available() {
+  public int available() {
     return done.size();
   }
 
   /** Waits for the next completion, whichever it is. */
-  Done next() {
+  public Done next() {
     side.rig().until("a completion at " + side.name(), () -> !done.isEmpty());
     return done.remove();
   }

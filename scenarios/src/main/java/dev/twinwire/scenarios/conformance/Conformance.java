@@ -22,6 +22,7 @@ public final class Conformance {
             DisconnectCases.class,
             SendCases.class,
             RnrCases.class,
+            RetryCases.class,
             OneSidedCases.class,
             AccessCases.class,
             AtomicCases.class,

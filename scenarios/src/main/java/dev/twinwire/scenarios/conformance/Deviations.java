@@ -42,6 +42,7 @@ final class Deviations {
   private static final String TOO_LONG = "REMOTE_INVALID_REQUEST, LOCAL_LENGTH_ERROR";
   private static final String NOT_WRITABLE = "REMOTE_OPERATION_ERROR, LOCAL_PROTECTION_ERROR";
   private static final String BAD_KEY = "LOCAL_PROTECTION_ERROR";
+  private static final String LATER = "when a receive comes";
   private static final String OLD_BYTES = "sends the old bytes";
 
   static final List<Row> TABLE =
@@ -151,6 +152,90 @@ final class Deviations {
               "holds 4, fails",
               "holds 4, fails",
               "holds 4, stays up"),
+          new Row(
+              "register-read-only-for-windows",
+              "a read-only file, with the right to bind windows",
+              "BAD_MEMORY",
+              "BAD_MEMORY",
+              "skipped",
+              "accepted"),
+          new Row(
+              "disconnect-by-connector",
+              "what the caller of a disconnect is told",
+              "Disconnected",
+              "no event",
+              "no event",
+              "Disconnected"),
+          new Row(
+              "access-receive-past-end",
+              "a short message, if its receive ends past the region",
+              "SUCCESS",
+              BAD_KEY,
+              BAD_KEY,
+              BAD_KEY),
+          new Row(
+              "retry-before-local-error",
+              "when a wrong local key behind a waiting send counts",
+              "at once",
+              "in its turn",
+              "in its turn",
+              "in its turn"),
+          new Row(
+              "retry-from-closed-region",
+              "when a waiting send misses its closed region",
+              "at once",
+              LATER,
+              LATER,
+              "at once"),
+          new Row(
+              "shared-meets-refused-immediate",
+              "the receive, after a short and a long refused write with an immediate",
+              "REMOTE_ACCESS_ERROR, stays posted",
+              "FLUSHED, stays posted",
+              "skipped",
+              "stays posted, stays posted"),
+          new Row(
+              "window-empty",
+              "how a bad window is refused",
+              "INVALID",
+              "BIND_ERROR",
+              "skipped",
+              "BIND_ERROR"),
+          new Row(
+              "window-bound-once",
+              "how a second bind is refused",
+              "INVALID",
+              "BIND_ERROR",
+              "skipped",
+              "BIND_ERROR"),
+          new Row(
+              "window-bind-flushed",
+              "closing the region of a flushed bind",
+              "BUSY",
+              "closes",
+              "skipped",
+              "closes"),
+          new Row(
+              "retry-before-bind",
+              "a bind behind a send that is sent again",
+              defect("the queue pair fails"),
+              "succeeds",
+              "skipped",
+              "succeeds"),
+          new Row(
+              "retry-of-fence",
+              "a fenced send that is sent again, with a read behind it",
+              defect("hangs"),
+              "succeeds",
+              "succeeds",
+              "succeeds"),
+          new Row(
+              "shared-half-filled",
+              "a half-filled shared receive, when its queue pair fails",
+              defect("lost"),
+              "FLUSHED",
+              "skipped",
+              "stays posted"),
           new Row(
               "error-at-target-flushes-later",
               "a receive posted after refusing a write",

@@ -11,12 +11,15 @@ final class DisconnectCases {
   private DisconnectCases() {}
 
   @Rule("A disconnect flushes the caller's work and tells the peer.")
-  static void disconnectByConnector(End a, End b) {
+  static String disconnectByConnector(End a, End b) {
     a.receive(1, 8);
     a.queuePair().disconnect();
     a.receiveFlushed(1);
     b.awaitDisconnected();
     a.expectFailed();
+    return a.rig().happens(() -> a.side().saw(Event.Disconnected.class))
+        ? "Disconnected"
+        : "no event";
   }
 
   @Rule("The accepting side can disconnect too, and the peer can then flush its own work.")

@@ -6,7 +6,7 @@ import dev.twinwire.spi.WorkRequest;
 import dev.twinwire.spi.WorkStatus;
 
 /** A queue pair, and where its two kinds of work complete. */
-record End(Side side, QueuePair queuePair, Completions sends, Completions receives) {
+public record End(Side side, QueuePair queuePair, Completions sends, Completions receives) {
   /** The id of requests that these helpers make up themselves. */
   private static final long OWN_ID = 9_999;
 

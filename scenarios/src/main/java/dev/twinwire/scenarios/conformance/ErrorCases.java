@@ -79,6 +79,7 @@ final class ErrorCases {
     a.sent(1, WorkStatus.REMOTE_ACCESS_ERROR);
     a.rig().pass(Duration.ofMillis(100));
     b.receive(2, 8);
+    Check.invalid("a receive on the send queue", () -> b.offer(Requests.emptyReceive(3)));
     a.rig().pass(Duration.ofMillis(100));
     boolean flushed = b.receives().available() > 0;
     b.queuePair().fail();

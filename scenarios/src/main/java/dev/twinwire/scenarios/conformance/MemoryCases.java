@@ -5,6 +5,7 @@ import static java.nio.file.StandardOpenOption.WRITE;
 
 import dev.twinwire.scenarios.suite.Skip;
 import dev.twinwire.spi.Access;
+import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.Mapping;
 import dev.twinwire.spi.TransportException.Reason;
 import dev.twinwire.spi.WorkStatus;
@@ -72,6 +73,10 @@ final class MemoryCases {
       memory = arena.allocate(8);
     }
     Check.refused("a closed arena", () -> rig.a().register(memory), Reason.BAD_MEMORY);
+    Check.refused(
+        "a closed arena, with rights that are wrong too",
+        () -> rig.a().register(memory, Access.REMOTE_WRITE),
+        Reason.BAD_MEMORY);
   }
 
   @Rule("Read-only pages are BAD_MEMORY with write access, and can be sent without it.")
@@ -84,6 +89,15 @@ final class MemoryCases {
     a.complete(a.side().register(pages, Access.REMOTE_READ).send(2));
     b.received(1, 64);
     target.expectHolds(content);
+  }
+
+  @Rule("Read-only pages that allow windows are registered, or are BAD_MEMORY.")
+  static String registerReadOnlyForWindows(Rig rig) throws IOException {
+    rig.a().require(Capability.MEMORY_WINDOWS);
+    MemorySegment pages = mapFile(rig, temporaryFolder(), MapMode.READ_ONLY, rig.pattern(64), 64);
+    return Check.isRefused(() -> rig.a().register(pages, Access.BIND_WINDOW), Reason.BAD_MEMORY)
+        ? "BAD_MEMORY"
+        : "accepted";
   }
 
   @Rule("A writable mapping of a file on disk is registered, or is BAD_MEMORY.")

@@ -2,6 +2,7 @@ package dev.twinwire.scenarios.conformance;
 
 import com.sun.management.ThreadMXBean;
 import dev.twinwire.scenarios.suite.Skip;
+import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.Host;
 import dev.twinwire.spi.WorkCompletion;
 import dev.twinwire.spi.WorkRequest;
@@ -71,6 +72,20 @@ final class PostCases {
   static void postToWrongQueue(End a, End b) {
     Check.invalid("a receive on the send queue", () -> a.offer(Requests.emptyReceive(1)));
     Check.invalid("a send on the receive queue", () -> b.offerReceives(Requests.emptySend(2)));
+    a.expectReaches(b);
+  }
+
+  @Rule("An immediate or a scatter list that the opcode does not take is INVALID.")
+  static void postMalformed(End a, End b) {
+    Buffer local = a.zeros(8);
+    Buffer remote = b.data(8);
+    Check.invalid(
+        "a read with an immediate", () -> a.offer(local.readFrom(1, remote).withImmediate(1)));
+    Check.invalid("a probe with a scatter list", () -> a.offer(local.addTo(Requests.probe(2))));
+    if (a.side().limits().has(Capability.ATOMICS)) {
+      WorkRequest split = local.slice(4, 4).addTo(local.slice(0, 4).fetchAndAdd(3, remote, 1));
+      Check.invalid("an atomic in two pieces", () -> a.offer(split));
+    }
     a.expectReaches(b);
   }
 

@@ -27,12 +27,12 @@ final class RealSubject extends Subject {
   }
 
   @Override
-  String backend() {
+  public String backend() {
     return backend.name();
   }
 
   @Override
-  Map<String, Object> facts() {
+  public Map<String, Object> facts() {
     Map<String, Object> facts = new LinkedHashMap<>();
     facts.put("device", device);
     facts.put("address", address.getHostAddress());
@@ -49,7 +49,7 @@ final class RealSubject extends Subject {
   }
 
   @Override
-  Testbed newTestbed(String caseName) {
+  public Testbed newTestbed(String caseName) {
     return new ThisHost();
   }
 

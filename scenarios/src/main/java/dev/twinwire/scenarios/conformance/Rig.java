@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Drives two devices from one thread, and closes all that a case made. Every wait has a deadline on
  * the host's clock, so a case ends whatever the backend leaves undone.
  */
-final class Rig implements AutoCloseable {
+public final class Rig implements AutoCloseable {
   static final Duration DEADLINE = Duration.ofSeconds(10);
   static final byte[] NO_DATA = {};
 
@@ -34,7 +34,7 @@ final class Rig implements AutoCloseable {
   private @Nullable Side a;
   private @Nullable Side b;
 
-  Rig(Testbed testbed) {
+  public Rig(Testbed testbed) {
     this.testbed = testbed;
   }
 
@@ -42,12 +42,12 @@ final class Rig implements AutoCloseable {
     return testbed;
   }
 
-  Host host() {
+  public Host host() {
     return testbed.a().host();
   }
 
   /** Returns the side that connects and posts. */
-  Side a() {
+  public Side a() {
     if (a == null) {
       a = open("A", testbed.a());
     }
@@ -55,7 +55,7 @@ final class Rig implements AutoCloseable {
   }
 
   /** Returns the side that listens and is the target. */
-  Side b() {
+  public Side b() {
     if (b == null) {
       b = open("B", testbed.b());
     }
@@ -69,7 +69,7 @@ final class Rig implements AutoCloseable {
   }
 
   /** Has a resource closed at the end, before those that were made earlier. */
-  <T extends AutoCloseable> T own(T resource) {
+  public <T extends AutoCloseable> T own(T resource) {
     resources.push(resource);
     return resource;
   }
@@ -84,7 +84,7 @@ final class Rig implements AutoCloseable {
     return bytes;
   }
 
-  void connect(End from, End to) {
+  public void connect(End from, End to) {
     try (Acceptor acceptor = to.side().device().listen(0)) {
       from.queuePair().connect(acceptor.address(), NO_DATA);
       to.side().nextRequest().accept(to.queuePair(), NO_DATA);
@@ -108,13 +108,18 @@ final class Rig implements AutoCloseable {
   }
 
   /** Keeps the devices going for a time. */
-  void pass(Duration time) {
+  public void pass(Duration time) {
     run("time to pass", time, () -> false);
   }
 
   /** Lets what is under way happen. */
   void settle() {
     pass(QUIET);
+  }
+
+  /** Returns whether something that the rules do not demand happens soon, even on a busy host. */
+  boolean happens(BooleanSupplier condition) {
+    return run("what may happen", Duration.ofSeconds(1), condition);
   }
 
   /** Returns how long an action took. */
@@ -124,7 +129,10 @@ final class Rig implements AutoCloseable {
     return Duration.ofNanos(host().nanoTime() - start);
   }
 
-  private boolean run(String what, Duration limit, BooleanSupplier condition) {
+  /**
+   * Keeps the devices going until the condition holds, and returns false if the time is up first.
+   */
+  public boolean run(String what, Duration limit, BooleanSupplier condition) {
     long start = host().nanoTime();
     for (long nap = SHORTEST_NAP_NANOS; ; nap = Math.min(nap + nap / 2, LONGEST_NAP_NANOS)) {
       // Read before polling, so that a pause of this thread cannot pass for the device's silence.

@@ -5,10 +5,14 @@ import dev.twinwire.spi.Event;
 import dev.twinwire.spi.SharedReceiveQueue;
 import dev.twinwire.spi.WorkRequest;
 import dev.twinwire.spi.WorkStatus;
+import java.util.ArrayList;
 import java.util.List;
 
 /** Shared receive queues. */
 final class SharedQueueCases {
+  private static final int SEVERAL_PACKETS = 9_000;
+  private static final String LOST = "lost";
+
   private SharedQueueCases() {}
 
   @Rule("Several queue pairs use up a shared queue's receives in order, each under its own number.")
@@ -101,6 +105,34 @@ final class SharedQueueCases {
         () -> shared.post(Requests.emptyReceive(2)));
   }
 
+  @Rule("A refused write with an immediate, short or long, ends the receive or leaves it posted.")
+  static String sharedMeetsRefusedImmediate(Rig rig) {
+    List<String> fates = new ArrayList<>();
+    for (int bytes : List.of(8, SEVERAL_PACKETS)) {
+      Shared shared = new Shared(rig);
+      Link link = shared.link();
+      shared.post(Requests.emptyReceive(1));
+      Buffer target = rig.b().zeros(bytes).withWrongKeys();
+      link.a().post(rig.a().data(bytes).writeTo(2, target).withImmediate(7));
+      link.a().sent(2, WorkStatus.REMOTE_ACCESS_ERROR);
+      fates.add(shared.fateOfReceive(link));
+      Check.that(!fates.getLast().equals(LOST), "the receive is lost");
+    }
+    return String.join(", ", fates);
+  }
+
+  @Rule("A receive that a message has begun to fill is not lost when its queue pair fails.")
+  static String sharedHalfFilled(Rig rig) {
+    Shared shared = new Shared(rig);
+    Link link = shared.link();
+    shared.post(rig.b().zeros(SEVERAL_PACKETS + 8).receive(1));
+    // The sender finds the wrong key only when the first packets have left.
+    link.a().post(rig.a().data(8).withWrongKeys().addTo(rig.a().data(SEVERAL_PACKETS).send(2)));
+    link.a().sends().next(2);
+    String fate = shared.fateOfReceive(link);
+    return fate.equals(LOST) ? Deviations.defect(LOST) : fate;
+  }
+
   private record Link(End a, End b) {}
 
   /** A shared receive queue at B. */
@@ -121,6 +153,21 @@ final class SharedQueueCases {
       Link link = new Link(rig.a().end(), rig.b().end(spec -> spec.sharedReceiveQueue(queue)));
       rig.connect(link.a(), link.b());
       return link;
+    }
+
+    /** Fails the link, and says what became of the one receive that the queue had. */
+    String fateOfReceive(Link link) {
+      rig.settle();
+      link.b().queuePair().fail();
+      rig.b().next(Event.LastReceiveReached.class);
+      rig.settle();
+      if (link.b().receives().available() > 0) {
+        WorkStatus status = link.b().receives().next().status();
+        return Check.oneOf(status, WorkStatus.FLUSHED, WorkStatus.REMOTE_ACCESS_ERROR);
+      }
+      Link other = link();
+      other.a().post(Requests.emptySend(0));
+      return rig.happens(() -> other.b().receives().available() > 0) ? "stays posted" : LOST;
     }
 
     void post(WorkRequest... batch) {

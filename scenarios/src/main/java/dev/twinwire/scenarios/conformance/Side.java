@@ -22,7 +22,7 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** One open device, with the events that it has reported. Sizes shrink to fit its limits. */
-final class Side {
+public final class Side {
   private static final int DEPTH = 16;
   private static final int SCATTER = 3;
   private static final int INLINE_BYTES = 64;
@@ -45,11 +45,11 @@ final class Side {
     domain = rig.own(device.createDomain());
   }
 
-  Rig rig() {
+  public Rig rig() {
     return rig;
   }
 
-  String name() {
+  public String name() {
     return name;
   }
 
@@ -61,21 +61,21 @@ final class Side {
     return device;
   }
 
-  Domain domain() {
+  public Domain domain() {
     return domain;
   }
 
-  Limits limits() {
+  public Limits limits() {
     return device.limits();
   }
 
   /** Returns the depth that queues have unless a case chooses. */
-  int depth() {
+  public int depth() {
     return Math.min(DEPTH, limits().maxQueueDepth());
   }
 
   /** Returns the scatter entries that queues take unless a case chooses. */
-  int scatter() {
+  public int scatter() {
     return Math.min(SCATTER, limits().maxScatter());
   }
 
@@ -116,7 +116,7 @@ final class Side {
     return end(spec -> spec);
   }
 
-  End end(UnaryOperator<QueuePairSpec.Builder> choices) {
+  public End end(UnaryOperator<QueuePairSpec.Builder> choices) {
     return end(completions(), completions(), choices);
   }
 
@@ -125,7 +125,7 @@ final class Side {
     return new End(this, rig.own(domain.createQueuePair(spec)), sends, receives);
   }
 
-  MemorySegment map(long bytes) {
+  public MemorySegment map(long bytes) {
     return rig.own(host.map(bytes)).segment().asSlice(0, bytes);
   }
 
@@ -157,7 +157,7 @@ final class Side {
   }
 
   /** Returns the events that no case has taken. */
-  List<Event> events() {
+  public List<Event> events() {
     return events;
   }
 

@@ -28,12 +28,12 @@ final class SimSubject extends Subject {
   }
 
   @Override
-  String backend() {
+  public String backend() {
     return "sim";
   }
 
   @Override
-  Map<String, Object> facts() {
+  public Map<String, Object> facts() {
     Map<String, Object> facts = new LinkedHashMap<>();
     facts.put("profile", profile.name());
     facts.put("seed", seed);
@@ -42,12 +42,17 @@ final class SimSubject extends Subject {
   }
 
   @Override
+  public Optional<Profile> profile() {
+    return Optional.of(profile);
+  }
+
+  @Override
   Optional<Deviations.Column> column() {
     return Deviations.Column.named(profile.name());
   }
 
   @Override
-  Testbed newTestbed(String caseName) {
+  public Testbed newTestbed(String caseName) {
     return new TwoNodes(
         Simulation.builder()
             .seed(31 * seed + caseName.hashCode())

@@ -27,13 +27,25 @@ public abstract class Subject {
     return new SimSubject(profile, seed);
   }
 
-  abstract String backend();
+  /** Returns the name of its backend. */
+  public abstract String backend();
 
   /** Returns what identifies the cases run so far, for the report. */
-  abstract Map<String, Object> facts();
+  public abstract Map<String, Object> facts();
 
   /** Returns its column in the table of deviations, unless the device is unknown. */
   abstract Optional<Deviations.Column> column();
 
-  abstract Testbed newTestbed(String caseName);
+  /** Returns the simulated device, unless it is a real one. */
+  public Optional<Profile> profile() {
+    return Optional.empty();
+  }
+
+  /** Returns whether it is soft-RoCE, or the simulator's profile of it. */
+  public final boolean isSoftRoce() {
+    return column().equals(Optional.of(Deviations.Column.RXE));
+  }
+
+  /** Returns fresh hosts. On the simulator, the name and the seed decide the order of events. */
+  public abstract Testbed newTestbed(String caseName);
 }

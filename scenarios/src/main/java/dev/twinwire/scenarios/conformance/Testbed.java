@@ -9,7 +9,7 @@ import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** The two hosts that one case runs on. On a real backend they are the same. */
-interface Testbed extends AutoCloseable {
+public interface Testbed extends AutoCloseable {
   Backend a();
 
   Backend b();

@@ -6,6 +6,7 @@ import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.Window;
 import dev.twinwire.spi.WorkStatus;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Memory windows, which B opens and A uses. */
 final class WindowCases {
@@ -85,13 +86,23 @@ final class WindowCases {
   }
 
   @Rule("A window is bound at most once.")
-  static void windowBoundOnce(End a, End b) {
+  static String windowBoundOnce(End a, End b) {
     Window window = bound(b, bindable(b.side(), 8), Access.REMOTE_WRITE);
-    if (!Check.isRefused(
-        () -> b.post(Requests.blank().bind(1, window)), TransportException.Reason.INVALID)) {
-      b.sent(1, WorkStatus.BIND_ERROR);
-    }
+    String outcome = expectBindRefused(b, () -> window);
     a.expectNoCompletion();
+    return outcome;
+  }
+
+  @Rule("A bind that is flushed opens nothing, though it may keep its region BUSY.")
+  static String windowBindFlushed(End a, End b) {
+    Buffer memory = bindable(b.side(), 8);
+    b.queuePair().fail();
+    b.post(Requests.blank().bind(1, window(b.side(), memory, Access.REMOTE_WRITE)));
+    b.sent(1, WorkStatus.FLUSHED);
+    a.expectNoCompletion();
+    return Check.isRefused(memory.region()::close, TransportException.Reason.BUSY)
+        ? "BUSY"
+        : "closes";
   }
 
   @Rule("Closing a window revokes its key.")
@@ -125,6 +136,11 @@ final class WindowCases {
     expectNoBind(rig, bindable(rig.b(), 8).shifted(1));
   }
 
+  @Rule("A window cannot be empty.")
+  static String windowEmpty(Rig rig) {
+    return expectNoBind(rig, bindable(rig.b(), 8).slice(0, 0));
+  }
+
   static Buffer bindable(Side side, int bytes) {
     side.require(Capability.MEMORY_WINDOWS);
     return side.restricted(bytes, Access.LOCAL_WRITE, Access.BIND_WINDOW);
@@ -148,14 +164,19 @@ final class WindowCases {
     target.expectZeros();
   }
 
-  /** Expects a refusal, when the window is made or posted or else by the bind's completion. */
-  private static void expectNoBind(Rig rig, Buffer range) {
+  private static String expectNoBind(Rig rig, Buffer range) {
     End b = rig.b().end();
     rig.connect(rig.a().end(), b);
-    Runnable bind =
-        () -> b.post(Requests.blank().bind(1, window(b.side(), range, Access.REMOTE_WRITE)));
-    if (!Check.isRefused(bind, TransportException.Reason.INVALID)) {
-      b.sent(1, WorkStatus.BIND_ERROR);
+    return expectBindRefused(b, () -> window(b.side(), range, Access.REMOTE_WRITE));
+  }
+
+  /** Expects a refusal, when the window is made or posted or else by the bind's completion. */
+  private static String expectBindRefused(End end, Supplier<Window> window) {
+    Runnable bind = () -> end.post(Requests.blank().bind(1, window.get()));
+    if (Check.isRefused(bind, TransportException.Reason.INVALID)) {
+      return "INVALID";
     }
+    end.sent(1, WorkStatus.BIND_ERROR);
+    return "BIND_ERROR";
   }
 }

@@ -161,12 +161,12 @@ class BrokenBackendTest {
     }
 
     @Override
-    String backend() {
+    public String backend() {
       return "broken";
     }
 
     @Override
-    Map<String, Object> facts() {
+    public Map<String, Object> facts() {
       return Map.of();
     }
 
@@ -176,7 +176,7 @@ class BrokenBackendTest {
     }
 
     @Override
-    Testbed newTestbed(String caseName) {
+    public Testbed newTestbed(String caseName) {
       return (Testbed) wrap(Testbed.class, sound.newTestbed(caseName));
     }
 

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ConformanceTest {
   @ParameterizedTest
-  @CsvSource({"rxe,1,2", "rxe,2,2", "strict,1,2", "strict,2,2", "tiny,1,28", "tiny,2,28"})
+  @CsvSource({"rxe,1,2", "rxe,2,2", "strict,1,2", "strict,2,2", "tiny,1,34", "tiny,2,34"})
   void theSimulatorConforms(String profile, long seed, int skipped) {
     SuiteResult result = run(Subject.simulated(Profile.named(profile), seed));
     assertThat(result.cases()).filteredOn(CaseResult::status, CaseResult.Status.FAILED).isEmpty();
