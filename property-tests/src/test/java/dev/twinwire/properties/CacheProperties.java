@@ -14,6 +14,7 @@ import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Example;
@@ -36,6 +37,7 @@ class CacheProperties {
     RELEASE_AGAIN,
     INVALIDATE,
     REMAP,
+    LAPSE,
     TIDY
   }
 
@@ -154,6 +156,10 @@ class CacheProperties {
               .forEach(entry -> entry.valid = false);
         }
         case REMAP -> remap(step.a() % 2);
+        case LAPSE ->
+            registrar.live.values().stream()
+                .filter(region -> region.suspended && (region.key + step.b()) % 2 == 0)
+                .forEach(region -> region.lapsed = true);
         case TIDY -> {
           cache.reap();
           cache.sweep();
@@ -178,6 +184,12 @@ class CacheProperties {
     }
 
     void acquire(MemorySegment segment, MemorySegment range, Use use) {
+      // A lookup tries the weakest rights first, and gives up each entry whose region has lapsed.
+      model.stream()
+          .filter(entry -> entry.serves(range, use))
+          .sorted(Comparator.comparing(entry -> entry.use))
+          .takeWhile(entry -> registrar.live.get(entry.registration.pin()).lapsed)
+          .forEach(entry -> entry.valid = false);
       List<Entry> candidates = model.stream().filter(entry -> entry.serves(range, use)).toList();
       Registration lent =
           cache.acquire(segment, range.address() - segment.address(), range.byteSize(), use);

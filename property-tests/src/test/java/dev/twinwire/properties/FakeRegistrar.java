@@ -52,6 +52,9 @@ final class FakeRegistrar implements Registrar {
     final int key;
     boolean suspended;
 
+    /** Whether it has lapsed while suspended, as a tcp region does when its memory is collected. */
+    boolean lapsed;
+
     FakeRegion(MemorySegment memory, Set<Access> access, int key) {
       this.memory = memory;
       this.access = access;
@@ -85,8 +88,8 @@ final class FakeRegistrar implements Registrar {
 
     @Override
     public boolean resume() {
-      suspended = false;
-      return true;
+      suspended = lapsed;
+      return !lapsed;
     }
 
     @Override
