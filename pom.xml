@@ -31,6 +31,8 @@
     <maven.compiler.release>25</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
+    <!-- Exactly this version: later releases changed their usage terms. -->
+    <jqwik.version>1.9.3</jqwik.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone>
     <!-- Extra JVM flags for one module's tests. -->
     <test.jvm.flags></test.jvm.flags>
@@ -85,6 +87,11 @@
       </dependency>
       <dependency>
         <groupId>dev.twinwire</groupId>
+        <artifactId>twinwire-property-tests</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinwire</groupId>
         <artifactId>twinwire-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -95,11 +102,20 @@
         <type>pom</type>
         <scope>import</scope>
       </dependency>
-      <!-- Exactly this version: later releases changed their usage terms. -->
       <dependency>
         <groupId>net.jqwik</groupId>
         <artifactId>jqwik</artifactId>
-        <version>1.9.3</version>
+        <version>${jqwik.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>net.jqwik</groupId>
+        <artifactId>jqwik-api</artifactId>
+        <version>${jqwik.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>net.jqwik</groupId>
+        <artifactId>jqwik-engine</artifactId>
+        <version>${jqwik.version}</version>
       </dependency>
       <dependency>
         <groupId>org.awaitility</groupId>

@@ -23,6 +23,10 @@
     </dependency>
     <dependency>
       <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-property-tests</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
       <artifactId>twinwire-backend-verbs</artifactId>
     </dependency>
     <dependency>

@@ -10,44 +10,33 @@
   </parent>
 
   <artifactId>twinwire-property-tests</artifactId>
-  <description>Properties, reference models and mutants</description>
+  <description>Properties for every backend; as tests, the quick ones on fakes, and the mutants</description>
 
   <properties>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
     <maven.javadoc.skip>true</maven.javadoc.skip>
-    <maven.source.skip>true</maven.source.skip>
   </properties>
 
   <dependencies>
     <dependency>
       <groupId>dev.twinwire</groupId>
-      <artifactId>twinwire</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.twinwire</groupId>
       <artifactId>twinwire-scenarios</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.twinwire</groupId>
-      <artifactId>twinwire-backend-tcp</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.twinwire</groupId>
-      <artifactId>twinwire-backend-verbs</artifactId>
-      <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>net.jqwik</groupId>
-      <artifactId>jqwik</artifactId>
-      <scope>test</scope>
+      <artifactId>jqwik-api</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik-engine</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.platform</groupId>
       <artifactId>junit-platform-launcher</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-backend-tcp</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

@@ -11,6 +11,11 @@
       <fileMode>0755</fileMode>
     </file>
     <file>
+      <source>../scripts/properties</source>
+      <outputDirectory>scripts</outputDirectory>
+      <fileMode>0755</fileMode>
+    </file>
+    <file>
       <source>../scripts/find-jdk</source>
       <outputDirectory>lib</outputDirectory>
       <fileMode>0755</fileMode>

@@ -29,14 +29,22 @@ final class SuiteOptions {
   @Option(
       names = "--seed",
       paramLabel = "N",
-      description = "The simulator's seed (default: ${DEFAULT-VALUE}).")
-  private long seed = 1;
+      description = "The seed of every random choice (default: 1; for properties, a new one).")
+  private long seed;
 
   @Option(names = "--list", description = "List the cases instead of running them.")
   private boolean list;
 
   @Option(names = "--junit", paramLabel = "FILE", description = "Also write JUnit XML.")
   private @Nullable Path junit;
+
+  SuiteOptions() {
+    this(1);
+  }
+
+  SuiteOptions(long defaultSeed) {
+    seed = defaultSeed;
+  }
 
   long seed() {
     return seed;

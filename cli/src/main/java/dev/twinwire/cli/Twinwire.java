@@ -20,6 +20,7 @@ import picocli.CommandLine.ScopeType;
       DoctorCommand.class,
       ConformanceCommand.class,
       ScenariosCommand.class,
+      PropertiesCommand.class,
       FuzzCommand.class,
       ReplayCommand.class,
       PerfCommand.class,

@@ -14,6 +14,7 @@ public final class Trigger {
   private long seen;
   private long period = OFF;
   private long fired;
+  private Runnable whenFired = () -> {};
 
   Trigger() {}
 
@@ -41,6 +42,11 @@ public final class Trigger {
     planned.clear();
   }
 
+  /** Sets what runs at each refusal, on the caller's thread, so that a worse fault can follow. */
+  public synchronized void whenFired(Runnable action) {
+    whenFired = action;
+  }
+
   /** Returns how many occurrences it has refused. */
   public synchronized long fired() {
     return fired;
@@ -66,6 +72,7 @@ public final class Trigger {
     }
     countdown = planned.isEmpty() ? period : planned.element() - seen;
     fired++;
+    whenFired.run();
     return (int) left - 1;
   }
 

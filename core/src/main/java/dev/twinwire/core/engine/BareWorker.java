@@ -264,6 +264,11 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   }
 
   @Override
+  public void tidy() {
+    cycle.tidy();
+  }
+
+  @Override
   public void observe(Observer observer) {
     engine.sender.observe(observer);
     engine.matching.observe(observer);

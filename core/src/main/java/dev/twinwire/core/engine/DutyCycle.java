@@ -103,7 +103,7 @@ final class DutyCycle implements Waiter {
     return work;
   }
 
-  private void tidy() {
+  void tidy() {
     engine.staging.tidy();
     engine.memory.tidy();
     engine.exposures.sweep();

@@ -12,6 +12,11 @@ public interface Inspection {
   /** Moves counters that can wrap to just before they do. Call it before the first request. */
   void wrapCountersSoon();
 
+  /**
+   * Does the housekeeping that a timer does about once a second: trims pools and sweeps the cache.
+   */
+  void tidy();
+
   /** Sets who is told of the events that decide matching. */
   void observe(Observer observer);
 

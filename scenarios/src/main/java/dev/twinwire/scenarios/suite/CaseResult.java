@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.suite;
 
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Locale;
 
 /**
@@ -47,12 +48,16 @@ public record CaseResult(String name, Status status, String detail, Duration tim
     return new CaseResult(name, status, detail, Duration.ofNanos(System.nanoTime() - start));
   }
 
-  private static String describe(Throwable failure) {
+  /** Returns a failed check's own words, or else what was thrown and where. */
+  public static String describe(Throwable failure) {
     String message = failure.getMessage();
     if (failure instanceof AssertionError && message != null) {
       return message;
     }
-    StackTraceElement[] trace = failure.getStackTrace();
-    return trace.length == 0 ? failure.toString() : failure + " at " + trace[0];
+    return Arrays.stream(failure.getStackTrace())
+        .filter(frame -> !"java.base".equals(frame.getModuleName()))
+        .findFirst()
+        .map(frame -> failure + " at " + frame)
+        .orElseGet(failure::toString);
   }
 }

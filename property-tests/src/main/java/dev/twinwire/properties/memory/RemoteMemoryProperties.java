@@ -1,37 +1,53 @@
 package dev.twinwire.properties.memory;
 
-import static org.assertj.core.api.Assertions.assertThat;
+import static dev.twinwire.properties.run.Samples.between;
 
+import dev.twinwire.Settings;
+import dev.twinwire.properties.run.OnAnyBackend;
+import dev.twinwire.properties.run.Run;
+import dev.twinwire.scenarios.conformance.Testbed;
 import dev.twinwire.sim.Profile;
-import dev.twinwire.sim.Simulation;
-import dev.twinwire.spi.Capability;
 import java.util.List;
+import java.util.Optional;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
-import net.jqwik.api.EdgeCasesMode;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
-import net.jqwik.api.constraints.IntRange;
+import net.jqwik.api.lifecycle.AddLifecycleHook;
 
 /**
- * A space is a map of tags to bytes that moves from commit to commit, whatever happens to its
- * client.
+ * {@code remote-memory}: a space is a map of tags to bytes that moves from commit to commit,
+ * whatever happens to its client.
  */
-class RemoteMemoryProperties {
-  @Property(tries = 60, seed = "1", edgeCases = EdgeCasesMode.NONE)
+@AddLifecycleHook(OnAnyBackend.class)
+public final class RemoteMemoryProperties {
+  record Setup(int pageEntries, boolean windows, int schedule) {}
+
+  @Property(tries = 60)
   void aSpaceIsAMapAsOfItsLastCommit(
-      @ForAll("steps") List<Step> steps,
-      @ForAll @IntRange(min = 1, max = 4) int pageEntries,
-      @ForAll boolean windows,
-      @ForAll @IntRange(max = 1000) int seed) {
-    Profile profile =
-        windows ? Profile.strict() : Profile.strict().without(Capability.MEMORY_WINDOWS);
-    try (Simulation sim = Simulation.builder().seed(seed).profile(profile).manual(true).build()) {
-      new Lives(sim, pageEntries).run(steps);
-      assertThat(sim.violations()).isEmpty();
+      @ForAll("setups") Setup setup, @ForAll("steps") List<Step> steps, Run run) {
+    try (Hosts hosts = hosts(run, setup)) {
+      Lives.run(hosts, run, setup.pageEntries(), steps);
     }
+  }
+
+  private static Hosts hosts(Run run, Setup setup) {
+    Settings.Builder settings = Settings.builder().sharedReceiveBuffers(8).packetWindow(4);
+    Optional<Profile> profile = run.subject().profile();
+    if (profile.isPresent()) {
+      return new SimulatedHosts(profile.get(), setup.windows(), setup.schedule(), settings.build());
+    }
+    try (Testbed host = run.subject().newTestbed("remote-memory")) {
+      return new RealHosts(host.a(), setup.windows(), settings.address(host.address()).build());
+    }
+  }
+
+  @Provide
+  Arbitrary<Setup> setups() {
+    return Combinators.combine(between(1, 4), Arbitraries.of(true, false), between(0, 1000))
+        .as(Setup::new);
   }
 
   /** Steps do not depend on the state, and pick their block by index, so that they shrink well. */

@@ -1,15 +1,12 @@
-package dev.twinwire.properties;
+package dev.twinwire.properties.cluster;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
-import dev.twinwire.scenarios.exec.Executor;
+import dev.twinwire.properties.run.Samples;
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.fuzz.Generator;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Quantity;
 import dev.twinwire.scenarios.script.Script;
-import dev.twinwire.scenarios.script.ScriptParser;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Type;
 import dev.twinwire.scenarios.script.Verb;
@@ -20,48 +17,34 @@ import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.Combinators;
-import net.jqwik.api.EdgeCasesMode;
-import net.jqwik.api.ForAll;
-import net.jqwik.api.Property;
-import net.jqwik.api.Provide;
 
 /**
- * Whole clusters under the fuzzer's executor and checkers. The steps come straight from the
- * vocabulary's tables, so they also reach combinations that the fuzzer's own generator never makes.
+ * Scripts whose steps come straight from the vocabulary's tables, so that they also reach
+ * combinations that the fuzzer's own generator never makes.
  */
-class ClusterProperties {
+final class Scripts {
   private static final int MOST_FIELDS = 16;
   private static final long LARGEST_BYTES = 20_000;
 
   /** A step that is independent of all others: it picks what it names by index. */
   private record Action(Verb verb, List<Integer> picks) {}
 
-  @Property(tries = 200, seed = "1", edgeCases = EdgeCasesMode.NONE)
-  void everyPromiseHolds(@ForAll("scripts") Script script) {
-    assertThat(Executor.run(script, Target.simulator()).failure()).isNull();
-  }
+  private Scripts() {}
 
-  @Property(tries = 100, seed = "2", edgeCases = EdgeCasesMode.NONE)
-  void aPrintedScriptRunsAsTheOriginalDoes(@ForAll("scripts") Script script) {
-    Script reread = ScriptParser.parse(script.toString());
-    assertThat(Executor.run(reread, Target.simulator()).digest())
-        .isEqualTo(Executor.run(script, Target.simulator()).digest());
-  }
-
-  @Provide
-  Arbitrary<Script> scripts() {
+  /** Returns scripts with the settings and verbs that suit the target. */
+  static Arbitrary<Script> of(Target target) {
     Arbitrary<Header> headers =
-        Arbitraries.longs().map(seed -> Generator.generate(seed, Target.simulator(), 0).header());
+        Arbitraries.longs().map(seed -> Generator.generate(seed, target, 0).header());
+    EnumSet<Verb> all =
+        EnumSet.complementOf(EnumSet.of(Verb.AWAIT, Verb.EXPECT, Verb.EXPECT_COUNTER));
+    all.removeIf(verb -> !target.reproduces(verb));
     Arbitrary<Verb> verbs =
-        Arbitraries.oneOf(
-            Arbitraries.of(Verb.SEND, Verb.RECEIVE, Verb.STEP),
-            Arbitraries.of(
-                EnumSet.complementOf(EnumSet.of(Verb.AWAIT, Verb.EXPECT, Verb.EXPECT_COUNTER))));
+        Arbitraries.oneOf(Arbitraries.of(Verb.SEND, Verb.RECEIVE, Verb.STEP), Arbitraries.of(all));
     Arbitrary<List<Integer>> picks =
         Arbitraries.integers().between(0, 1 << 16).list().ofSize(MOST_FIELDS);
     Arbitrary<List<Action>> actions =
-        Combinators.combine(verbs, picks).as(Action::new).list().ofMaxSize(120);
-    return Combinators.combine(headers, actions).as(ClusterProperties::script);
+        Samples.steps(120, Combinators.combine(verbs, picks).as(Action::new));
+    return Combinators.combine(headers, actions).as(Scripts::script);
   }
 
   private static Script script(Header header, List<Action> actions) {

@@ -1,18 +1,19 @@
 package dev.twinwire.properties.memory;
 
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.twinwire.memory.Block;
 import dev.twinwire.memory.Space;
+import dev.twinwire.properties.run.Content;
+import dev.twinwire.scenarios.conformance.Check;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** What a space should hold. Arrays in it are never changed. */
 final class MapModel {
   final TreeMap<String, byte[]> blocks = new TreeMap<>();
-  String root;
+  @Nullable String root;
   long version;
 
   /** Returns the state that a transaction starts from, and would commit as the next version. */
@@ -29,12 +30,13 @@ final class MapModel {
   }
 
   void verify(Space space) {
-    assertThat(space.blocks()).extracting(Block::tag).containsExactlyElementsOf(blocks.keySet());
+    Check.equal(
+        "the tags", List.copyOf(blocks.keySet()), space.blocks().stream().map(Block::tag).toList());
     blocks.forEach((tag, bytes) ->
-        assertThat(space.block(tag).segment().mismatch(MemorySegment.ofArray(bytes)))
-            .as("the first wrong byte of %s", tag)
-            .isEqualTo(-1));
-    assertThat(space.root().map(Block::tag))
-        .isEqualTo(Optional.ofNullable(root).filter(blocks::containsKey));
+        Content.expect("block " + tag, MemorySegment.ofArray(bytes), space.block(tag).segment()));
+    Check.equal(
+        "the root",
+        Optional.ofNullable(root).filter(blocks::containsKey),
+        space.root().map(Block::tag));
   }
 }
