@@ -23,6 +23,18 @@ record Mutant(Path patch) {
     }
   }
 
+  /** Takes a folder for the results, and then the patches, which it only compiles. */
+  public static void main(String[] arguments) throws Exception {
+    for (String patch : List.of(arguments).subList(1, arguments.length)) {
+      Mutant mutant = new Mutant(Path.of(patch));
+      Path folder = Path.of(arguments[0], mutant.name()).toAbsolutePath();
+      mutant.build(
+          folder.resolve("sources"),
+          folder.resolve("classes"),
+          System.getProperty("java.class.path"));
+    }
+  }
+
   String name() {
     return patch.getFileName().toString().replaceFirst("\\.patch$", "");
   }
