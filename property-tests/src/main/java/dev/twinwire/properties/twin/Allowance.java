@@ -12,6 +12,7 @@ enum Allowance {
   LATE_REFUSAL("left out a bad window, bind or atomic, which may be refused early or late"),
   LATE_CHECK("left out a bad scatter entry, which may be checked before or while its bytes move"),
   REFUSED_IMMEDIATE("left out a doubtful write with an immediate, which may take a receive or not"),
+  KEY_REUSE("left out the keys of closed regions and windows, which a new one may be given"),
   SOFT_ROCE_DEFECT("left out work that meets a defect of soft-RoCE in the twin");
 
   final String reason;

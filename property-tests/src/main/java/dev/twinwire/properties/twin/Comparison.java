@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /**
  * Runs a program on the twin and on the device, step by step. The twin settles first, in virtual
@@ -97,6 +98,13 @@ final class Comparison {
 
   /** Makes the step's calls on both, and compares what they answer. */
   private Optional<String> call(Step step) {
+    if (!softRoce && (step instanceof Step.Register || step instanceof Step.Open)) {
+      for (Keys keys : Stream.concat(twin.keys.stream(), device.keys.stream()).toList()) {
+        if (keys.forgetClosed()) {
+          used.add(Allowance.KEY_REUSE);
+        }
+      }
+    }
     String expected = twin.take(step);
     if (!softRoce && step instanceof Step.Open && expected.equals("INVALID")) {
       used.add(Allowance.LATE_REFUSAL);

@@ -59,7 +59,7 @@ final class Keys {
   final List<Made<Window>> windows = new ArrayList<>();
 
   private final Side side;
-  private final List<Region> closed = new ArrayList<>();
+  private final List<AutoCloseable> closed = new ArrayList<>();
 
   /** The windows that can still be bound, with their regions. */
   private final Map<Window, Region> fresh = new HashMap<>();
@@ -117,8 +117,15 @@ final class Keys {
     if (!windows.isEmpty()) {
       Window window = pick(windows, pick).handle();
       window.close();
+      closed.add(window);
       useUp(window);
     }
+  }
+
+  /** Stops programs from using the keys of what is closed, and returns whether there were any. */
+  boolean forgetClosed() {
+    boolean anyRegion = regions.removeIf(region -> closed.contains(region.handle()));
+    return windows.removeIf(window -> closed.contains(window.handle())) || anyRegion;
   }
 
   void useUp(Window window) {

@@ -64,7 +64,7 @@ final class AllocatorModel {
         case Replace(int pick) -> withBuffer(pick, buffer -> allocate(free(buffer).origin()));
         case Free(int pick) -> withBuffer(pick, this::free);
         case FreeInFlight(int pick) -> withBuffer(pick, this::freeInFlight);
-        case Trim(int worker) -> trim(worker);
+        case Trim(int worker, int times) -> trim(worker, times);
       }
       for (int i = 0; i < 2; i++) {
         int owner = i;
@@ -218,10 +218,12 @@ final class AllocatorModel {
     run.reach("frees in flight");
   }
 
-  private void trim(int worker) {
+  private void trim(int worker, int times) {
     Side side = pair.side(worker);
     long before = side.worker().statistics().bufferBytes();
-    side.inspection().tidy();
+    for (int i = 0; i < times; i++) {
+      side.inspection().tidy();
+    }
     if (side.worker().statistics().bufferBytes() < before) {
       run.reach("trims that gave a slab back");
       live.stream().filter(buffer -> buffer.origin().worker() == worker).forEach(this::verify);

@@ -41,7 +41,8 @@ public final class AllocatorProperties {
   /** Frees a buffer that is being sent, and allocates as much again before the send has ended. */
   record FreeInFlight(int pick) implements Step {}
 
-  record Trim(int worker) implements Step {}
+  /** A slab goes back at the second trim that finds it idle. */
+  record Trim(int worker, int times) implements Step {}
 
   @Property(tries = 100)
   void aPeerReachesEveryLiveBufferAndIdleSlabsGoBack(
@@ -79,6 +80,6 @@ public final class AllocatorProperties {
             Tuple.of(2, picks().map(Replace::new)),
             Tuple.of(2, picks().map(Free::new)),
             Tuple.of(1, picks().map(FreeInFlight::new)),
-            Tuple.of(3, between(0, 1).map(Trim::new))));
+            Tuple.of(3, combine(between(0, 1), between(1, 2)).as(Trim::new))));
   }
 }
