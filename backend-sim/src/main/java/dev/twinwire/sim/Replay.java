@@ -19,11 +19,8 @@ final class Replay {
     Work fence = null;
     for (Work work = oldest; work != null; work = work.next) {
       fence = fence == null && work.fenced ? work : fence;
-      if (work.fetches() && fence != null) {
-        return fence;
-      }
       if (work.fetches()) {
-        return null;
+        return fence;
       }
     }
     return null;

@@ -239,10 +239,14 @@ final class Requester extends Task {
     kick();
   }
 
-  /**
-   * Ends a dormancy that would skip a retry which fails. Call it when the queue or a key changes.
-   */
-  void recheck() {
+  void onKeyRevoked(SimDomain domain) {
+    if (domain.equals(queuePair.domain)) {
+      recheck();
+    }
+  }
+
+  /** Ends a dormancy that would skip a retry which fails, once the queue or a key has changed. */
+  private void recheck() {
     if (mode == Mode.DORMANT && runsAhead() && Replay.fails(oldest, queuePair.domain)) {
       queuePair.enterError();
     }

@@ -148,7 +148,9 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
       process.memory.unpin(pages);
     }
     domain.regions--;
-    List.copyOf(process.fabric.dormant).forEach(Requester::recheck);
+    for (Requester requester : List.copyOf(process.fabric.dormant)) {
+      requester.onKeyRevoked(domain);
+    }
     process.node.trace(TraceEvent.Kind.DEREGISTER, key, address, raw.byteSize(), "");
   }
 

@@ -90,7 +90,7 @@ final class Keys {
     }
   }
 
-  Window open(Piece piece, List<Access> rights) {
+  void open(Piece piece, List<Access> rights) {
     Region region = pick(regions, piece.place().pick()).handle();
     Range range = local(piece);
     Window window =
@@ -110,7 +110,6 @@ final class Keys {
                 0,
                 window.remoteKey())));
     fresh.put(window, region);
-    return window;
   }
 
   void revoke(int pick) {

@@ -49,7 +49,7 @@ public final class Side {
     return rig;
   }
 
-  public String name() {
+  String name() {
     return name;
   }
 
