@@ -9,9 +9,8 @@ import java.util.Set;
  * One connection to a peer. The rules of {@link Worker} on threads and requests apply.
  *
  * <p>Once it is closing or has failed, operations still return an id, and end with the reason.
- * Messages that had arrived whole can be received after the peer has gone; they keep the endpoint's
- * place in {@link Settings#maxEndpoints} until they are, or until it is closed here. A {@link
- * Claim} keeps it until it is used.
+ * Messages that had arrived whole can be received after the peer has gone. Until they are, or the
+ * endpoint is closed here, they count against {@link Settings#sharedUnexpectedMessages}.
  *
  * <p>Writes land in the order started, and a message never overtakes an earlier write. Otherwise,
  * one-sided operations that are pending together have no order.
@@ -66,6 +65,21 @@ public interface Endpoint extends Inbox, AutoCloseable {
    * {@link Status#REMOTE_ERROR} or {@link Status#REFUSED} with the text in {@link Result#detail}.
    */
   long call(int handlerId, MemorySegment body, Completion completion);
+
+  /**
+   * Calls the peer's handler and puts its reply into the caller's own memory; {@link Result#length}
+   * tells how long it is. One that is too long fills the memory and ends as {@link
+   * Status#TRUNCATED}. Allocates nothing in the steady state. The two segments must not overlap.
+   */
+  default long call(int handlerId, MemorySegment body, MemorySegment reply, Completion completion) {
+    throw new UnsupportedOperationException();
+  }
+
+  /** Calls with a body made of several segments, and fills several with the reply, in order. */
+  default long call(
+      int handlerId, List<MemorySegment> body, List<MemorySegment> reply, Completion completion) {
+    throw new UnsupportedOperationException();
+  }
 
   /**
    * Writes into the peer's exposed memory. Done when the peer's device has the bytes; its CPU is

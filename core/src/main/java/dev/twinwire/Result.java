@@ -32,7 +32,10 @@ public interface Result {
   /** Returns the value that an atomic operation found. */
   long value();
 
-  /** Returns the reply to a call, which is the caller's to keep; otherwise an empty segment. */
+  /**
+   * Returns the reply to a call that brought no memory for it, which is the caller's to keep;
+   * otherwise an empty segment.
+   */
   MemorySegment body();
 
   /**
@@ -48,6 +51,19 @@ public interface Result {
   /** Returns whether the status is {@link Status#DONE}: whether the request succeeded. */
   default boolean isDone() {
     return Status.DONE.equals(status());
+  }
+
+  /** Returns the code with which the peer's handler failed the call; 0 if it gave none. */
+  default int errorCode() {
+    return 0;
+  }
+
+  /**
+   * Returns whether it failed with {@link Effect#NONE}, so that doing it again cannot do it twice.
+   * Whether that would help depends on the status.
+   */
+  default boolean isSafeToRetry() {
+    return !isDone() && effect() == Effect.NONE;
   }
 
   /**

@@ -52,8 +52,40 @@ public interface SharedEndpoint extends SharedInbox, AutoCloseable {
    */
   MemorySegment call(int handlerId, MemorySegment body) throws InterruptedException;
 
-  /** Starts {@link #call}. */
+  /** Starts {@link #call(int, MemorySegment)}. */
   CompletableFuture<MemorySegment> callAsync(int handlerId, MemorySegment body);
+
+  /**
+   * Calls the peer's handler, puts its reply into the caller's own memory, and returns the part of
+   * that which was filled. A reply that is too long fills it all and fails as {@link
+   * Status#TRUNCATED}, with its length in {@link RequestFailedException#truncated}. The two
+   * segments must not overlap.
+   */
+  default MemorySegment call(int handlerId, MemorySegment body, MemorySegment reply)
+      throws InterruptedException {
+    return reply.asSlice(0, call(handlerId, List.of(body), List.of(reply)));
+  }
+
+  /** Starts {@link #call(int, MemorySegment, MemorySegment)}. */
+  default CompletableFuture<MemorySegment> callAsync(
+      int handlerId, MemorySegment body, MemorySegment reply) {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
+   * Calls with a body made of several segments, fills several with the reply, in order, and returns
+   * the reply's length.
+   */
+  default long call(int handlerId, List<MemorySegment> body, List<MemorySegment> reply)
+      throws InterruptedException {
+    throw new UnsupportedOperationException();
+  }
+
+  /** Starts {@link #call(int, List, List)}. */
+  default CompletableFuture<Long> callAsync(
+      int handlerId, List<MemorySegment> body, List<MemorySegment> reply) {
+    throw new UnsupportedOperationException();
+  }
 
   /**
    * Writes a whole segment into the peer's exposed memory, and returns when its device has the

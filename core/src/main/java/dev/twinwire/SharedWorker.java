@@ -113,13 +113,35 @@ public interface SharedWorker extends SharedInbox, AutoCloseable {
   /** Sets the handler for calls with this id, or with null removes it. */
   void handle(int handlerId, @Nullable SharedCallHandler handler);
 
+  /**
+   * Sets a handler whose calls have their bodies in pool memory, so that large ones arrive without
+   * a copy. The body is lent until the handler has both answered and returned, or the worker
+   * closes. The reply may be sent from the body.
+   */
+  default void handleLent(int handlerId, SharedCallHandler handler) {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
+   * Sets a handler that may block. Each call gets a thread from {@link
+   * dev.twinwire.spi.Host#startTask}, so calls run side by side. Bodies are lent, as by {@link
+   * #handleLent}. The worker's close interrupts the handlers that still run, and waits for them
+   * within {@link Settings#closeTimeout}.
+   */
+  default void handleBlocking(int handlerId, BlockingCallHandler handler) {
+    throw new UnsupportedOperationException();
+  }
+
   /** Forgets cached registrations, as {@link Worker#invalidate} does. Never waits. */
   void invalidate(MemorySegment memory);
 
   /** Returns the counters as they are now. Never waits, and works after the close. */
   Statistics statistics();
 
-  /** Says what every pending request waits for, a line each. */
+  /**
+   * Says what waits, a line each: every pending request, peers' calls that are unanswered or wait
+   * for room, and unreceived messages that hold their sender up or have outlived it.
+   */
   String describePending();
 
   /**

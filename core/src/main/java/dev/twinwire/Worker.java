@@ -92,6 +92,16 @@ public interface Worker extends Inbox, AutoCloseable {
   void handle(int handlerId, @Nullable CallHandler handler);
 
   /**
+   * Sets a handler whose calls have their bodies in pool memory, so that large ones arrive without
+   * a copy and nothing is allocated. The body and the {@link Call} are lent until the handler has
+   * both answered and returned, or the worker closes; after that they serve other calls. The reply
+   * may be sent from the body.
+   */
+  default void handleLent(int handlerId, CallHandler handler) {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
    * Asks a request to end as {@link Status#CANCELLED}. If it is too far along it ends as it would
    * have. If that needs the peer, and the peer does not answer within {@link Settings#cancelGrace},
    * the endpoint fails.
@@ -140,7 +150,10 @@ public interface Worker extends Inbox, AutoCloseable {
   /** Returns the counters as they are now. Any thread, at any time. */
   Statistics statistics();
 
-  /** Says what every pending request waits for, a line each. */
+  /**
+   * Says what waits, a line each: every pending request, peers' calls that are unanswered or wait
+   * for room, and unreceived messages that hold their sender up or have outlived it.
+   */
   String describePending();
 
   /**

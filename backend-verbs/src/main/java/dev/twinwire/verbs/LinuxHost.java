@@ -60,6 +60,16 @@ final class LinuxHost implements Host {
   }
 
   @Override
+  public Thread startTask(String name, Runnable body) {
+    return system.startTask(name, body);
+  }
+
+  @Override
+  public void offload(Runnable work) {
+    system.offload(work);
+  }
+
+  @Override
   public void park(long timeoutNanos, Waiter waiter) {
     system.park(timeoutNanos, waiter);
   }

@@ -32,6 +32,19 @@ public interface Host {
   /** Starts a daemon thread. */
   Thread startThread(String name, Runnable body);
 
+  /** Starts a thread for one short piece of a user's work: a virtual one on a real host. */
+  default Thread startTask(String name, Runnable body) {
+    return startThread(name, body);
+  }
+
+  /**
+   * Runs work that may wait for the garbage collector, and for nothing else. A real host runs it on
+   * another thread. The default, for hosts whose time stands still meanwhile, runs it at once.
+   */
+  default void offload(Runnable work) {
+    work.run();
+  }
+
   /**
    * Blocks the calling thread until it is unparked or interrupted, or the time is up. May return
    * early, and leaves the interrupt flag as it is.

@@ -3,12 +3,28 @@ package dev.twinwire.spi;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.security.SecureRandom;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** The host as plain Java offers it. */
 final class SystemHost implements Host {
   private static final int PAGE_BYTES = 4096;
   private static final long SPIN_NANOS = 50_000;
+
+  /**
+   * Platform threads, since an application may keep every carrier busy. Each ends when it is idle.
+   */
+  private final Executor helpers =
+      new ThreadPoolExecutor(
+          0,
+          Integer.MAX_VALUE,
+          1,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          Thread.ofPlatform().name("twinwire-allocator").daemon().factory());
 
   @Override
   public long nanoTime() {
@@ -41,6 +57,16 @@ final class SystemHost implements Host {
   @Override
   public Thread startThread(String name, Runnable body) {
     return Thread.ofPlatform().name(name).daemon().start(body);
+  }
+
+  @Override
+  public Thread startTask(String name, Runnable body) {
+    return Thread.ofVirtual().name(name).start(body);
+  }
+
+  @Override
+  public void offload(Runnable work) {
+    helpers.execute(work);
   }
 
   @Override

@@ -116,6 +116,16 @@ final class MeteredHost implements Host {
   }
 
   @Override
+  public Thread startTask(String name, Runnable body) {
+    return host.startTask(name, body);
+  }
+
+  @Override
+  public void offload(Runnable work) {
+    host.offload(work);
+  }
+
+  @Override
   public void park(long timeoutNanos, Waiter waiter) {
     host.park(timeoutNanos, waiter);
   }

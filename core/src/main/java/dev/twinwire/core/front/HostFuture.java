@@ -71,7 +71,11 @@ class HostFuture<T extends @Nullable Object> extends CompletableFuture<T> {
       if (cause instanceof RequestFailedException failed) {
         // The progress thread's stack says nothing about this request.
         throw new RequestFailedException(
-            failed.status(), failed.effect(), failed.detail(), failed.truncated());
+            failed.status(),
+            failed.effect(),
+            failed.detail(),
+            failed.truncated(),
+            failed.errorCode());
       }
       if (cause instanceof RuntimeException thrown) {
         thrown.addSuppressed(new Throwable("the progress thread acted for this caller"));

@@ -250,6 +250,7 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
     }
     SharedMessage truncated =
         result.status().equals(Status.TRUNCATED) ? loop.links.message(result) : null;
-    throw new RequestFailedException(result.status(), result.effect(), result.detail(), truncated);
+    throw new RequestFailedException(
+        result.status(), result.effect(), result.detail(), truncated, result.errorCode());
   }
 }
