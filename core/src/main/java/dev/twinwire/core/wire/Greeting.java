@@ -8,7 +8,7 @@ import java.nio.ByteOrder;
  *
  * <pre>
  * magic "TWIN":4 version:2 packetWindow:2 packetBytes:4 messageWindow:4 byteWindow:4
- * firstSequence:4 worker:8 connection:8
+ * firstSequence:4 worker:8 connection:8 [extensions:4]
  * </pre>
  *
  * A rejection has the magic, the version and one byte: {@link #WRONG_VERSION} or {@link #FULL}.
@@ -20,6 +20,8 @@ import java.nio.ByteOrder;
  * @param firstSequence the sequence number of the first packet from the side that greets
  * @param worker the incarnation of the worker that greets
  * @param connection that worker's number for this connection
+ * @param extensions what it understands beyond version 1. A peer that knows of none sends no such
+ *     word, or a device's padding of zeros, and ignores ours.
  */
 public record Greeting(
     int packetWindow,
@@ -28,8 +30,20 @@ public record Greeting(
     int byteWindow,
     int firstSequence,
     long worker,
-    long connection) {
+    long connection,
+    int extensions) {
   public static final short VERSION = 1;
+
+  /** It takes more message credits than {@link #messageWindow} gave it at first. */
+  public static final int WIDER_WINDOWS = 1;
+
+  /** It reads {@link Wire#CANCEL}. */
+  public static final int CANCELS = 2;
+
+  /** It reads {@link Wire#REPLY_CODED}. */
+  public static final int ERROR_CODES = 4;
+
+  public static final int ALL_EXTENSIONS = WIDER_WINDOWS | CANCELS | ERROR_CODES;
   public static final byte WRONG_VERSION = 1;
   public static final byte FULL = 2;
 
@@ -37,16 +51,34 @@ public record Greeting(
   private static final int PREFIX_BYTES = 6;
   private static final int BYTES = 40;
 
+  /** Makes a greeting with no extensions. */
+  public Greeting(
+      int packetWindow,
+      int packetBytes,
+      int messageWindow,
+      int byteWindow,
+      int firstSequence,
+      long worker,
+      long connection) {
+    this(
+        packetWindow, packetBytes, messageWindow, byteWindow, firstSequence, worker, connection, 0);
+  }
+
+  public boolean has(int extension) {
+    return (extensions & extension) != 0;
+  }
+
   public byte[] toBytes() {
-    return start(BYTES)
-        .putShort((short) packetWindow)
-        .putInt(packetBytes)
-        .putInt(messageWindow)
-        .putInt(byteWindow)
-        .putInt(firstSequence)
-        .putLong(worker)
-        .putLong(connection)
-        .array();
+    ByteBuffer out =
+        start(extensions == 0 ? BYTES : BYTES + Integer.BYTES)
+            .putShort((short) packetWindow)
+            .putInt(packetBytes)
+            .putInt(messageWindow)
+            .putInt(byteWindow)
+            .putInt(firstSequence)
+            .putLong(worker)
+            .putLong(connection);
+    return (extensions == 0 ? out : out.putInt(extensions)).array();
   }
 
   /** Parses private data, which may be padded. */
@@ -65,7 +97,8 @@ public record Greeting(
             in.getInt(),
             in.getInt(),
             in.getLong(),
-            in.getLong());
+            in.getLong(),
+            in.remaining() < Integer.BYTES ? 0 : in.getInt());
     Protocol.require(
         greeting.packetWindow >= 2
             && greeting.packetBytes >= Wire.SMALLEST_PACKET_BYTES

@@ -69,7 +69,7 @@ public final class PacketWriter {
     at += Wire.ID_FRAME_BYTES;
   }
 
-  /** Adds a SERVED, ABORT or STOP frame. */
+  /** Adds a SERVED, ABORT, STOP or CANCEL frame. */
   public void idFrame(int type, long id) {
     payloadHeader(type, id, 0);
   }

@@ -26,6 +26,7 @@ import java.util.Arrays;
  * WELCOME                                    accepted
  * REFUSE   text                              not accepted
  * CLOSE    sequence:4                        goodbye; all packets before this one arrived
+ * CANCEL   id:8                              the caller gave this call up; an extension
  * </pre>
  */
 public final class Wire {
@@ -33,6 +34,8 @@ public final class Wire {
   public static final int FRAME_HEADER_BYTES = 4;
   public static final int SMALLEST_PACKET_BYTES = 256;
   public static final int LARGEST_PACKET_BYTES = 1 << 20;
+  public static final int LONGEST_EAGER_BYTES = 1 << 20;
+  public static final int LONGEST_ERROR_BYTES = 4096;
   public static final int LONGEST_TOKEN_BYTES = 4096;
   public static final int LONGEST_REFUSAL_BYTES = 200;
 
@@ -53,6 +56,7 @@ public final class Wire {
   public static final int WELCOME = 9;
   public static final int REFUSE = 10;
   public static final int CLOSE = 11;
+  public static final int CANCEL = 12;
 
   /** The size of a frame with one id or tag, less its payload. */
   public static final int ID_FRAME_BYTES = FRAME_HEADER_BYTES + 8;
@@ -74,12 +78,15 @@ public final class Wire {
   /** The channel of calls: the tag is the caller's request id, and the code the handler's id. */
   public static final int CALL = 1;
 
-  /** The channel of replies: the tag is the call's, and the code one of the three below. */
+  /** The channel of replies: the tag is the call's, and the code one of those below. */
   public static final int REPLY = 2;
 
   public static final int REPLY_DONE = 0;
   public static final int REPLY_ERROR = 1;
   public static final int REPLY_REFUSED = 2;
+
+  /** An error whose text follows a code of four bytes; an extension. */
+  public static final int REPLY_CODED = 3;
 
   static final ValueLayout.OfByte BYTE = ValueLayout.JAVA_BYTE;
   static final ValueLayout.OfInt INT =
@@ -101,5 +108,22 @@ public final class Wire {
 
   public static String decode(MemorySegment text) {
     return new String(text.toArray(BYTE), StandardCharsets.UTF_8);
+  }
+
+  /** Returns the body of a {@link #REPLY_CODED}. */
+  public static MemorySegment encodeError(int code, String text) {
+    byte[] words = encode(text, LONGEST_ERROR_BYTES);
+    MemorySegment body = MemorySegment.ofArray(new byte[Integer.BYTES + words.length]);
+    body.set(INT, 0, code);
+    MemorySegment.copy(words, 0, body, BYTE, Integer.BYTES, words.length);
+    return body;
+  }
+
+  public static int codeOfError(MemorySegment body) {
+    return body.get(INT, 0);
+  }
+
+  public static String textOfError(MemorySegment body) {
+    return decode(body.asSlice(Integer.BYTES));
   }
 }

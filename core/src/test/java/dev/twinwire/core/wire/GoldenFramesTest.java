@@ -26,6 +26,7 @@ import org.junit.jupiter.api.Test;
  */
 class GoldenFramesTest {
   private static final Path GOLDEN = Path.of("src/test/resources/wire-v1.txt");
+  private static final Path EXTENSIONS = Path.of("src/test/resources/wire-v1-extensions.txt");
   private static final HexFormat HEX = HexFormat.of();
   private static final Greeting GREETING =
       new Greeting(32, 8192, 4096, 16_384, 7, 0x1122334455667788L, 9);
@@ -101,6 +102,25 @@ class GoldenFramesTest {
             "onWelcome[]",
             "onRefuse[no]",
             "onClose[11]");
+  }
+
+  @Test
+  void extensionsAreWrittenAndReadAsReleased() throws IOException {
+    Greeting greeting = new Greeting(32, 8192, 4096, 16_384, 7, 0x1122334455667788L, 9, 7);
+    MemorySegment error = Wire.encodeError(-2, "no");
+    assertThat(Files.readAllLines(EXTENSIONS))
+        .containsExactly(
+            "greeting " + HEX.formatHex(greeting.toBytes()),
+            "cancel " + HEX.formatHex(packet(writer -> writer.idFrame(Wire.CANCEL, 5))),
+            "coded-error " + HEX.formatHex(error.toArray(Wire.BYTE)));
+    assertThat(Greeting.parse(greeting.toBytes())).isEqualTo(greeting);
+    assertThat(Wire.codeOfError(error)).isEqualTo(-2);
+    assertThat(Wire.textOfError(error)).isEqualTo("no");
+  }
+
+  @Test
+  void paddingIsNoExtension() {
+    assertThat(Greeting.parse(Arrays.copyOf(GREETING.toBytes(), 56)).extensions()).isZero();
   }
 
   @Test
