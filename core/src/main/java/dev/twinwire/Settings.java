@@ -148,10 +148,27 @@ public final class Settings {
 
   /**
    * Returns how many messages and calls from one endpoint may wait for a receive before its sender
-   * waits. Default: 4,096.
+   * waits. With many busy peers, {@link #sharedUnexpectedMessages} can hold it to fewer. Default:
+   * 4,096.
    */
   public int maxUnexpectedMessages() {
     return values.maxUnexpectedMessages;
+  }
+
+  /**
+   * Returns how many such messages every endpoint may hold, whatever the others do. Default: 16.
+   */
+  public int endpointUnexpectedMessages() {
+    return values.endpointUnexpectedMessages;
+  }
+
+  /**
+   * Returns how many further messages a worker holds, for its busy endpoints and for peers that
+   * have gone. It is raised as far as one peer needs to reach {@link #maxUnexpectedMessages}. It
+   * also bounds the small calls that are open: they share 1 KiB for each. Default: 32,768.
+   */
+  public int sharedUnexpectedMessages() {
+    return values.sharedUnexpectedMessages;
   }
 
   /** Returns the payload bytes of such messages that every endpoint may hold. Default: 8 KiB. */
@@ -189,8 +206,9 @@ public final class Settings {
   }
 
   /**
-   * Returns the length of the largest call or reply that a worker allocates memory for, and of all
-   * the calls that it has open. Default: 64 MiB.
+   * Returns the length of the largest call or reply that a worker allocates memory for. One peer's
+   * open calls share about this much, and all peers' calls 2.25 times it; so do the replies that
+   * are arriving. Default: 64 MiB.
    */
   public long maxCallBytes() {
     return values.maxCallBytes;
@@ -255,6 +273,8 @@ public final class Settings {
     private int chunkBytes = MIB;
     private boolean coalescing = true;
     private int maxUnexpectedMessages = 4096;
+    private int endpointUnexpectedMessages = 16;
+    private int sharedUnexpectedMessages = 1 << 15;
     private int endpointUnexpectedBytes = 8 * KIB;
     private int sharedUnexpectedBytes = 4 * MIB;
     private int maxEndpoints = 2048;
@@ -288,6 +308,8 @@ public final class Settings {
       chunkBytes = from.chunkBytes;
       coalescing = from.coalescing;
       maxUnexpectedMessages = from.maxUnexpectedMessages;
+      endpointUnexpectedMessages = from.endpointUnexpectedMessages;
+      sharedUnexpectedMessages = from.sharedUnexpectedMessages;
       endpointUnexpectedBytes = from.endpointUnexpectedBytes;
       sharedUnexpectedBytes = from.sharedUnexpectedBytes;
       maxEndpoints = from.maxEndpoints;
@@ -401,6 +423,18 @@ public final class Settings {
     /** Sets {@link Settings#maxUnexpectedMessages}. */
     public Builder maxUnexpectedMessages(int value) {
       maxUnexpectedMessages = (int) within("maxUnexpectedMessages", value, 1, 1 << 24);
+      return this;
+    }
+
+    /** Sets {@link Settings#endpointUnexpectedMessages}. */
+    public Builder endpointUnexpectedMessages(int value) {
+      endpointUnexpectedMessages = (int) within("endpointUnexpectedMessages", value, 1, 1 << 24);
+      return this;
+    }
+
+    /** Sets {@link Settings#sharedUnexpectedMessages}. */
+    public Builder sharedUnexpectedMessages(int value) {
+      sharedUnexpectedMessages = (int) within("sharedUnexpectedMessages", value, 0, 1 << 24);
       return this;
     }
 

@@ -2,8 +2,9 @@ package dev.twinwire.properties;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.twinwire.Settings;
 import dev.twinwire.core.flow.FlowControl;
-import dev.twinwire.core.flow.SharedBytes;
+import dev.twinwire.core.flow.ReceiveBudget;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.wire.Greeting;
 import java.util.ArrayDeque;
@@ -38,9 +39,21 @@ class CreditProperties {
   void dataLeavesRoomForControlAndNobodyStaysStuck(
       @ForAll("steps") List<Step<Kind>> steps,
       @ForAll @IntRange(min = 2, max = 6) int packets,
-      @ForAll @IntRange(min = 1, max = 6) int messages) {
-    Greeting greeting = new Greeting(packets, 1024, messages, BYTE_WINDOW, 0, 1, 1);
-    List<End> ends = List.of(new End(greeting), new End(greeting));
+      @ForAll @IntRange(min = 1, max = 6) int messages,
+      @ForAll @IntRange(min = 1, max = 6) int assured,
+      @ForAll @IntRange(max = 12) int shared,
+      @ForAll boolean released) {
+    Settings settings =
+        Settings.builder()
+            .maxUnexpectedMessages(messages)
+            .endpointUnexpectedMessages(assured)
+            .sharedUnexpectedMessages(shared)
+            .sharedUnexpectedBytes(SHARED_BYTES)
+            .build();
+    int extensions = released ? 0 : Greeting.WIDER_WINDOWS;
+    Greeting greeting =
+        new Greeting(packets, 1024, Math.min(assured, messages), BYTE_WINDOW, 0, 1, 1, extensions);
+    List<End> ends = List.of(new End(greeting, settings), new End(greeting, settings));
     for (Step<Kind> step : steps) {
       End end = step.pick(ends);
       switch (step.kind()) {
@@ -78,8 +91,8 @@ class CreditProperties {
     final Queue<Packet> sent = new ArrayDeque<>();
     final Queue<Integer> held = new ArrayDeque<>();
 
-    End(Greeting both) {
-      flow = new FlowControl(both, new SharedBytes(SHARED_BYTES), new Counters());
+    End(Greeting both, Settings settings) {
+      flow = new FlowControl(both, new ReceiveBudget(settings), new Counters(), () -> {});
       flow.open(both);
     }
 

@@ -2,144 +2,166 @@ package dev.twinwire.core.call;
 
 import dev.twinwire.CallHandler;
 import dev.twinwire.Settings;
+import dev.twinwire.core.memory.KeptMemory;
 import dev.twinwire.core.memory.Memory;
-import dev.twinwire.core.memory.Payload;
-import dev.twinwire.core.message.Inbound;
+import dev.twinwire.core.message.Matching;
 import dev.twinwire.core.message.Sender;
 import dev.twinwire.core.operation.Door;
+import dev.twinwire.core.operation.RequestPool;
 import dev.twinwire.core.operation.Requests;
+import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.util.Chain;
+import dev.twinwire.core.util.LongMap;
 import dev.twinwire.core.util.Timers;
-import dev.twinwire.core.wire.Wire;
-import java.lang.foreign.MemorySegment;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Admits peers' calls to their handlers. A call waits like an unexpected message, holding its
- * sender's credits, until its endpoint has a free place and the worker has memory for its body.
- * Connections get that memory in the order in which they began to wait, so no large call starves.
+ * What the calls of a worker's connections share: the handlers, and the room for bodies.
+ *
+ * <p>There are three rooms, so that none waits for another: small calls pass large ones, and a
+ * handler that makes a call gets its reply however many calls are open.
  */
 public final class Calls {
+  private static final long LONGEST_SMALL_BYTES = 32 << 10;
+
+  /** What an open small call counts beside its body, which bounds their number too. */
+  private static final long CALL_BYTES = 2 << 10;
+
+  private static final long ASSURED_SMALL_CALLS = 4;
+
+  /** So that the sums below cannot overflow. */
+  private static final long MOST_BYTES = 1L << 60;
+
+  /**
+   * A lent call is reused after this many others, so that a late second answer is likely to throw.
+   */
+  private static final int RESTING_CALLS = 64;
+
+  private static final int MOST_SPARE_CALLS = 4096;
+
+  record Handler(CallHandler code, boolean lent) {}
+
+  final Requests requests;
   final Door door;
   final Sender sender;
+  final Matching matching;
   final Memory memory;
+  final KeptMemory kept;
   final Timers timers;
   final Settings settings;
+  final Counters counters;
+  final RequestPool<PendingCall> pendingCalls;
+  final Room smallCalls;
+  final Room largeCalls;
+  final Room replies;
 
-  private final Requests requests;
-  private final Map<Integer, CallHandler> handlers = new HashMap<>();
-  private final Chain<Callee> waitingForMemory = new Chain<>();
-  private long openBytes;
+  /** The peers' calls that have room, also those whose connection is gone. */
+  final Chain<ServedCall> served = new Chain<>();
+
+  private final LongMap<Handler> handlers = new LongMap<>();
+  private final Chain<ServedCall> spare = new Chain<>();
+  private final long smallBytes;
 
   public Calls(
       Requests requests,
       Door door,
       Sender sender,
+      Matching matching,
       Memory memory,
+      KeptMemory kept,
       Timers timers,
-      Settings settings) {
+      Settings settings,
+      Counters counters) {
     this.requests = requests;
     this.door = door;
     this.sender = sender;
+    this.matching = matching;
     this.memory = memory;
+    this.kept = kept;
     this.timers = timers;
     this.settings = settings;
+    this.counters = counters;
+    pendingCalls = new RequestPool<>(requests, _ -> new PendingCall(this));
+    long most = Math.min(settings.maxCallBytes(), MOST_BYTES);
+    smallBytes = Math.min(LONGEST_SMALL_BYTES, most / 16);
+    Room.Size large = new Room.Size(2 * most, most, most / 4, 0, 2 * most);
+    largeCalls = new Room(large, counters);
+    replies = new Room(large, counters);
+    smallCalls = new Room(sizeForSmallCalls(), counters);
   }
 
-  public void handle(int id, @Nullable CallHandler handler) {
-    if (handler == null) {
-      handlers.remove(id);
-    } else {
-      handlers.put(id, handler);
+  /** One peer can always reach {@code maxOpenCalls}, and each is sure of a few. */
+  private Room.Size sizeForSmallCalls() {
+    long dearest = roomFor(smallBytes);
+    long perPeer = settings.maxOpenCalls() * dearest;
+    long total = Math.max(perPeer, settings.sharedUnexpectedMessages() * 1024L);
+    long assured = ASSURED_SMALL_CALLS * CALL_BYTES;
+    return new Room.Size(
+        total, perPeer, 0, assured, total + settings.maxEndpoints() * (assured + dearest));
+  }
+
+  public void handle(int id, @Nullable CallHandler handler, boolean lent) {
+    handlers.remove(id);
+    if (handler != null) {
+      handlers.put(id, new Handler(handler, lent));
     }
   }
 
-  public void onCall(Callee callee, Inbound message) {
-    message.waitIn(callee.waiting);
-    admit(callee);
+  /** Says which calls wait for their handlers' answers. */
+  public Stream<String> describe() {
+    return served.toList().stream().flatMap(call -> call.describe().stream());
   }
 
-  /** Admits as many waiting calls as there is room for: a connection's, then those of the queue. */
-  public void admit(Callee callee) {
-    admitFrom(callee);
-    Callee next = waitingForMemory.first();
-    while (next != null && admitFrom(next)) {
-      next = waitingForMemory.first();
+  /** Describes each room that is over its limit, or that has lent more than its calls have. */
+  public List<String> checkInvariants(List<Callee> callees, List<Caller> callers) {
+    long forCalls =
+        served.toList().stream().mapToLong(call -> call.loan.bytes()).sum()
+            + callees.stream().mapToLong(Callee::roomAhead).sum();
+    long forReplies =
+        requests.live().stream()
+                .mapToLong(request -> request instanceof PendingCall call ? call.loan.bytes() : 0)
+                .sum()
+            + callers.stream().mapToLong(Caller::roomAhead).sum();
+    Stream<String> excesses =
+        Stream.of(smallCalls, largeCalls, replies)
+            .filter(room -> room.used() > room.limit())
+            .map(room -> "bodies have " + room.used() + " bytes of a room for " + room.limit());
+    long lost = smallCalls.used() + largeCalls.used() + replies.used() - forCalls - forReplies;
+    return Stream.concat(
+            excesses, Stream.ofNullable(lost == 0 ? null : "room that no body has: " + lost))
+        .toList();
+  }
+
+  /** Takes back the bodies that handlers still have, once the worker's connections are gone. */
+  public void close() {
+    served.toList().forEach(ServedCall::onWorkerClosed);
+  }
+
+  @Nullable Handler handler(int id) {
+    return handlers.get(id);
+  }
+
+  boolean isSmall(long length) {
+    return length <= smallBytes;
+  }
+
+  long roomFor(long length) {
+    return isSmall(length) ? CALL_BYTES + length : length;
+  }
+
+  /** Returns a call that has no body yet. Only lent ones are reused. */
+  ServedCall newCall(boolean lent) {
+    return lent && spare.size() > RESTING_CALLS
+        ? Objects.requireNonNull(spare.poll())
+        : new ServedCall(this, lent);
+  }
+
+  void recycle(Chain.Link<ServedCall> link) {
+    if (spare.size() < MOST_SPARE_CALLS) {
+      spare.add(link);
     }
-  }
-
-  boolean isShortOfMemory() {
-    return !waitingForMemory.isEmpty();
-  }
-
-  /** Gives an answered call's place and memory to those that wait. */
-  void onClosed(Callee callee, long bodyBytes) {
-    openBytes -= bodyBytes;
-    admitLater(callee);
-  }
-
-  public void onConnectionLost(Callee callee) {
-    callee.link.unlink();
-    callee.waiting.toList().forEach(Inbound::drop);
-    callee.open.toList().forEach(ServedCall::close);
-    admitLater(callee);
-  }
-
-  /** For callers that may be in the middle of ending a request. */
-  private void admitLater(Callee callee) {
-    if (!callee.waiting.isEmpty() || isShortOfMemory()) {
-      requests.notice(() -> admit(callee));
-    }
-  }
-
-  /** Admits a connection's calls in order, and returns false if one has to wait for memory. */
-  private boolean admitFrom(Callee callee) {
-    for (Inbound message = callee.waiting.first();
-        message != null
-            && !callee.outbox.connection.isEnding()
-            && callee.open.size() < settings.maxOpenCalls();
-        message = callee.waiting.first()) {
-      if (!admit(callee, message)) {
-        return false;
-      }
-      callee.link.unlink();
-    }
-    callee.link.unlink();
-    return true;
-  }
-
-  private boolean admit(Callee callee, Inbound message) {
-    CallHandler handler = handlers.get(message.code());
-    long length = message.length();
-    long most = settings.maxCallBytes();
-    String refusal;
-    if (callee.outbox.connection.isCloseAskedFor()) {
-      refusal = "the peer is closing the connection";
-    } else if (handler == null) {
-      refusal = "the peer has no handler " + message.code();
-    } else if (length > most) {
-      refusal =
-          "a body of " + length + " bytes is over the peer's Settings.maxCallBytes of " + most;
-    } else if (length > most - openBytes
-        || (length > 0 && isShortOfMemory() && !callee.equals(waitingForMemory.first()))) {
-      if (!callee.link.isLinked()) {
-        waitingForMemory.add(callee.link);
-      }
-      return false;
-    } else {
-      MemorySegment body = PendingCall.allocateBody(length);
-      if (body != null) {
-        openBytes += length;
-        new ServedCall(this, callee, message.tag(), body).receive(message, handler);
-        return true;
-      }
-      refusal = "the peer has no memory for a body of " + length + " bytes";
-    }
-    new ServedCall(this, callee, message.tag(), Payload.EMPTY)
-        .answerWithText(Wire.REPLY_REFUSED, refusal);
-    message.discard();
-    return true;
   }
 }

@@ -144,6 +144,11 @@ public final class Connection {
     return peer;
   }
 
+  /** Returns whether the peer has greeted with one of {@link Greeting}'s extensions. */
+  public boolean peerHas(int extension) {
+    return peer != null && peer.has(extension);
+  }
+
   public void onPacket(int sequence) {
     Protocol.require(sequence == nextSequence, "a packet is out of order");
     nextSequence++;

@@ -67,7 +67,7 @@ final class Arrivals implements FrameSink {
     requireWelcomed();
     require(session.source.transfer(id) == null, "it began a transfer twice");
     if (channel == Wire.REPLY) {
-      session.caller.admitReply(code, length);
+      session.caller.admitReply(code, length, eager);
     } else {
       connection.flow.admitMessage(eager ? length : 0);
       if (!eager && length <= engine.settings.eagerBytes()) {
@@ -80,7 +80,7 @@ final class Arrivals implements FrameSink {
     if (channel == Wire.REPLY) {
       session.caller.onReply(message);
     } else if (channel == Wire.CALL) {
-      engine.calls.onCall(session.callee, message);
+      session.callee.onCall(message);
     } else if (connection.isCloseAskedFor()) {
       message.drop();
     } else {
@@ -105,7 +105,8 @@ final class Arrivals implements FrameSink {
     Inbound message = session.source.transfer(id);
     if (message != null) {
       message.lose(Status.WITHDRAWN, "the sender withdrew the message");
-      engine.calls.admit(session.callee);
+      session.callee.admit();
+      session.caller.admit();
     }
   }
 
@@ -119,6 +120,12 @@ final class Arrivals implements FrameSink {
   public void onStop(long id) {
     requireWelcomed();
     engine.sender.onStop(connection, id);
+  }
+
+  @Override
+  public void onCancel(long callId) {
+    requireWelcomed();
+    session.callee.onCancel(callId);
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.Settings;
+import dev.twinwire.core.flow.ReceiveBudget;
 import dev.twinwire.core.operation.Request;
 import dev.twinwire.core.pin.PinBudget;
 import dev.twinwire.core.stats.Counter;
@@ -34,13 +35,23 @@ final class Audit {
         "spare work",
         engine.sizing.spareWork(),
         engine.work.spare() + all.stream().mapToLong(c -> c.sendQueue.borrowed()).sum());
+    ReceiveBudget shared = engine.receiveBudget;
     audit.same(
         "shared bytes",
-        settings.sharedUnexpectedBytes(),
-        engine.sharedBytes.spare() + all.stream().mapToLong(c -> c.connection.flow.share()).sum());
-    audit.same("endpoints", all.size(), audit.count(Counter.ENDPOINTS));
+        shared.bytes.total(),
+        shared.bytes.spare() + all.stream().mapToLong(c -> c.connection.flow.byteShare()).sum());
+    audit.same(
+        "shared messages",
+        shared.messages.total(),
+        shared.messages.spare()
+            + all.stream().mapToLong(c -> c.connection.flow.messageShare()).sum());
+    audit.findings.addAll(
+        engine.calls.checkInvariants(
+            all.stream().map(c -> c.callee).toList(), all.stream().map(c -> c.caller).toList()));
+    long live = all.stream().filter(c -> !c.connection.isClosed()).count();
+    audit.same("endpoints", live, audit.count(Counter.ENDPOINTS));
     audit.same("live requests", engine.requests.live().size(), audit.count(Counter.LIVE_REQUESTS));
-    audit.within("endpoints", all.size(), engine.sizing.maxEndpoints());
+    audit.within("endpoints", live, engine.sizing.maxEndpoints());
     audit.within("spare work", engine.work.spare(), engine.sizing.spareWork());
     audit.within("pinned bytes", audit.count(Counter.PINNED_BYTES), budget.used());
     audit.within("the pin budget", budget.used(), budget.limit());

@@ -13,7 +13,6 @@ import dev.twinwire.core.message.AbstractInbox;
 import dev.twinwire.core.message.Source;
 import dev.twinwire.core.onesided.Descriptor;
 import dev.twinwire.core.onesided.RemoteAccess;
-import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.transmit.Flush;
 import dev.twinwire.spi.Capability;
 import java.lang.foreign.MemorySegment;
@@ -91,11 +90,25 @@ final class BareEndpoint extends AbstractInbox implements Endpoint {
 
   @Override
   public long call(int handlerId, MemorySegment body, Completion completion) {
-    if (isFull(completion)) {
-      return Worker.BUSY;
-    }
-    Block block = engine.memory.check(body, 0, body.byteSize(), false);
-    return session.caller.call(handlerId, body, block, completion);
+    return isFull(completion)
+        ? Worker.BUSY
+        : session.caller.call(handlerId, body, null, completion);
+  }
+
+  @Override
+  public long call(int handlerId, MemorySegment body, MemorySegment reply, Completion completion) {
+    Objects.requireNonNull(reply, "reply");
+    return isFull(completion)
+        ? Worker.BUSY
+        : session.caller.call(handlerId, body, reply, completion);
+  }
+
+  @Override
+  public long call(
+      int handlerId, List<MemorySegment> body, List<MemorySegment> reply, Completion completion) {
+    return isFull(completion)
+        ? Worker.BUSY
+        : session.caller.call(handlerId, body, reply, completion);
   }
 
   @Override
@@ -190,7 +203,7 @@ final class BareEndpoint extends AbstractInbox implements Endpoint {
       failureUntold = false;
       Connection connection = session.connection;
       engine.requests.notice(
-          () -> handler.onFailure(this, connection.status(), connection.detail()));
+          _ -> handler.onFailure(this, connection.status(), connection.detail()));
     }
   }
 

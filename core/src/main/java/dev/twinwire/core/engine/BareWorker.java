@@ -39,9 +39,11 @@ import org.jspecify.annotations.Nullable;
 
 /** A worker: the user's calls, passed on to the engine's parts. */
 public final class BareWorker extends AbstractInbox implements Worker, Inspection {
+  final DutyCycle cycle;
+
   private final Engine engine;
   private final Door door;
-  private final DutyCycle cycle;
+
   private final PinBudget budget;
   private final InetAddress address;
   private final Consumer<BareWorker> onClosed;
@@ -138,7 +140,13 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   @Override
   public void handle(int handlerId, @Nullable CallHandler handler) {
     door.checkOpen();
-    engine.calls.handle(handlerId, handler);
+    engine.calls.handle(handlerId, handler, false);
+  }
+
+  @Override
+  public void handleLent(int handlerId, CallHandler handler) {
+    door.checkOpen();
+    engine.calls.handle(handlerId, Objects.requireNonNull(handler, "handler"), true);
   }
 
   @Override
@@ -235,7 +243,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   @Override
   public String describePending() {
     door.checkThread();
-    return engine.requests.describe();
+    return String.join("\n", engine.describePending());
   }
 
   @Override
@@ -310,7 +318,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
       engine.sessions.all.toList().forEach(session -> session.closing.begin());
     }
     boolean interrupted = false;
-    while (engine.sessions.hasLive()) {
+    while (engine.sessions.liveCount() > 0) {
       // A set flag would turn sleeping into spinning.
       interrupted |= Thread.interrupted();
       if (closingTurn() == 0) {
@@ -331,6 +339,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     }
     door.enter(Door.State.CLOSED);
     arenas.toList().forEach(PoolArena::onWorkerClosed);
+    engine.calls.close();
     List<String> leaks = Audit.dismantle(engine);
     onClosed.accept(this);
     if (callbackError != null) {

@@ -3,6 +3,7 @@ package dev.twinwire.core.engine;
 import dev.twinwire.core.util.Timers;
 import dev.twinwire.spi.Waiter;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 
 /** The order in which a worker does things, and when it may sleep. */
 final class DutyCycle implements Waiter {
@@ -10,6 +11,9 @@ final class DutyCycle implements Waiter {
    * While completions keep coming, the clock and the events are looked at once in this many turns.
    */
   private static final int BUSY_TURNS_PER_TICK = 16;
+
+  /** Callbacks run for this long, and one more, before the device is looked after again. */
+  static final long SLICE_NANOS = 1_000_000;
 
   private static final long RETRY_NANOS = 100_000;
   private static final long LONGEST_TIDY_NANOS = 1_000_000_000;
@@ -19,6 +23,9 @@ final class DutyCycle implements Waiter {
   private final Timers.Timer tidyTimer;
   private int turnsUntilTick;
   private boolean callerHasDeadline;
+  private long lastTickNanos;
+  private final BooleanSupplier interlude = this::interlude;
+  private Runnable onInterlude = () -> {};
 
   DutyCycle(Engine engine) {
     this.engine = engine;
@@ -29,6 +36,11 @@ final class DutyCycle implements Waiter {
     tidyTimer.start(Math.min(LONGEST_TIDY_NANOS, engine.settings.keepaliveInterval().toNanos()));
   }
 
+  /** Sets what else must go on between slow callbacks. It must run no user's code. */
+  void onInterlude(Runnable action) {
+    onInterlude = action;
+  }
+
   /** Does one turn. If it returns 0, timers and events have been looked at too. */
   int turn() {
     boolean refusedBefore = engine.work.wasRefused();
@@ -37,10 +49,9 @@ final class DutyCycle implements Waiter {
     engine.sessions.advanceReady();
     int work = engine.poller.poll();
     if (work == 0 || --turnsUntilTick < 0) {
-      turnsUntilTick = BUSY_TURNS_PER_TICK;
-      work += tick();
+      work += tick(engine.host.nanoTime());
     }
-    work += engine.requests.deliver();
+    work += engine.requests.deliver(interlude);
     engine.sessions.advanceReady();
     boolean more = engine.work.wasRefused() ? !refusedBefore : hasWork();
     return work + engine.work.posts() + (more ? 1 : 0);
@@ -66,12 +77,13 @@ final class DutyCycle implements Waiter {
           .nic
           .device()
           .await(engine.work.wasRefused() ? Math.min(nanos, RETRY_NANOS) : nanos, this);
+      lastTickNanos = engine.host.nanoTime();
     }
   }
 
   @Override
   public String describe() {
-    List<String> lines = engine.requests.describe().lines().toList();
+    List<String> lines = engine.describePending();
     StringBuilder text =
         new StringBuilder("the worker on " + engine.nic.device().address().getHostAddress());
     text.append(" has ").append(lines.size()).append(" pending requests");
@@ -90,9 +102,29 @@ final class DutyCycle implements Waiter {
         || !engine.sessions.ready.isEmpty();
   }
 
-  private int tick() {
+  /**
+   * Does all of a turn but its callbacks, if they have had their time, so that peers see us alive.
+   */
+  private boolean interlude() {
     long now = engine.host.nanoTime();
-    int work = engine.poller.pollEvents(now);
+    if (now - lastTickNanos < SLICE_NANOS) {
+      return false;
+    }
+    onInterlude.run();
+    engine.sessions.advanceReady();
+    tick(now);
+    engine.sessions.advanceReady();
+    // A poll that takes a whole slice must still leave the callbacks theirs.
+    lastTickNanos = engine.host.nanoTime();
+    return true;
+  }
+
+  private int tick(long now) {
+    boolean late = now - lastTickNanos >= SLICE_NANOS;
+    lastTickNanos = now;
+    turnsUntilTick = late ? 0 : BUSY_TURNS_PER_TICK;
+    int work = late ? engine.poller.pollAll() : 0;
+    work += engine.poller.pollEvents(now) + engine.kept.poll();
     if (engine.sessions.isAnyDraining() || engine.timers.nanosUntilNext(now) == 0) {
       // What has arrived counts before any time-out, and before a queue pair is destroyed.
       work += engine.poller.pollAll();

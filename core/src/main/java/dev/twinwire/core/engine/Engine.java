@@ -6,7 +6,8 @@ import dev.twinwire.core.device.Nic;
 import dev.twinwire.core.device.Sizing;
 import dev.twinwire.core.device.Staging;
 import dev.twinwire.core.device.WorkBudget;
-import dev.twinwire.core.flow.SharedBytes;
+import dev.twinwire.core.flow.ReceiveBudget;
+import dev.twinwire.core.memory.KeptMemory;
 import dev.twinwire.core.memory.Memory;
 import dev.twinwire.core.memory.Stashes;
 import dev.twinwire.core.message.Matching;
@@ -21,6 +22,9 @@ import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.transmit.Flush;
 import dev.twinwire.core.util.Timers;
 import dev.twinwire.spi.Host;
+import java.util.List;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The parts of one worker, and how they are wired. No class outside this package sees it. */
 final class Engine {
@@ -32,11 +36,12 @@ final class Engine {
   final Door door = new Door();
   final Counters counters = new Counters();
   final Timers timers;
-  final SharedBytes sharedBytes;
+  final ReceiveBudget receiveBudget;
   final WorkBudget work;
   final Memory memory;
   final Staging staging;
   final Stashes stashes;
+  final KeptMemory kept;
   final Requests requests;
   final RequestPool<Flush> flushes;
   final RequestPool<RemoteAccess> accesses;
@@ -54,11 +59,12 @@ final class Engine {
     sizing = nic.sizing();
     incarnation = host.newIncarnation();
     timers = new Timers(host::nanoTime);
-    sharedBytes = new SharedBytes(settings.sharedUnexpectedBytes());
+    receiveBudget = new ReceiveBudget(settings);
     work = new WorkBudget(sizing, counters);
     memory = new Memory(host, nic, settings, budget, counters);
     staging = new Staging(memory.wire, sizing);
     stashes = new Stashes(settings, counters);
+    kept = new KeptMemory(host, nic.device()::wake);
     requests = new Requests(door, memory, timers, settings, counters);
     flushes = new RequestPool<>(requests, Flush::new);
     accesses = new RequestPool<>(requests, RemoteAccess::new);
@@ -66,9 +72,19 @@ final class Engine {
     // Not the incarnation, which peers are told.
     long salt = host.newIncarnation();
     matching = new Matching(requests, door, stashes, counters, sizing.copyBytes(), salt);
-    calls = new Calls(requests, door, sender, memory, timers, settings);
+    calls = new Calls(requests, door, sender, matching, memory, kept, timers, settings, counters);
     exposures = new Exposures(requests, door, memory, nic, incarnation);
     sessions = new Sessions(this);
     poller = new Poller(this, nic);
+  }
+
+  /** Says what waits, a line each. */
+  List<String> describePending() {
+    return Stream.of(
+            requests.describe(),
+            calls.describe(),
+            sessions.all.toList().stream().flatMap(Session::describe))
+        .flatMap(Function.identity())
+        .toList();
   }
 }

@@ -1,11 +1,17 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.Buffer;
+import dev.twinwire.Call;
 import dev.twinwire.Endpoint;
+import dev.twinwire.Worker;
+import dev.twinwire.core.call.ServedCall;
 import org.jspecify.annotations.Nullable;
 
 /** What the thread-safe front needs beyond the public API. For the worker's thread. */
 public final class FrontSupport {
+  /** How long users' code may run, one callback aside, before the worker must make progress. */
+  public static final long SLICE_NANOS = DutyCycle.SLICE_NANOS;
+
   private FrontSupport() {}
 
   /** Returns the one object that accompanies an endpoint for its whole life, if it has been set. */
@@ -20,5 +26,23 @@ public final class FrontSupport {
   /** Leaves a buffer's pages mapped for good, because a view of them cannot be ended. */
   public static void keepMapped(Buffer buffer) {
     ((PoolBuffer) buffer).keepMapped();
+  }
+
+  /**
+   * Sets what the worker does between slow callbacks, beside polling. It must run no user's code.
+   */
+  public static void onInterlude(Worker worker, Runnable action) {
+    if (worker instanceof BareWorker bare) {
+      bare.cycle.onInterlude(action);
+    }
+  }
+
+  /** Keeps a lent call and its body until {@link #release}, for a handler on another thread. */
+  public static void hold(Call call) {
+    ((ServedCall) call).hold();
+  }
+
+  public static void release(Call call) {
+    ((ServedCall) call).release();
   }
 }

@@ -23,10 +23,12 @@ import dev.twinwire.core.util.Timers;
 import dev.twinwire.core.wire.Greeting;
 import dev.twinwire.spi.QueuePair;
 import java.net.InetSocketAddress;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of one connection: the order in which they get to send, and in which they end. */
 final class Session implements Connection.Owner, Lifecycle.Owner {
+  final Greeting greeting;
   final BareEndpoint endpoint;
   final Connection connection;
   final @Nullable ReceiveRing ownRing;
@@ -58,10 +60,11 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
       @Nullable ReceiveRing ownRing) {
     this.engine = engine;
     this.ownRing = ownRing;
+    greeting = own;
     Settings settings = engine.settings;
     Timers timers = engine.timers;
     Counters counters = engine.counters;
-    FlowControl flow = new FlowControl(own, engine.sharedBytes, counters);
+    FlowControl flow = new FlowControl(own, engine.receiveBudget, counters, this::onWindowWidened);
     endpoint = new BareEndpoint(engine, this, peer);
     connection =
         new Connection(own.connection(), queuePair, flow, endpoint, this, engine.sessions.ready);
@@ -70,8 +73,8 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     packets = new Packets(connection, sendQueue, own);
     outbox = new Outbox(connection, packets);
     source = new Source(connection, packets.control);
-    caller = new Caller(outbox, engine.requests, engine.sender, settings);
-    callee = new Callee(outbox);
+    caller = new Caller(engine.calls, outbox);
+    callee = new Callee(engine.calls, outbox);
     keepalive = new Keepalive(connection, packets, timers, settings, counters);
     lifecycle = new Lifecycle(outbox, ownRing, keepalive, this, timers, settings);
     closing = new Closing(outbox, lifecycle, engine.requests, timers, settings, counters);
@@ -98,6 +101,12 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     if (!connection.transmits()) {
       return;
     }
+    if (callee.hasWaiting()) {
+      callee.admit();
+    }
+    if (caller.hasWaiting()) {
+      caller.admit();
+    }
     if (connection.stage() == Connection.Stage.PARTING || pack()) {
       packets.flushAndReturnCredits();
     }
@@ -106,6 +115,29 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
       outbox.completeFlushes();
     }
     closing.advance();
+  }
+
+  /**
+   * Returns whether it has drained. What had arrived whole gets its memory first, if that comes
+   * soon.
+   */
+  boolean isDrained() {
+    return lifecycle.isDrained()
+        && (lifecycle.isOutOfPatience() || !(callee.awaitsMemory() || caller.awaitsMemory()));
+  }
+
+  /** Says which of its peer's calls and messages wait, and hold the peer up or have outlived it. */
+  Stream<String> describe() {
+    FlowControl flow = connection.flow;
+    if (callee.hasWaiting() || !(connection.isClosed() || flow.isPeerStuck())) {
+      return callee.describe();
+    }
+    return Stream.of(
+        flow.messagesHeld()
+            + " messages from "
+            + connection
+            + " wait for receives, and their sender "
+            + (connection.isClosed() ? "has gone" : "can send no more"));
   }
 
   /** The one place where a connection ends, once it has drained. */
@@ -121,7 +153,7 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     outbox.failAll(status, detail);
     source.failAll(status, detail);
     caller.failAll(status, detail);
-    engine.calls.onConnectionLost(callee);
+    callee.onConnectionLost();
     endpoint.onClosed();
     closing.finish();
     if (connection.flow.messagesHeld() > 0) {
@@ -157,7 +189,7 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
   public void onCloseAskedFor() {
     source.unpostAll(Status.CLOSED, "");
     engine.matching.dropUnexpected(source);
-    engine.calls.admit(callee);
+    callee.admit();
   }
 
   @Override
@@ -173,6 +205,10 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
   @Override
   public String toString() {
     return connection.toString();
+  }
+
+  private void onWindowWidened() {
+    connection.markReady();
   }
 
   /** Returns false if nothing more may be posted until the send queue is idle. */

@@ -37,7 +37,7 @@ final class Sessions {
   /** The queue pairs of those that may have something to send. Idle ones cost nothing. */
   final IntQueue ready = new IntQueue();
 
-  /** Those that count against the limit: the live, and the closed that still hold messages. */
+  /** The live, and the closed that still hold messages. */
   final Chain<Session> all = new Chain<>();
 
   private final Engine engine;
@@ -60,8 +60,8 @@ final class Sessions {
     return live.get(number);
   }
 
-  boolean hasLive() {
-    return live.size() > 0;
+  int liveCount() {
+    return live.size();
   }
 
   Listener listen(int port, AcceptHandler handler) {
@@ -92,7 +92,7 @@ final class Sessions {
     Session session = open(peer, queuePair);
     session.handshake.connect(token, completion);
     try {
-      queuePair.connect(peer, greeting(session.connection.serial).toBytes());
+      queuePair.connect(peer, session.greeting.toBytes());
     } catch (TransportException e) {
       session.fail(
           Status.UNREACHABLE,
@@ -108,7 +108,7 @@ final class Sessions {
       Greeting greeting = Greeting.parse(request.privateData());
       QueuePair queuePair = newQueuePair();
       session = open(request.remoteAddress(), queuePair);
-      request.accept(queuePair, greeting(session.connection.serial).toBytes());
+      request.accept(queuePair, session.greeting.toBytes());
       session.handshake.accepted(greeting, listener);
     } catch (MalformedException e) {
       request.reject(Greeting.rejection(Greeting.WRONG_VERSION));
@@ -156,10 +156,12 @@ final class Sessions {
     for (var link = draining.firstLink(); link != null; ) {
       Session session = link.owner();
       link = link.next();
-      if (session.lifecycle.isDrained()) {
+      if (session.isDrained()) {
         session.drainLink.unlink();
         live.remove(session.connection.queuePairNumber);
         session.tearDown();
+        session.connection.flow.depart();
+        engine.counters.add(Counter.ENDPOINTS, -1);
         retireIfSpent(session);
         reaped++;
       }
@@ -167,14 +169,10 @@ final class Sessions {
     return reaped;
   }
 
-  /**
-   * Frees a closed connection's place and its share of bytes, once its last message is consumed.
-   */
+  /** Forgets a closed connection, once its last message is consumed. */
   void retireIfSpent(Session session) {
-    if (session.member.isLinked() && session.connection.flow.messagesHeld() == 0) {
+    if (session.connection.flow.messagesHeld() == 0) {
       session.member.unlink();
-      session.connection.flow.close();
-      engine.counters.add(Counter.ENDPOINTS, -1);
     }
   }
 
@@ -182,11 +180,12 @@ final class Sessions {
     return new Greeting(
         engine.sizing.packetWindow(),
         engine.sizing.packetBytes(),
-        engine.settings.maxUnexpectedMessages(),
+        engine.receiveBudget.nextMessageWindow(),
         engine.settings.endpointUnexpectedBytes(),
         firstSequence,
         engine.incarnation,
-        serial);
+        serial,
+        Greeting.ALL_EXTENSIONS);
   }
 
   private QueuePair newQueuePair() {
@@ -196,11 +195,18 @@ final class Sessions {
           TransportException.Reason.UNAVAILABLE, failure + "; open a new worker");
     }
     Sizing sizing = engine.sizing;
-    if (all.size() >= sizing.maxEndpoints()) {
+    if (live.size() >= sizing.maxEndpoints()) {
       throw new LimitException(
           "this worker has its "
               + sizing.maxEndpoints()
               + " endpoints; close some, or raise Settings.maxEndpoints");
+    }
+    if (!engine.receiveBudget.hasRoomForEndpoint(sizing.maxEndpoints() - live.size() - 1)) {
+      throw new LimitException(
+          "this worker is full of messages from "
+              + (all.size() - live.size())
+              + " peers that have gone; receive or discard them, or raise"
+              + " Settings.sharedUnexpectedMessages and sharedUnexpectedBytes");
     }
     QueuePairSpec spec =
         QueuePairSpec.builder(engine.nic.completions())

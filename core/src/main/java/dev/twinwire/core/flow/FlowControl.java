@@ -19,7 +19,7 @@ import dev.twinwire.core.wire.Protocol;
  * 2.
  *
  * <p><b>Messages.</b> One for each message or call until it is consumed. Without one, the sender
- * waits.
+ * waits. {@link MessageWindow} decides how many there are.
  *
  * <p><b>Bytes.</b> For eager payloads. Without them only the header travels, so these never block.
  */
@@ -29,26 +29,35 @@ public final class FlowControl {
   private static final int SMALLEST_GROWTH = 1024;
 
   private final Credits packets;
+  private final MessageWindow window;
   private final Credits messages;
   private final Credits bytes;
-  private final SharedBytes shared;
+  private final SharedCredits shared;
   private final Counters counters;
   private long share;
   private boolean growthUntold;
   private boolean stalled;
+  private boolean paused;
+  private boolean departed;
 
-  public FlowControl(Greeting own, SharedBytes shared, Counters counters) {
+  /** {@code onWidened} is told when there are new credits to send. */
+  public FlowControl(Greeting own, ReceiveBudget budget, Counters counters, Runnable onWidened) {
     packets = new Credits("packet", own.packetWindow());
-    messages = new Credits("message", own.messageWindow());
+    window = new MessageWindow(own.messageWindow(), budget, counters, onWidened);
+    messages = window.credits;
     bytes = new Credits("byte", own.byteWindow());
-    this.shared = shared;
+    shared = budget.bytes;
     this.counters = counters;
   }
 
   public void open(Greeting peer) {
     packets.open(peer.packetWindow(), peer.packetWindow());
-    messages.open(peer.messageWindow(), peer.messageWindow());
+    boolean widens = peer.has(Greeting.WIDER_WINDOWS);
+    messages.open(peer.messageWindow(), widens ? Integer.MAX_VALUE : peer.messageWindow());
     bytes.open(peer.byteWindow(), Integer.MAX_VALUE);
+    if (widens) {
+      window.liftInstalments();
+    }
   }
 
   public boolean mayOpenPacket(boolean control) {
@@ -93,16 +102,19 @@ public final class FlowControl {
   public void admitMessage(long eagerBytes) {
     Protocol.require(messages.unused() > 0, "it sent more than its message credits allow");
     bytes.admit(eagerBytes);
-    messages.admit(1);
-    if (eagerBytes > 0 && 2 * eagerBytes >= bytes.window && shared.isPlentiful()) {
+    window.admit();
+    if (eagerBytes > 0 && 2 * eagerBytes >= bytes.window && shared.surplus() > 0) {
       // Each such message would cost a packet of credits, which a reply could have carried.
       grow();
     }
   }
 
   public void releaseMessage(long eagerBytes) {
-    messages.release(1);
+    window.release();
     bytes.release(eagerBytes);
+    if (departed) {
+      setShare(bytes.held);
+    }
   }
 
   /** Doubles the byte window of a peer that ran short, as far as the worker can spare. */
@@ -110,28 +122,34 @@ public final class FlowControl {
     if (growthUntold) {
       return;
     }
-    long more = shared.take(Math.max(bytes.window, SMALLEST_GROWTH), share);
+    long more =
+        shared.take(Math.min(Math.max(bytes.window, SMALLEST_GROWTH), shared.total() / 4 - share));
     share += more;
     bytes.window += more;
     bytes.owed += more;
     growthUntold = more > 0;
   }
 
+  /** Keeps the peer's packet credits, and so stops it, or lets it go on. */
+  public void pause(boolean on) {
+    paused = on;
+  }
+
   public boolean mustReturnPackets() {
-    return packets.owesHalf();
+    return !paused && packets.owesHalf();
   }
 
   /** Returns whether message or byte credits are worth a packet of their own. */
   public boolean mustReturnBudget() {
-    return messages.owesHalf() || bytes.owesHalf() || (messages.owed > 0 && messages.unused() == 0);
+    return window.mustReturn() || bytes.owesHalf();
   }
 
   public int packetsOwed() {
-    return (int) packets.owed;
+    return paused ? 0 : (int) packets.owed;
   }
 
   public int messagesOwed() {
-    return (int) messages.owed;
+    return (int) window.returnable();
   }
 
   public int bytesOwed() {
@@ -150,19 +168,35 @@ public final class FlowControl {
     return messages.held;
   }
 
+  /** Returns whether the messages that it holds have stopped the peer. */
+  public boolean isPeerStuck() {
+    return window.isStuck();
+  }
+
   /** Returns what it has of the worker's shared bytes. */
-  public long share() {
+  public long byteShare() {
     return share;
   }
 
-  /** Gives its share back, once it holds nothing and never will again. */
-  public void close() {
-    shared.giveBack(share);
-    share = 0;
+  /** Returns what it has of the worker's shared messages. */
+  public long messageShare() {
+    return window.share();
+  }
+
+  /** Gives its shares back, but for what it still holds. Nothing more arrives. */
+  public void depart() {
+    departed = true;
+    window.depart();
+    setShare(bytes.held);
   }
 
   public Ledger ledger() {
     return new Ledger(packets.account(), messages.account(), bytes.account());
+  }
+
+  private void setShare(long next) {
+    shared.giveBack(share - next);
+    share = next;
   }
 
   private boolean stall(Probe probe) {

@@ -3,6 +3,7 @@ package dev.twinwire.core.front;
 import dev.twinwire.RequestFailedException;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
+import dev.twinwire.core.engine.FrontSupport;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.spi.Host;
 import java.util.ArrayDeque;
@@ -209,7 +210,7 @@ final class Dispatcher {
         worked = true;
       }
     }
-    return runDeliveries() || worked;
+    return runDeliveries(FrontSupport.SLICE_NANOS) || worked;
   }
 
   /** The lanes take turns, so that a long one does not starve the others. */
@@ -232,13 +233,24 @@ final class Dispatcher {
     return worked;
   }
 
-  /** Runs the deliveries that are due now; those that they cause wait for the next round. */
-  boolean runDeliveries() {
+  void runDeliveries() {
+    runDeliveries(Host.UNLIMITED);
+  }
+
+  /**
+   * Runs those that are due now, until the time is up; those that they cause wait for the next
+   * round.
+   */
+  private boolean runDeliveries(long nanos) {
     int due = deliveries.size();
-    for (int i = 0; i < due; i++) {
-      Callbacks.runLogged("a callback", deliveries.remove());
+    if (due == 0) {
+      return false;
     }
-    return due > 0;
+    long start = host.nanoTime();
+    do {
+      Callbacks.runLogged("a callback", deliveries.remove());
+    } while (--due > 0 && host.nanoTime() - start < nanos);
+    return true;
   }
 
   long nanosToDeadline() {

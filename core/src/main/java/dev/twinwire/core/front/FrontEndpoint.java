@@ -11,10 +11,12 @@ import dev.twinwire.core.onesided.Descriptor;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A view of a shared endpoint. */
@@ -90,6 +92,49 @@ final class FrontEndpoint extends FrontInbox implements SharedEndpoint {
                 op -> bare.call(handlerId, op.segment(), op),
                 Result::body))
         .reading(List.of(body));
+  }
+
+  @Override
+  public CompletableFuture<MemorySegment> callAsync(
+      int handlerId, MemorySegment body, MemorySegment reply) {
+    return calling(
+            handlerId, List.of(body), List.of(reply), done -> reply.asSlice(0, done.length()))
+        .async();
+  }
+
+  @Override
+  public long call(int handlerId, List<MemorySegment> body, List<MemorySegment> reply)
+      throws InterruptedException {
+    return calling(handlerId, body, reply, Result::length).block();
+  }
+
+  @Override
+  public CompletableFuture<Long> callAsync(
+      int handlerId, List<MemorySegment> body, List<MemorySegment> reply) {
+    return calling(handlerId, body, reply, Result::length).async();
+  }
+
+  private <T> Operation<T> calling(
+      int handlerId,
+      List<MemorySegment> body,
+      List<MemorySegment> reply,
+      Function<Result, T> reader) {
+    reply.forEach(Segments::requireWritable);
+    List<MemorySegment> both = new ArrayList<>(body);
+    int split = both.size();
+    both.addAll(reply);
+    Operation.Starter<T> starter =
+        op ->
+            split == 1 && op.memory.size() == 2
+                ? bare.call(handlerId, op.memory.getFirst(), op.memory.getLast(), op)
+                : bare.call(
+                    handlerId,
+                    op.memory.subList(0, split),
+                    op.memory.subList(split, op.memory.size()),
+                    op);
+    return outbound(
+            new Operation<T>(loop, () -> describe("call of handler " + handlerId), starter, reader))
+        .reading(both);
   }
 
   @Override

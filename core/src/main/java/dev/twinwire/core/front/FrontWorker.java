@@ -1,5 +1,6 @@
 package dev.twinwire.core.front;
 
+import dev.twinwire.BlockingCallHandler;
 import dev.twinwire.Buffer;
 import dev.twinwire.CallHandler;
 import dev.twinwire.Right;
@@ -127,10 +128,28 @@ public final class FrontWorker extends FrontInbox implements SharedWorker {
   @Override
   public void handle(int handlerId, @Nullable SharedCallHandler handler) {
     CallHandler bare = handler == null ? null : call -> new FrontCall(links, call).serve(handler);
+    setHandler(() -> loop.worker.handle(handlerId, bare));
+  }
+
+  @Override
+  public void handleLent(int handlerId, SharedCallHandler handler) {
+    Objects.requireNonNull(handler, "handler");
+    setHandler(
+        () -> loop.worker.handleLent(handlerId, call -> new FrontCall(links, call).serve(handler)));
+  }
+
+  @Override
+  public void handleBlocking(int handlerId, BlockingCallHandler handler) {
+    Objects.requireNonNull(handler, "handler");
+    setHandler(
+        () -> loop.worker.handleLent(handlerId, call -> loop.blockingCalls.start(call, handler)));
+  }
+
+  private void setHandler(Runnable change) {
     loop.query(
         "set a handler",
         () -> {
-          loop.worker.handle(handlerId, bare);
+          change.run();
           return true;
         });
   }

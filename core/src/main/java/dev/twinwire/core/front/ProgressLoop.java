@@ -4,6 +4,7 @@ import dev.twinwire.RequestFailedException;
 import dev.twinwire.Settings;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
+import dev.twinwire.core.engine.FrontSupport;
 import dev.twinwire.spi.Host;
 import java.util.ArrayDeque;
 import java.util.Queue;
@@ -36,6 +37,7 @@ final class ProgressLoop {
 
   final Buffers buffers = new Buffers();
   final Links links = new Links(this);
+  final BlockingCalls blockingCalls = new BlockingCalls(this);
   final Dispatcher dispatcher;
   final Lane receives;
   final Lane connects;
@@ -126,7 +128,8 @@ final class ProgressLoop {
   }
 
   void close() {
-    execute(this::beginClose);
+    Thread closer = Thread.currentThread();
+    execute(() -> beginClose(closer));
     if (Callbacks.mayWait()) {
       stopped.awaitUninterruptibly();
       RuntimeException thrown = verdict.getAndSet(null);
@@ -141,7 +144,8 @@ final class ProgressLoop {
     return stopped.isDone() && verdict.get() == null;
   }
 
-  private void beginClose() {
+  private void beginClose(Thread closer) {
+    blockingCalls.close(closer);
     if (isRunning()) {
       phase = Phase.DRAINING;
       dispatcher.refuse(this::refusal);
@@ -151,7 +155,8 @@ final class ProgressLoop {
 
   void run() {
     try {
-      while (isRunning() || !links.isEmpty()) {
+      FrontSupport.onInterlude(worker, this::runTasks);
+      while (isRunning() || !links.isEmpty() || blockingCalls.holdUpClose()) {
         if (!step() && !spin()) {
           sleep();
         }
@@ -198,7 +203,7 @@ final class ProgressLoop {
   }
 
   private void sleep() {
-    long timeoutNanos = dispatcher.nanosToDeadline();
+    long timeoutNanos = Math.min(dispatcher.nanosToDeadline(), blockingCalls.nanosToDeadline());
     if (timeoutNanos > 0 && mailbox.trySleep()) {
       // A callback may have left the flag set, which would end every sleep at once.
       Thread.interrupted();

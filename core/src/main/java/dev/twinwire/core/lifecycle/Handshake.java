@@ -111,7 +111,7 @@ public final class Handshake {
     MemorySegment.copy(piece, 0, MemorySegment.ofArray(token), had, piece.byteSize());
     if (last) {
       state = State.DECIDING;
-      requests.notice(this::decide);
+      requests.noticeUrgently(this::decide);
     }
   }
 

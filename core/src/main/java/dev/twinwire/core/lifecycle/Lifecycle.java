@@ -164,6 +164,13 @@ public final class Lifecycle {
             && (ownRing == null ? lastReceiveReached : ownRing.isDrained()));
   }
 
+  /**
+   * Returns whether the end must wait for nothing but the drain: it was asked for, or time is up.
+   */
+  public boolean isOutOfPatience() {
+    return drainTimedOut || connection.status().equals(Status.CLOSED);
+  }
+
   /** Returns false if the queue pair may have taken shared receives with it. */
   public boolean destroyQueuePair() {
     timer.stop();

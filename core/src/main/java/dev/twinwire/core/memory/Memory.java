@@ -30,6 +30,7 @@ public final class Memory {
   public final BufferPool buffers;
   public final RegistrationCache cache;
 
+  final Host host;
   final Settings settings;
   final Sizing sizing;
   final PinBudget budget;
@@ -38,6 +39,7 @@ public final class Memory {
   private long shortagesSeen;
 
   public Memory(Host host, Nic nic, Settings settings, PinBudget budget, Counters counters) {
+    this.host = host;
     this.settings = settings;
     this.sizing = nic.sizing();
     this.budget = budget;

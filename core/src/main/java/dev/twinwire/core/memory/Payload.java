@@ -88,6 +88,15 @@ public final class Payload {
     }
   }
 
+  /** Takes the memory of another payload, which has not been read or written. */
+  public void setLike(Payload other) {
+    if (other.parts != null) {
+      set(other.parts);
+    } else {
+      set(other.segment, other.shift, other.length, other.block);
+    }
+  }
+
   /** Makes the part around a position the current one. */
   void seek(long position) {
     if (position < start) {

@@ -23,7 +23,7 @@ public final class Stashes {
     this.counters = counters;
   }
 
-  /** The length has been admitted against the sender's byte credits. */
+  /** The length has been admitted against the sender's byte credits, or is an eager reply's. */
   public MemorySegment take(long length) {
     int sizeClass = classOf(length);
     while (idle.size() <= sizeClass) {
@@ -36,12 +36,12 @@ public final class Stashes {
     } else {
       idleBytes -= stash.byteSize();
     }
-    counters.add(Counter.UNEXPECTED_BYTES, length);
+
     return stash;
   }
 
   public void give(MemorySegment stash, long length) {
-    counters.add(Counter.UNEXPECTED_BYTES, -length);
+
     if (idleBytes + stash.byteSize() > mostIdleBytes) {
       counters.add(Counter.BUFFER_BYTES, -stash.byteSize());
     } else {

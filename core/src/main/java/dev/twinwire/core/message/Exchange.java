@@ -9,5 +9,5 @@ public interface Exchange {
 
   void onSent(Result send);
 
-  default void onReceived(Result receive) {}
+  void onReceived(Result receive);
 }

@@ -1,6 +1,5 @@
 package dev.twinwire.core.message;
 
-import dev.twinwire.Completion;
 import dev.twinwire.Effect;
 import dev.twinwire.Status;
 import dev.twinwire.core.cache.Use;
@@ -94,6 +93,19 @@ public final class Inbound {
     return code;
   }
 
+  public boolean isEager() {
+    return eager;
+  }
+
+  /** Returns whether it was claimed, and can no longer be had. */
+  public boolean isLost() {
+    return lost != null;
+  }
+
+  public long serial() {
+    return serial;
+  }
+
   void open(Source from, int channel, long tag, long length, boolean eager) {
     source = from;
     this.channel = channel;
@@ -121,9 +133,9 @@ public final class Inbound {
     }
   }
 
-  /** Gives it its place among its source's tagged messages. */
-  void number(long amongTagged) {
-    serial = amongTagged;
+  /** Gives it its place among its source's messages on its channel. */
+  public void number(long place) {
+    serial = place;
   }
 
   public void waitIn(Chain<Inbound> queue) {
@@ -134,15 +146,8 @@ public final class Inbound {
     matching.observer.vanished(source().connection.endpoint, serial);
   }
 
-  /** Starts the receive of a call or a reply, for {@link #attach}. It is never refused. */
-  public Receive newReceive(MemorySegment body, @Nullable Exchange whole, Completion completion) {
-    Receive receive = matching.receives.start(completion);
-    receive.payload.set(body, 0, body.byteSize(), null);
-    receive.joinExchange(whole);
-    return receive;
-  }
-
-  void claim() {
+  /** Keeps it for one taker, who is told at {@link #attach} if it has been lost meanwhile. */
+  public void claim() {
     entry.remove();
     enter(State.CLAIMED);
   }
@@ -213,6 +218,7 @@ public final class Inbound {
     } else if (state != State.DISCARDING && bytes > 0) {
       if (stash == null) {
         stash = matching.stashes.take(length);
+        count(Counter.UNEXPECTED_BYTES, length);
       }
       Bytes.copy(memory, offset, stash, arrived, bytes);
     }
@@ -372,6 +378,7 @@ public final class Inbound {
   private void releaseStash() {
     if (stash != null) {
       matching.stashes.give(stash, length);
+      count(Counter.UNEXPECTED_BYTES, -length);
       stash = null;
     }
   }
@@ -394,8 +401,14 @@ public final class Inbound {
   }
 
   private void enter(State next) {
-    matching.counters.add(Counter.UNEXPECTED_MESSAGES, unexpected(next) - unexpected(state));
+    count(Counter.UNEXPECTED_MESSAGES, unexpected(next) - unexpected(state));
     state = next;
+  }
+
+  private void count(Counter counter, long amount) {
+    if (channel != Wire.REPLY) {
+      matching.counters.add(counter, amount);
+    }
   }
 
   private static long unexpected(State state) {

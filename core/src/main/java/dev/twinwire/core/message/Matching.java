@@ -62,6 +62,13 @@ public final class Matching {
     return request;
   }
 
+  /** Starts the receive of a call or a reply, which has no memory yet. It is never refused. */
+  public Receive startPart(Exchange whole) {
+    Receive receive = receives.start(Completion.IGNORE);
+    receive.joinExchange(whole);
+    return receive;
+  }
+
   /** Matches or posts a user's receive, discard or claim, and returns its id. */
   long post(Receive request, @Nullable Source source, long tag, long mask) {
     request.lookFor(source, tag);

@@ -85,11 +85,9 @@ public final class Sender {
     return dispatch(send, outbox);
   }
 
-  /** Starts the send of a call or a reply, whose memory has been checked. It is never refused. */
-  public Send startPart(MemorySegment body, @Nullable Block block, Completion completion) {
-    Send send = sends.start(completion);
-    send.payload.set(body, 0, body.byteSize(), block);
-    return send;
+  /** Starts the send of a call or a reply, which has no memory yet. It is never refused. */
+  public Send startPart(Completion completion) {
+    return sends.start(completion);
   }
 
   public void onGrant(Connection from, long id, long length, long address, int key, int flags) {

@@ -18,6 +18,7 @@ record Outcome(
     long tag,
     long length,
     long value,
+    int errorCode,
     MemorySegment body,
     @Nullable Claim claimed)
     implements Result {

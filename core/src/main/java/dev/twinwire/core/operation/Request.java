@@ -266,7 +266,17 @@ public abstract class Request implements Result {
   @Override
   public final Result copy() {
     return new Outcome(
-        id, status, effect, detail, endpoint(), tag, length, value(), body(), claimed());
+        id,
+        status,
+        effect,
+        detail,
+        endpoint(),
+        tag,
+        length,
+        value(),
+        errorCode(),
+        body(),
+        claimed());
   }
 
   @Override

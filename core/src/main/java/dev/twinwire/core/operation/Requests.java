@@ -12,14 +12,18 @@ import dev.twinwire.core.stats.Log;
 import dev.twinwire.core.util.IntQueue;
 import dev.twinwire.core.util.Timers;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Objects;
+import java.util.Queue;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gives requests their ids, and runs their callbacks. Users' code runs from nowhere else. */
 public final class Requests {
-  /** The kind of request that carries a call of a user's handler to where users' code may run. */
-  private static final String NOTICE = "notice";
+  /** Callbacks that were due together and took this many interludes are a backlog. */
+  private static final int INTERLUDES_IN_OVERLOAD = 3;
 
   /** An id, and who has it. A reused request stays on record, since it is likely to be next. */
   private static final class Ticket extends Slot {
@@ -41,6 +45,10 @@ public final class Requests {
   private final RequestMap<Ticket> map;
   private final int maxRequests;
   private final IntQueue ended = new IntQueue();
+  private final RequestPool<Notice> notices = new RequestPool<>(this, Notice::new);
+  private final Queue<Runnable> urgent = new ArrayDeque<>();
+  private long round;
+  private int interludes;
   private int counted;
   private long awaited;
   private @Nullable Result awaitedResult;
@@ -78,8 +86,27 @@ public final class Requests {
   }
 
   /** Runs a user's handler in its turn among the callbacks. */
-  public void notice(Runnable handler) {
-    start(new Wait(this, null, NOTICE, "its turn", _ -> {}), _ -> handler.run()).succeed();
+  public void notice(Completion handler) {
+    notices.start(handler).succeedUnqueued();
+  }
+
+  /**
+   * Runs a user's handler in its turn, or in an overload before it, since a peer's clock is
+   * running.
+   */
+  public void noticeUrgently(Runnable handler) {
+    urgent.add(handler);
+    notice(_ -> runUrgent());
+  }
+
+  /** Returns a number for the callbacks that were due together with the current one. */
+  public long round() {
+    return round;
+  }
+
+  /** Returns whether those are taking so long that others should not have to wait for them all. */
+  public boolean isOverloaded() {
+    return interludes >= INTERLUDES_IN_OVERLOAD;
   }
 
   /** Returns whether the id is that of a request that has not been delivered. */
@@ -110,25 +137,55 @@ public final class Requests {
     return !ended.isEmpty();
   }
 
-  /** Runs the callbacks that are due now, and not those that they cause, so it always returns. */
-  public int deliver() {
+  /**
+   * Runs the callbacks that are due now, and not those that they cause, so it always returns.
+   *
+   * @param interlude is called between callbacks, and returns whether it was time to poll
+   */
+  @SuppressWarnings("ReferenceEquality") // Only that one instance is known to take no time.
+  public int deliver(BooleanSupplier interlude) {
     int due = ended.size();
-    for (int i = 0; i < due; i++) {
+    round++;
+    interludes = 0;
+    for (int i = 1; i <= due; i++) {
       Ticket ticket = map.at(ended.remove());
-      Request request = ticket.request();
-      counted -= ticket.counted ? 1 : 0;
-      if (ticket.id() == awaited) {
-        awaitedResult = request.copy();
-      }
-      try {
-        Objects.requireNonNull(ticket.completion).onComplete(request);
-      } catch (Exception e) {
-        Log.error("a callback threw, on " + request, e);
-      } finally {
-        release(ticket, request);
+      boolean takesTime = ticket.completion != Completion.IGNORE;
+      deliver(ticket);
+      if (takesTime && i < due && interlude.getAsBoolean()) {
+        interludes++;
+        for (int left = isOverloaded() ? urgent.size() : 0; left > 0; left--) {
+          runUrgent();
+          interludes += interlude.getAsBoolean() ? 1 : 0;
+        }
       }
     }
     return due;
+  }
+
+  private void deliver(Ticket ticket) {
+    Request request = ticket.request();
+    counted -= ticket.counted ? 1 : 0;
+    if (ticket.id() == awaited) {
+      awaitedResult = request.copy();
+    }
+    try {
+      Objects.requireNonNull(ticket.completion).onComplete(request);
+    } catch (Exception e) {
+      Log.error("a callback threw, on " + request, e);
+    } finally {
+      release(ticket, request);
+    }
+  }
+
+  private void runUrgent() {
+    Runnable handler = urgent.poll();
+    try {
+      if (handler != null) {
+        handler.run();
+      }
+    } catch (RuntimeException e) {
+      Log.error("a callback threw", e);
+    }
   }
 
   /** Keeps the result of this request when it is delivered. */
@@ -145,10 +202,9 @@ public final class Requests {
     map.wrapSoon();
   }
 
-  public String describe() {
-    return String.join(
-        "\n",
-        live().stream().filter(r -> !r.kind().equals(NOTICE)).map(Request::describe).toList());
+  /** Says what each request waits for. */
+  public Stream<String> describe() {
+    return live().stream().filter(request -> !(request instanceof Notice)).map(Request::describe);
   }
 
   void onEnded(int slot) {

@@ -32,6 +32,10 @@ public final class BufferPool {
   private final Counters counters;
   private final List<Chain<Slab>> vacancies = new ArrayList<>();
   private final Chain<Slab> slabs = new Chain<>();
+
+  /** The idle slabs of {@link #allocateRecurring} that are above the largest class. */
+  private final Chain<Slab> largeVacancies = new Chain<>();
+
   private final SlabIndex index = new SlabIndex();
 
   public BufferPool(
@@ -86,6 +90,45 @@ public final class BufferPool {
   public @Nullable Block allocateFromSlabs(long bytes) {
     Slab slab = bytes > LARGEST_CLASS ? null : vacancies.get(classOf(bytes)).first();
     return slab == null ? null : take(slab, bytes);
+  }
+
+  /** Returns a block from {@link #allocateRecurring} only if that takes no new slab. */
+  public @Nullable Block allocateRecurringFromSlabs(long bytes) {
+    if (bytes <= LARGEST_CLASS) {
+      return allocateFromSlabs(bytes);
+    }
+    for (var link = largeVacancies.firstLink(); link != null; link = link.next()) {
+      if (link.owner().blockBytes == recurringSize(bytes)) {
+        return take(link.owner(), bytes);
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Allocates a block of a size that is likely to be wanted again, so even a large one's slab is
+   * kept when it is freed. Idle large slabs above {@code mostIdleBytes} go before a new one comes.
+   */
+  public Block allocateRecurring(long bytes, long mostIdleBytes) {
+    if (bytes <= LARGEST_CLASS) {
+      return allocate(bytes);
+    }
+    long idleBytes = 0;
+    for (Slab slab : largeVacancies.toList().reversed()) {
+      idleBytes += slab.blockBytes;
+      if (idleBytes > mostIdleBytes) {
+        destroy(slab);
+      }
+    }
+    Slab slab = newSlab(recurringSize(bytes), recurringSize(bytes));
+    slab.recurring = true;
+    return take(slab, bytes);
+  }
+
+  /** Rounds up to one of four sizes for each power of two. */
+  private long recurringSize(long bytes) {
+    long step = Long.highestOneBit(bytes) / 4;
+    return pages.roundUp(Math.ceilDiv(bytes, step) * step);
   }
 
   /**
@@ -157,7 +200,9 @@ public final class BufferPool {
   void recycle(Block block) {
     Slab slab = block.slab;
     slab.put(block);
-    if (slab.blockBytes > LARGEST_CLASS) {
+    if (slab.recurring) {
+      largeVacancies.add(slab.vacancy);
+    } else if (slab.blockBytes > LARGEST_CLASS) {
       destroy(slab);
     } else if (!slab.vacancy.isLinked()) {
       vacancies.get(classOf(slab.blockBytes)).add(slab.vacancy);

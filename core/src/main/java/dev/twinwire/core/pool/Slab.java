@@ -27,6 +27,9 @@ final class Slab {
   /** Whether it has been idle since the last trim. */
   boolean stale;
 
+  /** Whether it stays when it is idle, though it is above the largest class. */
+  boolean recurring;
+
   boolean keptMapped;
 
   private final Mapping mapping;

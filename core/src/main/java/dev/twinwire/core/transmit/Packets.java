@@ -39,6 +39,8 @@ public final class Packets {
   /** The count of work that includes the latest packet with a message's data. */
   private long dataMark;
 
+  private boolean signOfLifeDue;
+
   public Packets(Connection connection, SendQueue queue, Greeting own) {
     this.queue = queue;
     flow = connection.flow;
@@ -151,10 +153,15 @@ public final class Packets {
     return false;
   }
 
+  /** Has a packet sent soon, even an empty one, so that the peer sees this worker at work. */
+  public void giveSignOfLife() {
+    signOfLifeDue = true;
+  }
+
   /** Flushes, and returns the credits that the peer cannot do without. */
   public void flushAndReturnCredits() {
-    if (open == null && flow.mustReturnBudget() && control.isEmpty()) {
-      reserve(0, true);
+    if (open == null && (signOfLifeDue || flow.mustReturnBudget()) && control.isEmpty()) {
+      signOfLifeDue &= !reserve(0, true);
     }
     if (flush()
         && flow.mustReturnPackets()

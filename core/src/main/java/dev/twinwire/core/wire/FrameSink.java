@@ -24,6 +24,8 @@ public interface FrameSink {
 
   void onStop(long id);
 
+  void onCancel(long callId);
+
   void onHello(boolean last, MemorySegment token);
 
   void onWelcome();

@@ -65,6 +65,7 @@ public final class PacketReader {
       case Wire.SERVED -> sink.onServed(readId(memory, body, frameBytes));
       case Wire.ABORT -> sink.onAbort(readId(memory, body, frameBytes));
       case Wire.STOP -> sink.onStop(readId(memory, body, frameBytes));
+      case Wire.CANCEL -> sink.onCancel(readId(memory, body, frameBytes));
       case Wire.HELLO -> {
         require(frameBytes >= Wire.HELLO_FRAME_BYTES, "a hello is cut short");
         sink.onHello(readFlag(memory, body), memory.asSlice(body + 1, bodyBytes - 1));

@@ -54,7 +54,7 @@ class NothingSurvivesTest {
       Engine engine =
           new Engine(backend.host(), Nic.open(backend, settings, budget), settings, budget);
       List<RequestPool<?>> pools = poolsOf(engine);
-      assertThat(pools).hasSize(4);
+      assertThat(pools).hasSize(6);
 
       for (RequestPool<?> pool : pools) {
         Request request = pool.start(Completion.IGNORE);
@@ -64,14 +64,14 @@ class NothingSurvivesTest {
         fill(request.payload.lease);
         request.end(Status.CLOSED, request.effect(), "");
         fill(request);
-        engine.requests.deliver();
+        engine.requests.deliver(() -> false);
 
         assertThat(pool.start(Completion.IGNORE)).isSameAs(request);
         assertThat(stateOf(request)).isEqualTo(fresh);
         assertThat(request.hasEnded()).isFalse();
         assertThat(engine.timers.hasDeadline()).isFalse();
         request.succeed();
-        engine.requests.deliver();
+        engine.requests.deliver(() -> false);
       }
       assertThat(Audit.dismantle(engine)).isEmpty();
     }

@@ -2,6 +2,7 @@ package dev.twinwire.core.flow;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.twinwire.Settings;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.wire.Greeting;
 import org.junit.jupiter.api.Test;
@@ -9,10 +10,12 @@ import org.junit.jupiter.api.Test;
 class ByteWindowTest {
   private static final int WINDOW = 8192;
 
-  private final SharedBytes shared = new SharedBytes(16 * WINDOW);
+  private final ReceiveBudget budget =
+      new ReceiveBudget(Settings.builder().sharedUnexpectedBytes(16 * WINDOW).build());
 
   private FlowControl endpoint() {
-    return new FlowControl(new Greeting(16, 8192, 4096, WINDOW, 0, 1, 1), shared, new Counters());
+    return new FlowControl(
+        new Greeting(16, 8192, 16, WINDOW, 0, 1, 1), budget, new Counters(), () -> {});
   }
 
   /** Consumes a message and replies; returns whether credits had to leave before the reply. */
@@ -36,7 +39,7 @@ class ByteWindowTest {
   void smallMessagesTakeNoShare() {
     FlowControl flow = endpoint();
     assertThat(exchange(flow, WINDOW / 2 - 1)).isFalse();
-    assertThat(flow.share()).isZero();
+    assertThat(flow.byteShare()).isZero();
   }
 
   @Test
@@ -44,6 +47,6 @@ class ByteWindowTest {
     for (int i = 0; i < 100; i++) {
       exchange(endpoint(), WINDOW / 2);
     }
-    assertThat(shared.spare()).isEqualTo(8 * WINDOW);
+    assertThat(budget.bytes.spare()).isEqualTo(8 * WINDOW);
   }
 }

@@ -23,6 +23,9 @@ public enum Setting {
   CHUNK_BYTES(Quantity.SIZE, small(Settings.Builder::chunkBytes)),
   COALESCING(Settings.Builder::coalescing),
   MAX_UNEXPECTED_MESSAGES(Quantity.NUMBER, small(Settings.Builder::maxUnexpectedMessages)),
+  ENDPOINT_UNEXPECTED_MESSAGES(
+      Quantity.NUMBER, small(Settings.Builder::endpointUnexpectedMessages)),
+  SHARED_UNEXPECTED_MESSAGES(Quantity.NUMBER, small(Settings.Builder::sharedUnexpectedMessages)),
   ENDPOINT_UNEXPECTED_BYTES(Quantity.SIZE, small(Settings.Builder::endpointUnexpectedBytes)),
   SHARED_UNEXPECTED_BYTES(Quantity.SIZE, small(Settings.Builder::sharedUnexpectedBytes)),
   MAX_ENDPOINTS(Quantity.NUMBER, small(Settings.Builder::maxEndpoints)),
