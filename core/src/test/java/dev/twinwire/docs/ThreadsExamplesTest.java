@@ -2,7 +2,10 @@ package dev.twinwire.docs;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.twinwire.Buffer;
+import dev.twinwire.RequestFailedException;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedListener;
 import dev.twinwire.SharedMessage;
@@ -13,12 +16,20 @@ import java.io.PrintStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
-/** The examples of the thread-safe front that the README and docs/threads.md show. */
+/**
+ * The examples of the thread-safe front that the README, docs/threads.md and docs/calls.md show.
+ */
 class ThreadsExamplesTest {
+  private static final int GET = 1;
+  private static final int NOT_FOUND = 404;
+
   @Test
   void firstExchangePrintsBothMessages() throws InterruptedException {
     PrintStream console = System.out;
@@ -61,8 +72,7 @@ class ThreadsExamplesTest {
       SharedWorker server = twinwire.newSharedWorker();
       SharedEndpoint endpoint = twinwire.newSharedWorker().connect(server.listen(0).address());
       // doc:begin shared-calls
-      // A handler must not wait, so this one gives each call a virtual thread.
-      server.handle(1, call -> Thread.startVirtualThread(() -> call.reply(square(call.body()))));
+      server.handleBlocking(1, call -> call.reply(square(call.body())));
 
       SharedEndpoint hasty = endpoint.withTimeout(Duration.ofSeconds(5));
       CompletableFuture<MemorySegment> nine = hasty.callAsync(1, number(3));
@@ -70,6 +80,39 @@ class ThreadsExamplesTest {
       long sum = nine.thenCombine(sixteen, (a, b) -> value(a) + value(b)).join();
       // doc:end
       assertThat(sum).isEqualTo(25);
+    }
+  }
+
+  @Test
+  void serviceAnswersIntoTheCallersMemoryOrWithItsOwnCode(@TempDir Path folder) throws Exception {
+    Files.writeString(folder.resolve("7"), "seven");
+    try (Twinwire twinwire = Twinwire.open()) {
+      SharedWorker server = twinwire.newSharedWorker();
+      SharedWorker client = twinwire.newSharedWorker();
+      SharedEndpoint endpoint = client.connect(server.listen(0).address());
+      // doc:begin service
+      server.handleBlocking(
+          GET,
+          call -> {
+            Path file = folder.resolve(Long.toString(value(call.body())));
+            if (Files.exists(file)) {
+              call.reply(MemorySegment.ofArray(Files.readAllBytes(file)));
+            } else {
+              call.fail(NOT_FOUND, "no such block");
+            }
+          });
+
+      try (Buffer buffer = client.allocate(1 << 20)) {
+        MemorySegment block = endpoint.call(GET, number(7), buffer.segment());
+        assertThat(block.byteSize()).isEqualTo(5);
+
+        RequestFailedException missing =
+            assertThrows(
+                RequestFailedException.class,
+                () -> endpoint.call(GET, number(8), buffer.segment()));
+        assertThat(missing.errorCode()).isEqualTo(NOT_FOUND);
+      }
+      // doc:end
     }
   }
 

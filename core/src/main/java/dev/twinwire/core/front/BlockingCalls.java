@@ -74,8 +74,11 @@ final class BlockingCalls {
         call.failUnlessAnswered("the handler returned without an answer");
       } catch (InterruptedException askedToStop) {
         call.failUnlessAnswered("the handler was interrupted");
-      } catch (Exception | Error thrown) {
+      } catch (Exception thrown) {
         call.onThrown(thrown);
+      } catch (Error thrown) {
+        call.failUnlessAnswered(thrown.toString());
+        throw thrown;
       } finally {
         loop.execute(this::finish);
       }

@@ -41,6 +41,13 @@ class SimulatedFrontTest {
   }
 
   @Nested
+  class Service extends ServiceContract {
+    Service() {
+      super(SimulatedFrontTest::overSeeds);
+    }
+  }
+
+  @Nested
   class Endings extends EndingContract {
     Endings() {
       super(SimulatedFrontTest::overSeeds);

@@ -55,10 +55,39 @@ class TcpFrontTest {
   }
 
   @Nested
+  class Service extends ServiceContract {
+    Service() {
+      super(TcpFrontTest::run);
+    }
+  }
+
+  @Nested
   class Endings extends EndingContract {
     Endings() {
       super(TcpFrontTest::run);
     }
+  }
+
+  @Test
+  void backlogOfSlowHandlersLongerThanThePeerTimeoutCostsNoConnection() throws Exception {
+    run(
+        Settings.builder()
+            .peerTimeout(Duration.ofSeconds(1))
+            .keepaliveInterval(Duration.ofMillis(100))
+            .build(),
+        p -> {
+          p.server.handle(
+              1,
+              call -> {
+                p.twinwire.host().park(50_000_000, () -> "its work");
+                call.reply(call.body());
+              });
+          List<CompletableFuture<MemorySegment>> calls = new ArrayList<>();
+          for (int i = 0; i < 60; i++) {
+            calls.add(p.toServer.callAsync(1, Pair.bytes(8)));
+          }
+          assertThat(calls).allSatisfy(call -> assertThat(call.get().byteSize()).isEqualTo(8));
+        });
   }
 
   @Test

@@ -115,6 +115,8 @@ class GoldenFramesTest {
             "coded-error " + HEX.formatHex(error.toArray(Wire.BYTE)));
     assertThat(Greeting.parse(greeting.toBytes())).isEqualTo(greeting);
     assertThat(Wire.codeOfError(error)).isEqualTo(-2);
+    assertThat(read(packet(writer -> writer.idFrame(Wire.CANCEL, 5))).getLast())
+        .isEqualTo("onCancel[5]");
     assertThat(Wire.textOfError(error)).isEqualTo("no");
   }
 

@@ -173,8 +173,15 @@ public final class Conversation {
   }
 
   private void receiveBurst() throws InterruptedException {
+    // A lone peer gets the whole window, though it is greeted with less.
+    int window = Settings.defaults().maxUnexpectedMessages();
+    SharedClaim last = peer.claim(window - 1, Inbox.EXACT);
+    expect((long) window, worker.statistics().unexpectedMessages(), "the messages held");
+    last.discard();
     for (int i = 0; i < BURST; i++) {
-      receive(i, i % 100, heap);
+      if (i != window - 1) {
+        receive(i, i % 100, heap);
+      }
     }
   }
 

@@ -45,6 +45,12 @@ public record Side(Node node, Endpoint endpoint) {
     return node.start("call of handler " + handlerId, done -> endpoint.call(handlerId, body, done));
   }
 
+  /** Calls a handler of the peer, with memory for the reply. */
+  public Op call(int handlerId, MemorySegment body, MemorySegment reply) {
+    return node.start(
+        "call of handler " + handlerId, done -> endpoint.call(handlerId, body, reply, done));
+  }
+
   /** Writes the peer's memory. */
   public Op write(MemorySegment memory, RemoteRegion region, long offset) {
     return node.start(

@@ -26,6 +26,7 @@ public final class Catalog {
             Keys.all(),
             IoDemo.all(),
             Calls.all(),
+            Service.all(),
             Cancellation.all(),
             Connecting.all(),
             Closing.all(),
