@@ -81,9 +81,7 @@ final class Connection implements Link.Owner {
     SocketChannel channel = null;
     state = State.DIALING;
     try {
-      channel = SocketChannel.open(Sockets.family(remote.getAddress()));
-      Sockets.configure(channel);
-      Sockets.dial(channel, device.address(), remote);
+      channel = device.dial(remote);
       begin(new Link(reactor, channel, this), FrameType.CONNECT, privateData);
     } catch (IOException e) {
       Sockets.close(channel);

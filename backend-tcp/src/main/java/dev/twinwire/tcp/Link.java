@@ -146,6 +146,7 @@ final class Link extends Source {
   private void finishConnect() {
     try {
       if (channel.finishConnect()) {
+        Sockets.requirePeer(channel);
         state = State.OPEN;
         resumeOutput();
       }
@@ -288,7 +289,11 @@ final class Link extends Source {
   @Override
   void abort() {
     if (state != State.CLOSED) {
-      if (channel.isConnected()) {
+      if (state == State.CONNECTING) {
+        // It may have reached itself, on the port that a server is about to ask for.
+        Sockets.reset(channel);
+        reactor.releaseClosed();
+      } else if (channel.isConnected()) {
         // The descriptor of a registered channel stays open until the next selection.
         output.shutDown();
       }

@@ -2,9 +2,9 @@ package dev.twinwire.tcp;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.Inet4Address;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.ProtocolFamily;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
@@ -26,14 +26,23 @@ final class Sockets {
     channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
   }
 
-  /** Starts to connect, from the device's address unless that leaves the choice to the routes. */
-  static void dial(SocketChannel channel, InetAddress local, InetSocketAddress remote)
-      throws IOException {
-    boolean chosen = !local.isAnyLocalAddress() && !local.equals(InetAddress.getLoopbackAddress());
-    if (chosen && family(local).equals(family(remote.getAddress()))) {
-      channel.bind(new InetSocketAddress(local, 0));
+  /**
+   * Refuses a socket that has connected to itself, as one does that dials a dead local port and is
+   * given that very port.
+   */
+  static void requirePeer(SocketChannel channel) throws IOException {
+    if (channel.getLocalAddress().equals(channel.getRemoteAddress())) {
+      throw new ConnectException("the socket connected to itself");
     }
-    channel.connect(remote);
+  }
+
+  /** Closes a socket that has sent nothing, and leaves no TIME_WAIT on its port. */
+  static void reset(SocketChannel channel) {
+    try (channel) {
+      channel.setOption(StandardSocketOptions.SO_LINGER, 0);
+    } catch (IOException _) {
+      // A failed connect has closed it already.
+    }
   }
 
   static void close(@Nullable Closeable resource) {

@@ -19,6 +19,7 @@ final class TcpBackend implements Backend {
   static final String NAME = "tcp";
 
   private final Host host;
+  private final Dialer dialer = new Dialer();
 
   TcpBackend(Host host) {
     this.host = host;
@@ -58,7 +59,7 @@ final class TcpBackend implements Backend {
   public Device open(@Nullable InetAddress address) {
     InetAddress local = address == null ? InetAddress.getLoopbackAddress() : address;
     try {
-      return new TcpDevice(host, interfaceName(local), local);
+      return new TcpDevice(host, interfaceName(local), local, dialer);
     } catch (IOException e) {
       throw new TransportException(
           TransportException.Reason.UNAVAILABLE,

@@ -13,6 +13,7 @@ import dev.twinwire.spi.Waiter;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /** One selector with its sockets, and the events and pools that its queue pairs share. */
@@ -36,6 +37,7 @@ final class TcpDevice implements Device {
   private final Host host;
   private final String name;
   private final InetAddress address;
+  private final Dialer dialer;
   private final Reactor reactor;
   private final Events events = new Events();
   private final WorkPool workPool = new WorkPool();
@@ -46,10 +48,11 @@ final class TcpDevice implements Device {
   private boolean polled;
   private boolean closed;
 
-  TcpDevice(Host host, String name, InetAddress address) throws IOException {
+  TcpDevice(Host host, String name, InetAddress address, Dialer dialer) throws IOException {
     this.host = host;
     this.name = name;
     this.address = address;
+    this.dialer = dialer;
     this.reactor = new Reactor(host, events);
   }
 
@@ -127,6 +130,10 @@ final class TcpDevice implements Device {
       closed = true;
       reactor.close();
     }
+  }
+
+  SocketChannel dial(InetSocketAddress remote) throws IOException {
+    return dialer.dial(address, remote);
   }
 
   Reactor reactor() {

@@ -21,6 +21,7 @@ import dev.twinwire.spi.WorkStatus;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -66,8 +67,12 @@ final class Node implements AutoCloseable {
   private final Deque<Runnable> closers = new ArrayDeque<>();
 
   Node(Host host) {
+    this(host, InetAddress.getLoopbackAddress());
+  }
+
+  Node(Host host, InetAddress address) {
     this.host = host;
-    device = new TcpBackend(host).open(null);
+    device = new TcpBackend(host).open(address);
     domain = device.createDomain();
     completions = device.createCompletionQueue(1 << 16);
   }
@@ -133,6 +138,10 @@ final class Node implements AutoCloseable {
     Acceptor acceptor = device.listen(0);
     closers.push(acceptor::close);
     return acceptor;
+  }
+
+  void closeWith(Runnable closer) {
+    closers.push(closer);
   }
 
   void step() {
