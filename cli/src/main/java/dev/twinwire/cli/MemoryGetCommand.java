@@ -112,7 +112,7 @@ final class MemoryGetCommand implements Callable<Integer> {
   }
 
   private void copy(Block block, FileChannel out, Interruption interruption) throws IOException {
-    try (Arena arena = Arena.ofConfined();
+    try (Arena arena = Arena.ofShared();
         TransferProgress.Meter meter = progress.start(output.err(), block.size())) {
       MemorySegment buffer = arena.allocate(Math.min(CHUNK_BYTES, block.size()));
       for (long at = 0; at < block.size(); at += CHUNK_BYTES) {

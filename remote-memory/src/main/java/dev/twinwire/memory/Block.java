@@ -90,7 +90,7 @@ public final class Block {
 
   /**
    * Copies out the bytes that the view has or would have, without making one. For blocks that are
-   * larger than local memory.
+   * larger than local memory. Confined memory costs one more copy.
    *
    * @throws IndexOutOfBoundsException if the range is outside the block
    * @throws IllegalStateException if the block has ended
@@ -104,7 +104,7 @@ public final class Block {
     if (view != null) {
       into.copyFrom(view.asSlice(offset, into.byteSize()));
     } else if (state == State.STORED) {
-      space.connected().mover().read(List.of(new Mover.Piece(location.plus(offset), into)));
+      space.connected().mover().read(location.plus(offset), into);
     } else {
       readNew(offset, into);
     }

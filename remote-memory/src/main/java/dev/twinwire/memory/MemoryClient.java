@@ -14,7 +14,7 @@ import java.util.TreeMap;
 
 /**
  * Opens spaces on one server. Thread-safe, and holds nothing that needs closing: each {@link Space}
- * has a worker and a connection of its own. The caller owns the spaces that it gets, and closes
+ * has a worker, a thread and a connection of its own. The caller owns the spaces that it gets, and closes
  * them before the context.
  *
  * <p>Every call that reaches the server blocks, and may throw a {@link MemoryException} for {@code
@@ -124,7 +124,7 @@ public final class MemoryClient {
   }
 
   private Link newLink() {
-    return new Link(twinwire.host(), twinwire.newWorker(), server, timeout, tally);
+    return new Link(twinwire.host(), twinwire.newSharedWorker(), server, timeout, tally);
   }
 
   /**
@@ -173,8 +173,8 @@ public final class MemoryClient {
      * Sets whether recovery fences a client that has the space open, or fails as {@code IN_USE}.
      * Default: true, since a crashed program can look alive for a while.
      *
-     * <p>This is no lock. Over TCP, a holder that makes no call for the server's {@code
-     * peerTimeout} loses its connection, and then anybody can open the space.
+     * <p>This is no lock. A holder that the server cannot reach for its {@code peerTimeout} loses
+     * its connection, and then anybody can open the space.
      */
     public Builder takeOver(boolean value) {
       takeOver = value;

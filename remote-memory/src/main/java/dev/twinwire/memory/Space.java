@@ -21,9 +21,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A space belongs to the thread that opened it, and throws {@link WrongThreadException} on any
  * other. Its calls block, each request for at most the client's time-out; an interrupt ends one as
- * {@code DISCONNECTED}. A call that finds the connection lost makes a new one, and fails as {@code
- * FENCED} or {@code SERVER_RESTARTED} if the space is no longer this client's to have. A closed
- * space throws {@link IllegalStateException}.
+ * {@code DISCONNECTED}. Between calls, a thread of its own keeps the connection alive. A call that
+ * finds the connection lost makes a new one, and fails as {@code FENCED} or {@code
+ * SERVER_RESTARTED} if the space is no longer this client's to have. A closed space throws {@link
+ * IllegalStateException}.
  */
 public final class Space implements AutoCloseable {
   private final Thread owner = Thread.currentThread();

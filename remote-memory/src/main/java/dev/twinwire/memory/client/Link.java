@@ -1,11 +1,10 @@
 package dev.twinwire.memory.client;
 
-import dev.twinwire.Completion;
 import dev.twinwire.Endpoint;
 import dev.twinwire.RemoteRegion;
 import dev.twinwire.RequestFailedException;
-import dev.twinwire.Result;
-import dev.twinwire.Worker;
+import dev.twinwire.SharedEndpoint;
+import dev.twinwire.SharedWorker;
 import dev.twinwire.memory.MemoryException;
 import dev.twinwire.memory.MemoryException.Reason;
 import dev.twinwire.memory.wire.Entry;
@@ -23,62 +22,62 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
-import java.util.function.BiConsumer;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.function.BiFunction;
 import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A worker and its connection to the server. Every request has a deadline, and one that fails drops
  * the connection: when a method throws, nothing is in flight and no memory is lent out.
+ *
+ * <p>The worker has a thread of its own, which answers the server's probes while the program is
+ * busy with something else.
  */
 public final class Link implements AutoCloseable {
   /** Cuts up transfers, so that a deadline measures silence and not size. */
   private static final long CHUNK_BYTES = 1 << 20;
 
-  /** After this long without progress, the server may have given the connection up. */
+  /** After this long without an answer, the server may be gone and not yet missed. */
   private static final long IDLE_NANOS = Duration.ofMillis(100).toNanos();
 
   private static final int MAX_IN_FLIGHT = 16;
   private static final int MAX_CACHED_KEYS = 4096;
 
-  private static final class Pending implements Completion {
-    private long id;
-    private @Nullable Result result;
-
-    @Override
-    public void onComplete(Result ended) {
-      result = ended.copy();
-    }
-  }
-
   private final Host host;
-  private final Worker worker;
+  private final SharedWorker worker;
   private final InetSocketAddress server;
-  private final long timeoutNanos;
+  private final Duration timeout;
   private final Tally tally;
-  private final ArrayDeque<Pending> inFlight = new ArrayDeque<>();
+  private final ArrayDeque<CompletableFuture<?>> inFlight = new ArrayDeque<>();
   private final LinkedHashMap<Long, RemoteRegion> keys = new LinkedHashMap<>();
-  private @Nullable Endpoint endpoint;
+  private @Nullable SharedEndpoint endpoint;
   private long answeredNanos;
 
   /** Takes ownership of the worker. */
-  public Link(Host host, Worker worker, InetSocketAddress server, Duration timeout, Tally tally) {
+  public Link(Host host, SharedWorker worker, InetSocketAddress server, Duration timeout, Tally tally) {
     this.host = host;
     this.worker = worker;
     this.server = server;
-    this.timeoutNanos = timeout.toNanos();
+    this.timeout = timeout;
     this.tally = tally;
   }
 
-  public Worker worker() {
+  public SharedWorker worker() {
     return worker;
   }
 
-  /** Replaces the connection. Whether the new one works shows in its first call. */
+  /** Replaces the connection. */
   public void connect() {
     drop();
-    endpoint = worker.connect(server);
+    try {
+      endpoint = worker.withTimeout(timeout).connect(server).withTimeout(timeout);
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    } catch (RequestFailedException e) {
+      throw lost(e.getMessage(), e);
+    }
   }
 
   /** Returns whether the last request left the connection standing. */
@@ -91,7 +90,6 @@ public final class Link implements AutoCloseable {
    * aborting nothing, so that a commit is not left in doubt by a connection that was long gone.
    */
   public boolean isAlive() {
-    worker.progress();
     if (endpoint == null || endpoint.state() != Endpoint.State.OPEN) {
       return false;
     }
@@ -108,10 +106,10 @@ public final class Link implements AutoCloseable {
   /** Sends a request behind the writes in flight, and waits for all of them. */
   public <T extends Reply> T call(Request request, Class<T> expected) {
     MemorySegment frame = request.encode();
-    Pending call = start(done -> endpoint().call(Protocol.HANDLER, frame, done));
+    CompletableFuture<MemorySegment> call = start(() -> endpoint().callAsync(Protocol.HANDLER, frame));
     tally.calls.incrementAndGet();
     settle();
-    Reply reply = parse(() -> Reply.decode(outcome(call).body()));
+    Reply reply = parse(() -> Reply.decode(call.join()));
     if (reply instanceof Reply.Failed failed) {
       throw new MemoryException(failed.reason(), failed.message());
     }
@@ -151,8 +149,7 @@ public final class Link implements AutoCloseable {
     RemoteRegion region = key(to, from.byteSize());
     inChunks(
         from,
-        (chunk, at) ->
-            start(done -> endpoint().write(from, at, chunk, region, to.offset() + at, done)));
+        (chunk, at) -> endpoint().writeAsync(chunk, region, to.offset() + at));
     tally.bytesWritten.addAndGet(from.byteSize());
   }
 
@@ -161,29 +158,26 @@ public final class Link implements AutoCloseable {
     RemoteRegion region = key(from, to.byteSize());
     inChunks(
         to,
-        (chunk, at) ->
-            start(done -> endpoint().read(to, at, chunk, region, from.offset() + at, done)));
+        (chunk, at) -> endpoint().readAsync(chunk, region, from.offset() + at));
     tally.bytesRead.addAndGet(to.byteSize());
   }
 
   /** Waits for everything in flight. */
   void settle() {
     while (!inFlight.isEmpty()) {
-      settleOldest();
+      await(inFlight.remove());
     }
   }
 
   /** Ends the connection by force, and waits until every request has let go of its memory. */
   public void drop() {
-    Endpoint dropped = endpoint;
+    SharedEndpoint dropped = endpoint;
     endpoint = null;
     keys.clear();
     if (dropped != null) {
-      dropped.abort(Completion.IGNORE);
+      dropped.abort();
     }
-    while (!inFlight.isEmpty()) {
-      outcome(inFlight.remove());
-    }
+    inFlight.clear();
   }
 
   /**
@@ -195,9 +189,11 @@ public final class Link implements AutoCloseable {
     worker.close();
   }
 
-  private void inChunks(MemorySegment memory, BiConsumer<Long, Long> transfer) {
+  private void inChunks(MemorySegment memory, BiFunction<MemorySegment, Long, CompletableFuture<Void>> transfer) {
     for (long at = 0; at < memory.byteSize(); at += CHUNK_BYTES) {
-      transfer.accept(Math.min(CHUNK_BYTES, memory.byteSize() - at), at);
+      long offset = at;
+      MemorySegment chunk = memory.asSlice(at, Math.min(CHUNK_BYTES, memory.byteSize() - at));
+      var _ = start(() -> transfer.apply(chunk, offset));
       tally.transfers.incrementAndGet();
     }
   }
@@ -227,51 +223,51 @@ public final class Link implements AutoCloseable {
     }
   }
 
-  private Pending start(ToLongFunction<Completion> operation) {
+  private <T> CompletableFuture<T> start(Supplier<CompletableFuture<T>> operation) {
     if (inFlight.size() == MAX_IN_FLIGHT) {
-      settleOldest();
+      await(inFlight.remove());
     }
-    Pending pending = new Pending();
     try {
-      while ((pending.id = operation.applyAsLong(pending)) == Worker.BUSY) {
-        makeRoom();
-      }
+      CompletableFuture<T> request = operation.get();
+      inFlight.add(request);
+      return request;
     } catch (RuntimeException e) {
       drop();
       throw e;
     }
-    worker.setTimeout(pending.id, timeoutNanos);
-    inFlight.add(pending);
-    return pending;
   }
 
-  private void makeRoom() {
-    if (!inFlight.isEmpty()) {
-      settleOldest();
-    } else if (worker.progress() == 0) {
-      worker.awaitWork(timeoutNanos);
-    }
-  }
-
-  private void settleOldest() {
-    Result result = outcome(inFlight.remove());
-    if (!result.isDone()) {
+  private <T> T await(CompletableFuture<T> request) {
+    try {
+      T value = request.get();
+      answeredNanos = host.nanoTime();
+      return value;
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof RequestFailedException failed) {
+        throw lost(failed.getMessage(), failed);
+      }
       drop();
-      RequestFailedException cause = new RequestFailedException(result);
-      throw new MemoryException(
-          Reason.DISCONNECTED,
-          "no answer from the memory server at %s:%d (%s)"
-              .formatted(server.getHostString(), server.getPort(), cause.getMessage()),
-          cause);
+      throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);
     }
-    answeredNanos = host.nanoTime();
   }
 
-  private Result outcome(Pending pending) {
-    return pending.result != null ? pending.result : worker.await(pending.id);
+  private MemoryException interrupted(InterruptedException cause) {
+    Thread.currentThread().interrupt();
+    return lost("cancelled by an interrupt", cause);
   }
 
-  private Endpoint endpoint() {
+  private MemoryException lost(@Nullable String why, Exception cause) {
+    drop();
+    return new MemoryException(
+        Reason.DISCONNECTED,
+        "no answer from the memory server at %s:%d (%s)"
+            .formatted(server.getHostString(), server.getPort(), why),
+        cause);
+  }
+
+  private SharedEndpoint endpoint() {
     return Objects.requireNonNull(endpoint, "not connected");
   }
 }

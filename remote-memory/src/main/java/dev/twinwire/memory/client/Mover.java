@@ -30,6 +30,9 @@ public final class Mover implements AutoCloseable {
     }
   }
 
+  /** Never started: memory that it may use is not confined. */
+  private final Thread anotherThread = new Thread("twinwire-memory-probe");
+
   private final Link link;
   private @Nullable Buffer buffer;
   private @Nullable MemorySegment memory;
@@ -50,7 +53,7 @@ public final class Mover implements AutoCloseable {
 
   /** Writes what a source gives, a buffer at a time. Nothing is in flight while the source runs. */
   public void write(Block.Source source, long bytes, Location to) throws IOException {
-    try (Buffer wide = bytes > BUFFER_BYTES ? tryAllocate(Math.min(bytes, STREAM_BYTES)) : null) {
+    try (Buffer wide = wideBuffer(bytes)) {
       MemorySegment through = wide != null ? wide.segment() : buffer();
       for (long at = 0; at < bytes; at += through.byteSize()) {
         MemorySegment chunk = through.asSlice(0, Math.min(through.byteSize(), bytes - at));
@@ -59,6 +62,24 @@ public final class Mover implements AutoCloseable {
         link.write(chunk, to.plus(at));
       }
       link.settle();
+    }
+  }
+
+  /** Fills the caller's memory, through a buffer if the worker's thread may not touch it. */
+  public void read(Location from, MemorySegment into) {
+    if (into.isAccessibleBy(anotherThread)) {
+      read(List.of(new Piece(from, into)));
+      return;
+    }
+    long bytes = into.byteSize();
+    try (Buffer wide = wideBuffer(bytes)) {
+      MemorySegment through = wide != null ? wide.segment() : buffer();
+      for (long at = 0; at < bytes; at += through.byteSize()) {
+        MemorySegment chunk = through.asSlice(0, Math.min(through.byteSize(), bytes - at));
+        link.read(from.plus(at), chunk);
+        link.settle();
+        into.asSlice(at).copyFrom(chunk);
+      }
     }
   }
 
@@ -140,6 +161,10 @@ public final class Mover implements AutoCloseable {
       memory = buffer != null ? buffer.segment() : MemorySegment.ofArray(new byte[BUFFER_BYTES]);
     }
     return memory;
+  }
+
+  private @Nullable Buffer wideBuffer(long bytes) {
+    return bytes > BUFFER_BYTES ? tryAllocate(Math.min(bytes, STREAM_BYTES)) : null;
   }
 
   private @Nullable Buffer tryAllocate(long bytes) {
