@@ -14,6 +14,7 @@ import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.OptionalLong;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -72,22 +73,29 @@ final class MemoryAccess {
   }
 
   int run(Job job) throws IOException {
-    CommandFailure.require(
-        timeout.isPositive() && timeout.toDays() < 365, "--timeout must be above 0 and below 365d");
     try (Interruption interruption = Interruption.watch()) {
       return run(job, interruption);
     }
   }
 
   private int run(Job job, Interruption interruption) throws IOException {
-    try (Twinwire twinwire = MemoryCommand.open(backend, settings())) {
+    try (Twinwire twinwire = open()) {
       job.run(client(twinwire), interruption);
       return Exit.OK;
     } catch (CancellationException _) {
       tell("interrupted");
       return Interruption.STATUS;
     } catch (MemoryException e) {
-      throw new CommandFailure(status(e), Text.printable(e.getMessage() + remedy(e)));
+      throw failure(e);
+    }
+  }
+
+  /** Returns the server's capacity, if it tells. */
+  OptionalLong capacityBytes() throws IOException {
+    try (Twinwire twinwire = open()) {
+      return client(twinwire).capacityBytes();
+    } catch (MemoryException e) {
+      throw failure(e);
     }
   }
 
@@ -139,9 +147,12 @@ final class MemoryAccess {
     err.flush();
   }
 
-  /** No arena is closed under a transfer here, so reads may land in one directly. */
-  private Settings.Builder settings() throws IOException {
-    return Settings.builder().address(localAddress()).zeroCopyReceives(true);
+  private Twinwire open() throws IOException {
+    CommandFailure.require(
+        timeout.isPositive() && timeout.toDays() < 365, "--timeout must be above 0 and below 365d");
+    // No arena is closed under a transfer here, so reads may land in one directly.
+    return MemoryCommand.open(
+        backend, Settings.builder().address(localAddress()).zeroCopyReceives(true));
   }
 
   private MemoryClient client(Twinwire twinwire) {
@@ -167,6 +178,10 @@ final class MemoryAccess {
       route.connect(server);
       return route.getLocalAddress();
     }
+  }
+
+  private static CommandFailure failure(MemoryException cause) {
+    return new CommandFailure(status(cause), Text.printable(cause.getMessage() + remedy(cause)));
   }
 
   private static int status(MemoryException failure) {

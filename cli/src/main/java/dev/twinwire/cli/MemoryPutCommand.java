@@ -7,13 +7,10 @@ import dev.twinwire.memory.Space;
 import dev.twinwire.memory.Transaction;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
@@ -27,8 +24,6 @@ import picocli.CommandLine.Parameters;
     name = "put",
     description = "Store a file under a tag, all or nothing. Creates the space if need be.")
 final class MemoryPutCommand implements Callable<Integer> {
-  private static final int SPOOL_BYTES = 64 << 10;
-
   private record Target(Space space, boolean created) {}
 
   @Parameters(
@@ -145,25 +140,8 @@ final class MemoryPutCommand implements Callable<Integer> {
     }
   }
 
-  /** A block's size comes first, and a pipe or a file of the kernel's tells it only at the end. */
+  /** Holds no space meanwhile, since the input may come from a command that needs it. */
   private FileChannel spool(InputStream in) throws IOException {
-    FileChannel copy =
-        FileChannel.open(
-            Files.createTempFile("twinwire", null),
-            StandardOpenOption.READ,
-            StandardOpenOption.WRITE,
-            StandardOpenOption.DELETE_ON_CLOSE);
-    try {
-      // Not transferTo, which believes the size that such a file states.
-      OutputStream out = Channels.newOutputStream(copy);
-      byte[] buffer = new byte[SPOOL_BYTES];
-      for (int read = in.read(buffer); read >= 0; read = in.read(buffer)) {
-        out.write(buffer, 0, read);
-      }
-      return copy;
-    } catch (IOException e) {
-      copy.close();
-      throw CommandFailure.about(file + ": cannot copy it to a temporary file", e);
-    }
+    return Spool.of(file, in, access.capacityBytes());
   }
 }

@@ -66,6 +66,17 @@ class MemoryCommandTest {
   }
 
   @Test
+  @EnabledOnOs(OS.LINUX)
+  void endlessInputIsRefusedAtTheCapacityWithoutWaitingForTheSpace() {
+    try (Space held = MemoryClient.of(twinwire, server.address()).create("default")) {
+      assertFails(memory("put", "a", "/dev/zero"), Exit.FAILED, "longer than 32.0 MiB");
+      assertThat(held.blocks()).isEmpty();
+    }
+    server.close();
+    assertFails(memory("put", "a", "/dev/zero"), Exit.FAILED, "nobody listens");
+  }
+
+  @Test
   void tagsStayText() throws IOException {
     String file = file("in", 3).toString();
     List<String> tags = List.of("007", "7", "@" + file, "a\n\u001b[2J\"", "é%s/../x");

@@ -10,12 +10,13 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /**
  * Opens spaces on one server. Thread-safe, and holds nothing that needs closing: each {@link Space}
- * has a worker, a thread and a connection of its own. The caller owns the spaces that it gets, and closes
- * them before the context.
+ * has a worker, a thread and a connection of its own. The caller owns the spaces that it gets, and
+ * closes them before the context.
  *
  * <p>Every call that reaches the server blocks, and may throw a {@link MemoryException} for {@code
  * DISCONNECTED} or {@code PROTOCOL} besides the reasons that it lists.
@@ -96,6 +97,17 @@ public final class MemoryClient {
       NavigableMap<String, Long> sizes = new TreeMap<>();
       link.list(name, pageEntries).forEach(entry -> sizes.put(entry.tag(), entry.size()));
       return sizes;
+    }
+  }
+
+  /**
+   * Returns the server's capacity in bytes, which no block can exceed; or nothing if the server is
+   * too old to tell. Opens no space.
+   */
+  public OptionalLong capacityBytes() {
+    try (Link link = newLink()) {
+      link.connect();
+      return link.capacityBytes();
     }
   }
 

@@ -9,7 +9,11 @@ import static dev.twinwire.memory.Rig.text;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.twinwire.SharedWorker;
+import dev.twinwire.Twinwire;
 import dev.twinwire.memory.MemoryException.Reason;
+import dev.twinwire.memory.wire.Protocol;
+import dev.twinwire.memory.wire.Reply;
 import dev.twinwire.sim.Link;
 import dev.twinwire.sim.Program;
 import dev.twinwire.sim.SimNode;
@@ -191,6 +195,22 @@ class RecoveryTest {
     assertFails(Reason.IN_USE, "'s'", () -> rig.builder().takeOver(false).build().recover("s"));
     commit(space, tx -> allocate(tx, "b", ""));
     assertThat(rig.server.statistics().fencings()).isZero();
+  }
+
+  @Test
+  void theCapacityIsToldWithoutDisturbingTheHolder() {
+    assertThat(client.capacityBytes()).hasValue(Rig.CAPACITY);
+    assertThat(rig.server.statistics().fencings()).isZero();
+  }
+
+  @Test
+  void aServerThatDoesNotKnowTheQuestionHasNoKnownCapacity() {
+    Reply refusal = new Reply.Failed(Reason.PROTOCOL, "the kind of request is unknown");
+    try (Twinwire context = Rig.open(rig.sim.addNode());
+        SharedWorker older = context.newSharedWorker()) {
+      older.handle(Protocol.HANDLER, call -> call.reply(refusal.encode()));
+      assertThat(MemoryClient.of(rig.context, older.listen(0).address()).capacityBytes()).isEmpty();
+    }
   }
 
   @Test

@@ -22,6 +22,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.function.BiFunction;
@@ -56,7 +57,8 @@ public final class Link implements AutoCloseable {
   private long answeredNanos;
 
   /** Takes ownership of the worker. */
-  public Link(Host host, SharedWorker worker, InetSocketAddress server, Duration timeout, Tally tally) {
+  public Link(
+      Host host, SharedWorker worker, InetSocketAddress server, Duration timeout, Tally tally) {
     this.host = host;
     this.worker = worker;
     this.server = server;
@@ -106,7 +108,8 @@ public final class Link implements AutoCloseable {
   /** Sends a request behind the writes in flight, and waits for all of them. */
   public <T extends Reply> T call(Request request, Class<T> expected) {
     MemorySegment frame = request.encode();
-    CompletableFuture<MemorySegment> call = start(() -> endpoint().callAsync(Protocol.HANDLER, frame));
+    CompletableFuture<MemorySegment> call =
+        start(() -> endpoint().callAsync(Protocol.HANDLER, frame));
     tally.calls.incrementAndGet();
     settle();
     Reply reply = parse(() -> Reply.decode(call.join()));
@@ -136,6 +139,18 @@ public final class Link implements AutoCloseable {
     }
   }
 
+  /** Asks for the server's capacity, and returns nothing if it does not know the question. */
+  public OptionalLong capacityBytes() {
+    try {
+      return OptionalLong.of(call(new Request.Describe(), Reply.Described.class).capacityBytes());
+    } catch (MemoryException e) {
+      if (isConnected()) {
+        return OptionalLong.empty();
+      }
+      throw e;
+    }
+  }
+
   /** Drops the connection and throws, unless the server kept to a rule. */
   public void require(boolean holds, String violation) {
     if (!holds) {
@@ -147,18 +162,14 @@ public final class Link implements AutoCloseable {
   /** Starts to write. The memory is lent until {@link #settle}. */
   void write(MemorySegment from, Location to) {
     RemoteRegion region = key(to, from.byteSize());
-    inChunks(
-        from,
-        (chunk, at) -> endpoint().writeAsync(chunk, region, to.offset() + at));
+    inChunks(from, (chunk, at) -> endpoint().writeAsync(chunk, region, to.offset() + at));
     tally.bytesWritten.addAndGet(from.byteSize());
   }
 
   /** Starts to read. The memory is lent until {@link #settle}. */
   void read(Location from, MemorySegment to) {
     RemoteRegion region = key(from, to.byteSize());
-    inChunks(
-        to,
-        (chunk, at) -> endpoint().readAsync(chunk, region, from.offset() + at));
+    inChunks(to, (chunk, at) -> endpoint().readAsync(chunk, region, from.offset() + at));
     tally.bytesRead.addAndGet(to.byteSize());
   }
 
@@ -189,7 +200,8 @@ public final class Link implements AutoCloseable {
     worker.close();
   }
 
-  private void inChunks(MemorySegment memory, BiFunction<MemorySegment, Long, CompletableFuture<Void>> transfer) {
+  private void inChunks(
+      MemorySegment memory, BiFunction<MemorySegment, Long, CompletableFuture<Void>> transfer) {
     for (long at = 0; at < memory.byteSize(); at += CHUNK_BYTES) {
       long offset = at;
       MemorySegment chunk = memory.asSlice(at, Math.min(CHUNK_BYTES, memory.byteSize() - at));

@@ -166,6 +166,7 @@ final class Session {
       case Request.Commit r -> done(held -> commit(held, r));
       case Request.Abort _ -> done(held -> held.draft.abort());
       case Request.Destroy _ -> done(this::destroy);
+      case Request.Describe _ -> new Reply.Described(service.capacity().total());
     };
   }
 

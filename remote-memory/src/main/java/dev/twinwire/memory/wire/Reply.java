@@ -43,6 +43,9 @@ public sealed interface Reply {
   /** Where the memory that was asked for is, in the same order. */
   record Placed(List<Location> locations) implements Reply {}
 
+  /** The most bytes that the server stores. */
+  record Described(long capacityBytes) implements Reply {}
+
   default MemorySegment encode() {
     FrameWriter out =
         switch (this) {
@@ -64,6 +67,7 @@ public sealed interface Reply {
                   .flag(r.last);
           case Granted r -> FrameWriter.frame(4).bytes(r.descriptor.toArray(ValueLayout.JAVA_BYTE));
           case Placed r -> FrameWriter.frame(5).list(r.locations, FrameWriter::location);
+          case Described r -> FrameWriter.frame(6).i64(r.capacityBytes);
         };
     return out.finish();
   }
@@ -79,6 +83,7 @@ public sealed interface Reply {
               new Page(in.list(() -> new Entry(in.name(), in.size(), in.location())), in.flag());
           case 4 -> new Granted(MemorySegment.ofArray(in.bytes()));
           case 5 -> new Placed(in.list(in::location));
+          case 6 -> new Described(in.size());
           default -> throw Protocol.violation("the kind of reply is unknown");
         });
   }

@@ -27,7 +27,7 @@ public sealed interface Request {
   record Open(Mode mode, String space, long server, long serial, long incarnation)
       implements Request {}
 
-  /** Asks for the entries after a tag. The only request that needs no {@link Open}. */
+  /** Asks for the entries after a tag. Needs no {@link Open}. */
   record ListPage(String space, String after, int limit) implements Request {}
 
   /** Asks for a page that holds this tag's entry, or is empty. */
@@ -60,6 +60,12 @@ public sealed interface Request {
   /** Frees the space and all that it holds. */
   record Destroy() implements Request {}
 
+  /**
+   * Asks for the server's capacity. Needs no {@link Open}. A server that does not know this request
+   * refuses it as {@code PROTOCOL}, and keeps the connection.
+   */
+  record Describe() implements Request {}
+
   default MemorySegment encode() {
     FrameWriter out =
         switch (this) {
@@ -81,6 +87,7 @@ public sealed interface Request {
               FrameWriter.frame(8).i64(r.version).i64(r.logBytes).i32(r.checksum).name(r.root);
           case Abort _ -> FrameWriter.frame(9);
           case Destroy _ -> FrameWriter.frame(10);
+          case Describe _ -> FrameWriter.frame(11);
         };
     return out.finish();
   }
@@ -100,6 +107,7 @@ public sealed interface Request {
           case 8 -> new Commit(in.size(), in.size(), in.i32(), in.nameOrNone());
           case 9 -> new Abort();
           case 10 -> new Destroy();
+          case 11 -> new Describe();
           default -> throw Protocol.violation("the kind of request is unknown");
         });
   }

@@ -40,7 +40,8 @@ class FramesTest {
             new Request.Commit(7, 30, 0xCAFEF00D, "r"),
             "0108 0700000000000000 1e00000000000000 0df0feca 0172"),
         arguments(new Request.Abort(), "0109"),
-        arguments(new Request.Destroy(), "010a"));
+        arguments(new Request.Destroy(), "010a"),
+        arguments(new Request.Describe(), "010b"));
   }
 
   static Stream<Arguments> replies() {
@@ -48,6 +49,7 @@ class FramesTest {
     return Stream.of(
         arguments(new Reply.Failed(Reason.FULL, "no"), "0100 01 02000000 6e6f"),
         arguments(new Reply.Done(), "0101"),
+        arguments(new Reply.Described(1L << 32), "0106 0000000001000000"),
         arguments(
             new Reply.Opened(-2, 1, 5, "r", 4),
             "0102 feffffffffffffff 0100000000000000 0500000000000000 0172 0400000000000000"),
