@@ -25,7 +25,8 @@ final class LinkProbe {
       Worker worker = cluster.node("probe").worker();
       try (Endpoint endpoint = worker.connect(address)) {
         Result connected = worker.await(endpoint.connectRequest());
-        if (Set.of(Status.UNREACHABLE, Status.REFUSED).contains(connected.status())) {
+        if (Set.of(Status.UNREACHABLE, Status.REFUSED, Status.TIMED_OUT)
+            .contains(connected.status())) {
           throw new CommandFailure(
               Exit.FAILED,
               "cannot connect: %s; start 'twinwire scenarios --listen' there first"

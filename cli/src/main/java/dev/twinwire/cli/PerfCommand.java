@@ -108,7 +108,7 @@ final class PerfCommand implements Callable<Integer> {
   @Option(
       names = "--timeout",
       paramLabel = "TIME",
-      description = "How long to keep trying while nobody listens there (default: 10s).")
+      description = "How long to keep trying while nobody listens there, and to wait for a silent peer, which gets at least 3s (default: 10s).")
   private Duration timeout = Duration.ofSeconds(10);
 
   @Mixin private BackendOptions backend = new BackendOptions();
@@ -130,7 +130,7 @@ final class PerfCommand implements Callable<Integer> {
 
   private void run(Twinwire context, Plan plan) {
     if (listen != null) {
-      print(new Server(context).run(listen, this::announce));
+      print(new Server(context, timeout).run(listen, this::announce));
       return;
     }
     Pace pace = repeat ? Pace.forEachLine(System.in, this::print) : Pace.once(this::print);

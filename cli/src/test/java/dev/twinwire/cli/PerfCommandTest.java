@@ -2,15 +2,29 @@ package dev.twinwire.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
+import static org.awaitility.Awaitility.await;
 
+import dev.twinwire.Settings;
+import dev.twinwire.SharedEndpoint;
+import dev.twinwire.SharedListener;
+import dev.twinwire.SharedWorker;
+import dev.twinwire.Twinwire;
+import java.io.File;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PerfCommandTest {
   private static Run perf(String arguments) {
@@ -92,6 +106,70 @@ class PerfCommandTest {
 
     assertThat(run.status()).isEqualTo(Exit.FAILED);
     assertThat(run.err()).contains("nobody listens").hasLineCount(1);
+  }
+
+  @Test
+  void failsWhenTheServerNeverShakesHands() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      Run run =
+          perf("latency --backend tcp --timeout 1s --connect 127.0.0.1:" + silent.getLocalPort());
+
+      assertThat(run.status()).isEqualTo(Exit.FAILED);
+      assertThat(run.err()).contains("did not answer the handshake").hasLineCount(1);
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void failsWhenTheServerFallsSilent(boolean withinARound) {
+    try (Twinwire context = Twinwire.open(Settings.builder().backend("tcp").build());
+        SharedWorker silent = context.newSharedWorker()) {
+      SharedListener listener =
+          silent.listen(
+              0,
+              incoming -> {
+                SharedEndpoint client = incoming.accept();
+                if (withinARound) {
+                  // The words that say that it is ready.
+                  var _ = client.sendAsync(2, MemorySegment.ofArray(new long[16]));
+                }
+              });
+      Run run =
+          perf(
+              "latency --backend tcp --timeout 1s --connect 127.0.0.1:"
+                  + listener.address().getPort());
+
+      assertThat(run.status()).isEqualTo(Exit.FAILED);
+      assertThat(run.err()).contains("has not answered for 3 s").hasLineCount(1);
+    }
+  }
+
+  @Test
+  void theServerGivesUpOnASilentClient() throws IOException {
+    InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), freePort());
+    CompletableFuture<Run> server =
+        CompletableFuture.supplyAsync(
+            () -> perf("latency --backend tcp --timeout 1s --listen " + address.getPort()));
+    byte[] plan = "twinwire-perf-1 LATENCY 8 1 POOL false true".getBytes(StandardCharsets.US_ASCII);
+    try (Twinwire context = Twinwire.open(Settings.builder().backend("tcp").build());
+        SharedWorker silent = context.newSharedWorker()) {
+      await().ignoreExceptions().until(() -> silent.connect(address, plan), Objects::nonNull);
+
+      assertThat(server.join().status()).isEqualTo(Exit.FAILED);
+      assertThat(server.join().err()).contains("has not answered for 3 s");
+    }
+  }
+
+  @Test
+  @EnabledOnOs(OS.LINUX)
+  void repeatRefusesAnEndlessLine() throws Exception {
+    Run run =
+        Run.of(
+            Run.process("perf latency --backend tcp --warmup 0 --iterations 1 --repeat".split(" "))
+                .redirectInput(new File("/dev/zero")));
+
+    assertThat(run.status()).isEqualTo(Exit.USAGE);
+    assertThat(run.err()).contains("a line of more than").hasLineCount(1);
   }
 
   @ParameterizedTest

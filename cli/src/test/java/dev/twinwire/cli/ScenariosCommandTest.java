@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.jr.ob.JSON;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -145,5 +147,18 @@ class ScenariosCommandTest {
   private Process start(String... arguments) throws IOException {
     children.add(Run.process(arguments).redirectError(ProcessBuilder.Redirect.INHERIT).start());
     return children.getLast();
+  }
+
+  @Test
+  void aListenerThatNeverShakesHandsIsReportedOnce() throws IOException {
+    try (ServerSocket silent = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      Run run =
+          Run.of(
+              "scenarios", "--backend", "tcp", "--connect", "127.0.0.1:" + silent.getLocalPort());
+
+      assertThat(run.status()).isEqualTo(Exit.FAILED);
+      assertThat(run.err()).contains("no handshake").hasLineCount(1);
+      assertThat(run.out()).isEmpty();
+    }
   }
 }

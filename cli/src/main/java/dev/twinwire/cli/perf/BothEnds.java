@@ -4,11 +4,15 @@ import dev.twinwire.Twinwire;
 import dev.twinwire.spi.Host;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a server on a second thread of this process, and a client against it. */
 public final class BothEnds {
+  /** An end that fails closes the connection, so neither can be left waiting. */
+  private static final Duration NO_TIMEOUT = ChronoUnit.FOREVER.getDuration();
+
   private final Host host;
   private final Server server;
   private final Thread caller = Thread.currentThread();
@@ -18,7 +22,7 @@ public final class BothEnds {
 
   private BothEnds(Twinwire context) {
     host = context.host();
-    server = new Server(context);
+    server = new Server(context, NO_TIMEOUT);
   }
 
   /** Like {@link Client#run}. */
@@ -26,7 +30,7 @@ public final class BothEnds {
     BothEnds ends = new BothEnds(context);
     ends.host.startThread("perf-server", ends::serve);
     try {
-      Client.run(context, ends.awaitAddress(), Duration.ZERO, plan, schedule, pace);
+      Client.run(context, ends.awaitAddress(), Duration.ZERO, Patience.of(ends.host, NO_TIMEOUT), plan, schedule, pace);
     } catch (PerfException e) {
       ends.join();
       RuntimeException other = ends.serverFailure;

@@ -43,22 +43,33 @@ public final class Client {
   /**
    * Runs against a server, on the calling thread.
    *
-   * @param patience how long to keep trying while nobody listens
+   * @param timeout how long to keep trying while nobody listens, and to wait for an answer
    * @param pace gets the figures
    * @throws PerfException if the run fails
    */
   public static void run(
       Twinwire context,
       InetSocketAddress server,
-      Duration patience,
+      Duration timeout,
+      Plan plan,
+      Schedule schedule,
+      Pace pace) {
+    run(context, server, timeout, Patience.of(context.host(), timeout), plan, schedule, pace);
+  }
+
+  static void run(
+      Twinwire context,
+      InetSocketAddress server,
+      Duration retryFor,
+      Patience patience,
       Plan plan,
       Schedule schedule,
       Pace pace) {
     try (Worker worker = context.newWorker();
         Storage storage = new Storage(worker)) {
-      Endpoint endpoint = connect(context.host(), worker, server, patience, plan);
+      Endpoint endpoint = connect(context.host(), worker, server, retryFor, patience, plan);
       try {
-        Traffic traffic = new Traffic(worker, endpoint, plan, storage);
+        Traffic traffic = new Traffic(worker, endpoint, plan, storage, patience);
         Figures figures = new Client(context.host(), worker, traffic, plan).measure(schedule, pace);
         traffic.tell(Order.FINISH);
         traffic.tell(figures.toWords());
@@ -70,18 +81,30 @@ public final class Client {
   }
 
   private static Endpoint connect(
-      Host host, Worker worker, InetSocketAddress server, Duration patience, Plan plan) {
+      Host host,
+      Worker worker,
+      InetSocketAddress server,
+      Duration retryFor,
+      Patience patience,
+      Plan plan) {
     long start = host.nanoTime();
     while (true) {
       Endpoint endpoint = worker.connect(server, plan.toToken(), Completion.IGNORE);
+      if (patience.limitNanos() != Host.UNLIMITED) {
+        worker.setTimeout(endpoint.connectRequest(), patience.limitNanos());
+      }
       Result result = worker.await(endpoint.connectRequest());
       if (result.isDone()) {
         return endpoint;
       }
       endpoint.close();
       if (!result.status().equals(Status.UNREACHABLE)
-          || host.nanoTime() - start >= patience.toNanos()) {
-        throw new PerfException("cannot connect: " + result.detail());
+          || host.nanoTime() - start >= TimeUnit.NANOSECONDS.convert(retryFor)) {
+        throw new PerfException(
+            "cannot connect: "
+                + (result.status().equals(Status.TIMED_OUT)
+                    ? "the server did not answer the handshake in time"
+                    : result.detail()));
       }
       host.park(RETRY_NANOS, () -> "the next attempt to connect");
     }

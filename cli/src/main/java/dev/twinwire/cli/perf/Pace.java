@@ -1,11 +1,6 @@
 package dev.twinwire.cli.perf;
 
-import java.io.BufferedReader;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.nio.charset.StandardCharsets;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Consumer;
 
 /** Takes each measurement, and decides whether another follows. */
@@ -24,25 +19,13 @@ public interface Pace {
 
   /** Reports one measurement, and one more for each line of the input. */
   static Pace forEachLine(InputStream input, Consumer<Figures> report) {
-    Queue<Boolean> answers = new ConcurrentLinkedQueue<>();
-    BufferedReader reader =
-        new BufferedReader(new InputStreamReader(input, StandardCharsets.UTF_8));
-    Thread.ofPlatform()
-        .name("perf-input")
-        .daemon()
-        .start(() -> {
-          try {
-            reader.lines().forEach(_ -> answers.add(true));
-          } finally {
-            answers.add(false);
-          }
-        });
+    InputLines lines = InputLines.read(input);
     return (figures, idle) -> {
       report.accept(figures);
-      while (answers.isEmpty()) {
+      while (!lines.isReady()) {
         idle.run();
       }
-      return answers.remove();
+      return lines.next();
     };
   }
 }

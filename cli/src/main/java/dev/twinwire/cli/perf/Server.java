@@ -7,12 +7,14 @@ import dev.twinwire.Listener;
 import dev.twinwire.Twinwire;
 import dev.twinwire.Worker;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The end that serves one client, on that client's terms. */
 public final class Server {
   private final Twinwire context;
+  private final Patience patience;
   private final Jvm jvm = new Jvm();
   private volatile @Nullable Worker waiting;
   private volatile boolean abandoned;
@@ -20,9 +22,10 @@ public final class Server {
 
   private record Visit(Endpoint endpoint, Plan plan) {}
 
-  /** Creates a server that does not listen yet. */
-  public Server(Twinwire context) {
+  /** Creates a server that does not listen yet, and will give its client this long to answer. */
+  public Server(Twinwire context, Duration timeout) {
     this.context = context;
+    this.patience = Patience.of(context.host(), timeout);
   }
 
   /**
@@ -38,7 +41,9 @@ public final class Server {
       Visit client = awaitClient(worker, port, listening);
       try {
         Figures figures =
-            serve(new Traffic(worker, client.endpoint(), client.plan(), storage), client.plan());
+            serve(
+                new Traffic(worker, client.endpoint(), client.plan(), storage, patience),
+                client.plan());
         worker.await(client.endpoint().close(Completion.IGNORE));
         return figures;
       } finally {
@@ -86,7 +91,8 @@ public final class Server {
   }
 
   private Figures serve(Traffic traffic, Plan plan) {
-    for (long[] order = traffic.hear(); order[0] != Order.FINISH; order = traffic.hear()) {
+    // Between rounds, a client with --repeat waits for its user.
+    for (long[] order = traffic.hear(); order[0] != Order.FINISH; order = traffic.hearWhenever()) {
       traffic.tell();
       long heapBefore = jvm.bytesAllocatedByThisThread();
       if (order[0] == Order.PING_PONG) {

@@ -17,6 +17,7 @@ final class Slot implements Completion {
   private final long tag;
   private final boolean verify;
   private final boolean sleep;
+  private final Patience patience;
   private boolean busy;
   private long expectedMessage = UNCHECKED;
   private @Nullable Result failure;
@@ -27,13 +28,15 @@ final class Slot implements Completion {
       MemorySegment memory,
       long tag,
       boolean verify,
-      boolean sleep) {
+      boolean sleep,
+      Patience patience) {
     this.worker = worker;
     this.endpoint = endpoint;
     this.memory = memory;
     this.tag = tag;
     this.verify = verify;
     this.sleep = sleep;
+    this.patience = patience;
   }
 
   MemorySegment memory() {
@@ -66,6 +69,7 @@ final class Slot implements Completion {
 
   /** Makes progress until its request has ended, and throws unless all was well. */
   void await() {
+    patience.restart();
     while (busy) {
       turn();
     }
@@ -90,8 +94,8 @@ final class Slot implements Completion {
   }
 
   private void turn() {
-    if (worker.progress() == 0 && sleep) {
-      worker.awaitWork(Long.MAX_VALUE);
+    if (worker.progress() == 0) {
+      patience.idle(worker, sleep);
     }
   }
 }

@@ -19,32 +19,38 @@ final class Traffic {
   private static final ValueLayout.OfLong WORD =
       ValueLayout.JAVA_LONG.withOrder(ByteOrder.LITTLE_ENDIAN);
 
+  /** A wait for a message is longer by the time that a window takes at this rate. */
+  private static final long SLOWEST_LINK_BYTES_PER_SECOND = 1 << 20;
+
+  /** A wait for words is longer by the time to set up or check the peer's buffers at this rate. */
+  private static final long SLOWEST_FILL_BYTES_PER_SECOND = 32 << 20;
+
   private final Slot[] window;
   private final Slot reply;
   private final Slot wordsOut;
   private final Slot wordsIn;
+  private final Slot lateWordsIn;
   private long messages;
 
-  Traffic(Worker worker, Endpoint endpoint, Plan plan, Storage storage) {
+  Traffic(Worker worker, Endpoint endpoint, Plan plan, Storage storage, Patience patience) {
+    int slots = plan.test() == Plan.Test.LATENCY ? 1 : plan.window();
+    Patience forData = patience.plusSeconds(slots * plan.size() / SLOWEST_LINK_BYTES_PER_SECOND);
+    Patience forWords =
+        patience.plusSeconds(
+            (plan.verify() ? slots : 1) * plan.size() / SLOWEST_FILL_BYTES_PER_SECOND);
     Supplier<MemorySegment> payload = () -> storage.allocate(plan.memory(), plan.size());
     Function<MemorySegment, Slot> data =
-        memory -> new Slot(worker, endpoint, memory, DATA, plan.verify(), plan.sleep());
-    Supplier<Slot> words =
-        () ->
-            new Slot(
-                worker,
-                endpoint,
-                storage.allocate(Plan.Memory.POOL, WORD_COUNT * WORD.byteSize()),
-                WORDS,
-                false,
-                true);
+        memory -> new Slot(worker, endpoint, memory, DATA, plan.verify(), plan.sleep(), forData);
+    MemorySegment heard = storage.allocate(Plan.Memory.POOL, WORD_COUNT * WORD.byteSize());
+    MemorySegment told = storage.allocate(Plan.Memory.POOL, WORD_COUNT * WORD.byteSize());
     // As in ucx_perftest and perftest, a window shares one buffer; unless its content matters.
     MemorySegment first = payload.get();
-    window = new Slot[plan.test() == Plan.Test.LATENCY ? 1 : plan.window()];
+    window = new Slot[slots];
     Arrays.setAll(window, i -> data.apply(i > 0 && plan.verify() ? payload.get() : first));
     reply = data.apply(payload.get());
-    wordsOut = words.get();
-    wordsIn = words.get();
+    wordsOut = new Slot(worker, endpoint, told, WORDS, false, true, forWords);
+    wordsIn = new Slot(worker, endpoint, heard, WORDS, false, true, forWords);
+    lateWordsIn = new Slot(worker, endpoint, heard, WORDS, false, true, patience.endless());
   }
 
   void tell(long... words) {
@@ -54,9 +60,18 @@ final class Traffic {
   }
 
   long[] hear() {
-    wordsIn.receive(0);
-    wordsIn.await();
-    return wordsIn.memory().toArray(WORD);
+    return hear(wordsIn);
+  }
+
+  /** Waits for as long as the peer lives. */
+  long[] hearWhenever() {
+    return hear(lateWordsIn);
+  }
+
+  private static long[] hear(Slot slot) {
+    slot.receive(0);
+    slot.await();
+    return slot.memory().toArray(WORD);
   }
 
   /** Sends messages one at a time, and records how long each takes to be answered. */

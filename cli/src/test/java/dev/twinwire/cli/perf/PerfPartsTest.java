@@ -51,7 +51,13 @@ class PerfPartsTest {
               .address();
       Slot slot =
           new Slot(
-              worker, worker.connect(address), MemorySegment.ofArray(new byte[16]), 1, true, true);
+              worker,
+              worker.connect(address),
+              MemorySegment.ofArray(new byte[16]),
+              1,
+              true,
+              true,
+              Patience.of(context.host(), Duration.ofMinutes(1)));
 
       slot.receive(0);
 
