@@ -1,6 +1,8 @@
 package dev.twinwire.cli;
 
 import dev.twinwire.LimitException;
+import dev.twinwire.cli.perf.PerfException;
+import dev.twinwire.scenarios.suite.Shortage;
 import dev.twinwire.spi.TransportException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -53,7 +55,11 @@ final class Failures {
   }
 
   static int failedRun(Exception failure, CommandLine command, ParseResult unused) {
+    if (Shortage.behind(failure) != null) {
+      return report(command, Exit.USAGE, SmallHeap.advice());
+    }
     return switch (failure) {
+      case PerfException e -> report(command, Exit.FAILED, e.getMessage());
       case CommandFailure e -> report(command, e.status(), e.getMessage());
       case TransportException e -> report(command, status(e), e.getMessage());
       case LimitException e -> report(command, Exit.FAILED, e.getMessage());

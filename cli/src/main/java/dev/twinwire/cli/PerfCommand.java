@@ -8,7 +8,6 @@ import dev.twinwire.cli.perf.BothEnds;
 import dev.twinwire.cli.perf.Client;
 import dev.twinwire.cli.perf.Figures;
 import dev.twinwire.cli.perf.Pace;
-import dev.twinwire.cli.perf.PerfException;
 import dev.twinwire.cli.perf.Plan;
 import dev.twinwire.cli.perf.Schedule;
 import dev.twinwire.cli.perf.Server;
@@ -108,7 +107,8 @@ final class PerfCommand implements Callable<Integer> {
   @Option(
       names = "--timeout",
       paramLabel = "TIME",
-      description = "How long to keep trying while nobody listens there, and to wait for a silent peer, which gets at least 3s (default: 10s).")
+      description =
+          "How long to keep trying while nobody listens there, and to wait for a silent peer, which gets at least 3s (default: 10s).")
   private Duration timeout = Duration.ofSeconds(10);
 
   @Mixin private BackendOptions backend = new BackendOptions();
@@ -123,8 +123,6 @@ final class PerfCommand implements Callable<Integer> {
     try (Twinwire context = Twinwire.open(backend.create(), settings)) {
       run(context, plan);
       return Exit.OK;
-    } catch (PerfException e) {
-      throw new CommandFailure(Exit.FAILED, String.valueOf(e.getMessage()));
     }
   }
 

@@ -36,7 +36,7 @@ import picocli.CommandLine.ScopeType;
     exitCodeList = {
       "0:all held",
       "1:a check or a transfer failed",
-      "2:bad usage or input",
+      "2:bad usage or input, or too small a Java heap",
       "3:the backend is unavailable"
     })
 public final class Twinwire {
@@ -44,6 +44,7 @@ public final class Twinwire {
 
   /** Runs one command and exits with its status. */
   public static void main(String[] args) {
+    SmallHeap.watch();
     CommandLine command = commandLine();
     int status = command.execute(args);
     System.exit(

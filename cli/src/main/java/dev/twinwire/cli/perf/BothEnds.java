@@ -30,13 +30,22 @@ public final class BothEnds {
     BothEnds ends = new BothEnds(context);
     ends.host.startThread("perf-server", ends::serve);
     try {
-      Client.run(context, ends.awaitAddress(), Duration.ZERO, Patience.of(ends.host, NO_TIMEOUT), plan, schedule, pace);
+      Client.run(
+          context,
+          ends.awaitAddress(),
+          Duration.ZERO,
+          Patience.of(ends.host, NO_TIMEOUT),
+          plan,
+          schedule,
+          pace);
     } catch (PerfException e) {
       ends.join();
       RuntimeException other = ends.serverFailure;
       throw other == null
           ? e
-          : new PerfException(e.getMessage() + "; at the server: " + other.getMessage());
+          : new PerfException(
+              e.getMessage() + "; at the server: " + other.getMessage(),
+              e.getCause() != null ? e : other);
     } finally {
       ends.join();
     }

@@ -7,4 +7,8 @@ public final class PerfException extends RuntimeException {
   PerfException(String message) {
     super(message);
   }
+
+  PerfException(String message, Throwable cause) {
+    super(message, cause);
+  }
 }

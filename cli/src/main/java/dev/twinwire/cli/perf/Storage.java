@@ -36,7 +36,8 @@ final class Storage implements AutoCloseable {
           };
       return memory.fill((byte) 1);
     } catch (LimitException | OutOfMemoryError e) {
-      throw new PerfException("no memory for messages of " + bytes + " bytes: " + e.getMessage());
+      throw new PerfException(
+          "no memory for messages of " + bytes + " bytes: " + e.getMessage(), e);
     }
   }
 

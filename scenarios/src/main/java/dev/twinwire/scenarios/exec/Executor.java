@@ -22,6 +22,11 @@ public final class Executor {
   /** Recounting a worker is slow, so a long script gets about this many inspections. */
   private static final int INSPECTIONS = 16;
 
+  private static final long AMPLE_HEAP_BYTES = 256 << 20;
+
+  /** Both ends, the library and the checkers may each hold a step's bytes more than once. */
+  private static final int AMPLE_COPIES = 8;
+
   private final Script script;
   private final Target target;
   private final Journal journal;
@@ -37,7 +42,11 @@ public final class Executor {
     this.steps = new Steps(model, script.steps());
   }
 
-  /** Runs a script on the calling thread. */
+  /**
+   * Runs a script on the calling thread.
+   *
+   * @throws OutOfMemoryError if the heap is too small for the script
+   */
   public static Report run(Script script, Target target) {
     return run(script, target, new Journal(false));
   }
@@ -63,10 +72,19 @@ public final class Executor {
       executor = new Executor(script, target, new Model(script.header(), journal, fabric, cluster));
       executor.runToEnd();
     }
+    OutOfMemoryError shortage = journal.shortage();
+    if (shortage != null && Runtime.getRuntime().maxMemory() < ampleHeapBytes(script)) {
+      throw shortage;
+    }
     if (fabric instanceof SimulatedFabric simulator) {
       journal.merge(simulator.simulation());
     }
     return journal.report(executor.steps.carriedOut, executor.unreproduced);
+  }
+
+  /** Returns a heap that only a fault of the library can use up on this script. */
+  private static long ampleHeapBytes(Script script) {
+    return AMPLE_HEAP_BYTES + AMPLE_COPIES * script.steps().stream().mapToLong(Step::bytes).sum();
   }
 
   private void runToEnd() {

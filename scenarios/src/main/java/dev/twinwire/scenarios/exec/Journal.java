@@ -4,6 +4,7 @@ import dev.twinwire.LeakException;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Words;
+import dev.twinwire.scenarios.suite.Shortage;
 import dev.twinwire.sim.Simulation;
 import dev.twinwire.sim.timeline.Moment;
 import dev.twinwire.spi.TransportException;
@@ -34,6 +35,7 @@ final class Journal {
   private final Set<Probe> probes = EnumSet.noneOf(Probe.class);
   private LongSupplier clock = () -> 0;
   private @Nullable Failure failure;
+  private @Nullable OutOfMemoryError shortage;
   private long digest;
   private long lastKey;
   private int step = -1;
@@ -131,6 +133,9 @@ final class Journal {
   }
 
   void fail(String node, Throwable thrown) {
+    if (failure == null && shortage == null) {
+      shortage = Shortage.behind(thrown);
+    }
     if (thrown instanceof LeakException) {
       failQuoting(Check.AUDIT, node, String.valueOf(thrown.getMessage()));
     } else if (!(thrown instanceof Stop)) {
@@ -170,6 +175,11 @@ final class Journal {
       note(node, Moment.Sort.VIOLATION, 0, Words.of(check) + ": " + message);
       failure = new Failure(check, kind, message, step);
     }
+  }
+
+  /** Returns the lack of memory that the failure came from, if it did. */
+  @Nullable OutOfMemoryError shortage() {
+    return shortage;
   }
 
   boolean hasFailed() {

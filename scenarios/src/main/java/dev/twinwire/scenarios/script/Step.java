@@ -71,6 +71,11 @@ public final class Step {
         : ((Type.Amount) field.type()).byDefault();
   }
 
+  /** Returns the sum of its sizes. */
+  public long bytes() {
+    return amount(Field.SIZE) + amount(Field.REPLY);
+  }
+
   /** Returns an amount whose range is that of an {@code int}. */
   public int count(Field field) {
     return Math.toIntExact(amount(field));

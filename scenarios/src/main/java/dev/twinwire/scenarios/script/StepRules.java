@@ -25,7 +25,7 @@ final class StepRules {
 
   /** Checks the next step, whose line has been read to its end. */
   void check(Step step, Line line) {
-    totalBytes += step.amount(Field.SIZE) + step.amount(Field.REPLY);
+    totalBytes += step.bytes();
     require(
         totalBytes <= Script.MAX_TOTAL_BYTES,
         step,

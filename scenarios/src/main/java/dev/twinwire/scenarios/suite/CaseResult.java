@@ -30,7 +30,7 @@ public record CaseResult(String name, Status status, String detail, Duration tim
     String run() throws Exception;
   }
 
-  /** Runs and times a case. */
+  /** Runs and times a case. A {@link Shortage} is no result, and is thrown. */
   public static CaseResult of(String name, Body body) {
     long start = System.nanoTime();
     Status status;
@@ -42,6 +42,10 @@ public record CaseResult(String name, Status status, String detail, Duration tim
       detail = skip.reason();
       status = Status.SKIPPED;
     } catch (Exception | AssertionError failure) {
+      OutOfMemoryError shortage = Shortage.behind(failure);
+      if (shortage != null) {
+        throw shortage;
+      }
       detail = describe(failure);
       status = Status.FAILED;
     }
