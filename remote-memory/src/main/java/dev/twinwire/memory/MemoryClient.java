@@ -136,7 +136,7 @@ public final class MemoryClient {
   }
 
   private Link newLink() {
-    return new Link(twinwire.host(), twinwire.newSharedWorker(), server, timeout, tally);
+    return new Link(twinwire, server, timeout, tally);
   }
 
   /**

@@ -164,7 +164,7 @@ public final class Space implements AutoCloseable {
 
   /** Returns the counters of its worker. Any thread; never blocks. */
   public Statistics workerStatistics() {
-    return remote.link().worker().statistics();
+    return remote.link().statistics();
   }
 
   /**

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.twinwire.Settings;
+import dev.twinwire.SharedWorker;
 import dev.twinwire.Twinwire;
 import dev.twinwire.memory.MemoryException.Reason;
 import java.lang.foreign.Arena;
@@ -47,6 +48,25 @@ class OverTcpTest {
       assertFails(Reason.IN_USE, "'s'", () -> client.recover("s"));
       commit(space, tx -> allocate(tx, "a", "still mine"));
       assertThat(space.version()).isOne();
+    }
+  }
+
+  @Test
+  void aSpaceWorksInASharedWorkersCallback() throws InterruptedException {
+    SharedWorker service = twinwire.newSharedWorker();
+    service.handle(
+        1,
+        call -> {
+          try (Space space = client.create("s")) {
+            commit(space, tx -> allocate(tx, "a", "from a handler"));
+          }
+          call.reply(call.body());
+        });
+
+    service.connect(service.listen(0).address()).call(1, MemorySegment.ofArray(new byte[0]));
+
+    try (Space space = client.recover("s")) {
+      assertThat(space.block("a").size()).isEqualTo("from a handler".length());
     }
   }
 

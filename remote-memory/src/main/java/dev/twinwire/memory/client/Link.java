@@ -1,10 +1,12 @@
 package dev.twinwire.memory.client;
 
-import dev.twinwire.Endpoint;
+import dev.twinwire.Buffer;
 import dev.twinwire.RemoteRegion;
 import dev.twinwire.RequestFailedException;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedWorker;
+import dev.twinwire.Statistics;
+import dev.twinwire.Twinwire;
 import dev.twinwire.memory.MemoryException;
 import dev.twinwire.memory.MemoryException.Reason;
 import dev.twinwire.memory.wire.Entry;
@@ -54,32 +56,39 @@ public final class Link implements AutoCloseable {
   private final ArrayDeque<CompletableFuture<?>> inFlight = new ArrayDeque<>();
   private final LinkedHashMap<Long, RemoteRegion> keys = new LinkedHashMap<>();
   private @Nullable SharedEndpoint endpoint;
+  private volatile @Nullable SharedEndpoint failed;
   private long answeredNanos;
 
-  /** Takes ownership of the worker. */
-  public Link(
-      Host host, SharedWorker worker, InetSocketAddress server, Duration timeout, Tally tally) {
-    this.host = host;
-    this.worker = worker;
+  public Link(Twinwire twinwire, InetSocketAddress server, Duration timeout, Tally tally) {
+    host = twinwire.host();
+    worker = Aside.call(host, twinwire::newSharedWorker);
     this.server = server;
     this.timeout = timeout;
     this.tally = tally;
   }
 
-  public SharedWorker worker() {
-    return worker;
+  public Statistics statistics() {
+    return worker.statistics();
+  }
+
+  Buffer allocate(long bytes) {
+    return Aside.call(host, () -> worker.allocate(bytes));
   }
 
   /** Replaces the connection. */
   public void connect() {
     drop();
+    CompletableFuture<SharedEndpoint> connecting = worker.withTimeout(timeout).connectAsync(server);
     try {
-      endpoint = worker.withTimeout(timeout).connect(server).withTimeout(timeout);
-    } catch (InterruptedException e) {
-      throw interrupted(e);
-    } catch (RequestFailedException e) {
-      throw lost(e.getMessage(), e);
+      endpoint = await(connecting).withTimeout(timeout);
+    } catch (MemoryException e) {
+      // After an interrupt it may yet connect.
+      connecting.cancel(false);
+      var _ = connecting.thenAccept(SharedEndpoint::abort);
+      throw e;
     }
+    SharedEndpoint connected = endpoint;
+    connected.onFailure((_, _, _) -> failed = connected);
   }
 
   /** Returns whether the last request left the connection standing. */
@@ -92,7 +101,7 @@ public final class Link implements AutoCloseable {
    * aborting nothing, so that a commit is not left in doubt by a connection that was long gone.
    */
   public boolean isAlive() {
-    if (endpoint == null || endpoint.state() != Endpoint.State.OPEN) {
+    if (endpoint == null || endpoint.equals(failed)) {
       return false;
     }
     try {
@@ -113,8 +122,8 @@ public final class Link implements AutoCloseable {
     tally.calls.incrementAndGet();
     settle();
     Reply reply = parse(() -> Reply.decode(call.join()));
-    if (reply instanceof Reply.Failed failed) {
-      throw new MemoryException(failed.reason(), failed.message());
+    if (reply instanceof Reply.Failed refusal) {
+      throw new MemoryException(refusal.reason(), refusal.message());
     }
     require(expected.isInstance(reply), "a reply is of the wrong kind");
     return expected.cast(reply);
@@ -186,7 +195,7 @@ public final class Link implements AutoCloseable {
     endpoint = null;
     keys.clear();
     if (dropped != null) {
-      dropped.abort();
+      Aside.run(host, dropped::abort);
     }
     inFlight.clear();
   }
@@ -197,7 +206,7 @@ public final class Link implements AutoCloseable {
   @Override
   public void close() {
     drop();
-    worker.close();
+    Aside.run(host, worker::close);
   }
 
   private void inChunks(
@@ -251,14 +260,14 @@ public final class Link implements AutoCloseable {
 
   private <T> T await(CompletableFuture<T> request) {
     try {
-      T value = request.get();
+      T value = Aside.get(host, request);
       answeredNanos = host.nanoTime();
       return value;
     } catch (InterruptedException e) {
       throw interrupted(e);
     } catch (ExecutionException e) {
-      if (e.getCause() instanceof RequestFailedException failed) {
-        throw lost(failed.getMessage(), failed);
+      if (e.getCause() instanceof RequestFailedException ended) {
+        throw lost(ended.getMessage(), ended);
       }
       drop();
       throw e.getCause() instanceof RuntimeException cause ? cause : new IllegalStateException(e);

@@ -169,7 +169,7 @@ public final class Mover implements AutoCloseable {
 
   private @Nullable Buffer tryAllocate(long bytes) {
     try {
-      return link.worker().allocate(bytes);
+      return link.allocate(bytes);
     } catch (LimitException _) {
       return null;
     }
