@@ -254,6 +254,15 @@ public final class Settings {
     return values.closeTimeout;
   }
 
+  /**
+   * Returns how long a waiting thread polls before it sleeps. A shared worker pauses that while the
+   * cores are busy, and nobody polls on a host with one core or on the simulator. The default, null, is the host's 50
+   * µs.
+   */
+  public @Nullable Duration spinTime() {
+    return values.spinTime;
+  }
+
   /** Collects settings. A value out of range throws {@link IllegalArgumentException} at once. */
   public static final class Builder {
     private String backend = "auto";
@@ -287,6 +296,7 @@ public final class Settings {
     private Duration peerTimeout = Duration.ofSeconds(10);
     private Duration cancelGrace = Duration.ofSeconds(5);
     private Duration closeTimeout = Duration.ofSeconds(10);
+    private @Nullable Duration spinTime;
 
     private Builder() {}
 
@@ -322,6 +332,7 @@ public final class Settings {
       peerTimeout = from.peerTimeout;
       cancelGrace = from.cancelGrace;
       closeTimeout = from.closeTimeout;
+      spinTime = from.spinTime;
     }
 
     /** Sets {@link Settings#backend}. */
@@ -507,6 +518,15 @@ public final class Settings {
     /** Sets {@link Settings#closeTimeout}. */
     public Builder closeTimeout(Duration value) {
       closeTimeout = positive("closeTimeout", value);
+      return this;
+    }
+
+    /** Sets {@link Settings#spinTime}. */
+    public Builder spinTime(@Nullable Duration value) {
+      if (value != null && (value.isNegative() || value.compareTo(Duration.ofSeconds(1)) > 0)) {
+        throw new IllegalArgumentException("spinTime must be 0 to a second, not " + value);
+      }
+      spinTime = value;
       return this;
     }
 

@@ -48,6 +48,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   private final InetAddress address;
   private final Consumer<BareWorker> onClosed;
   private final Chain<PoolArena> arenas = new Chain<>();
+  private final long spinNanos;
   private boolean inProgress;
   private boolean closeAskedFor;
   private @Nullable AssertionError callbackError;
@@ -58,6 +59,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     door = engine.door;
     this.budget = budget;
     this.onClosed = onClosed;
+    spinNanos = FrontSupport.spinNanos(engine.host, engine.settings);
     cycle = new DutyCycle(engine);
     address = engine.nic.device().address();
   }
@@ -212,7 +214,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
         }
         if (progress() > 0) {
           idleSince = engine.host.nanoTime();
-        } else if (engine.host.nanoTime() - idleSince >= engine.host.spinNanos()) {
+        } else if (engine.host.nanoTime() - idleSince >= spinNanos) {
           awaitWork(Long.MAX_VALUE);
         }
       }

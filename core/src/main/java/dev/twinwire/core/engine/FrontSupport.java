@@ -3,8 +3,11 @@ package dev.twinwire.core.engine;
 import dev.twinwire.Buffer;
 import dev.twinwire.Call;
 import dev.twinwire.Endpoint;
+import dev.twinwire.Settings;
 import dev.twinwire.Worker;
 import dev.twinwire.core.call.ServedCall;
+import dev.twinwire.spi.Host;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** What the thread-safe front needs beyond the public API. For the worker's thread. */
@@ -13,6 +16,13 @@ public final class FrontSupport {
   public static final long SLICE_NANOS = DutyCycle.SLICE_NANOS;
 
   private FrontSupport() {}
+
+  /** Returns how long to poll before a sleep: not at all on a host where that cannot help. */
+  public static long spinNanos(Host host, Settings settings) {
+    long advised = host.spinNanos();
+    Duration asked = settings.spinTime();
+    return advised == 0 || asked == null ? advised : asked.toNanos();
+  }
 
   /** Returns the one object that accompanies an endpoint for its whole life, if it has been set. */
   public static @Nullable Object companion(Endpoint endpoint) {

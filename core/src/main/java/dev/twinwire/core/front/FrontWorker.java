@@ -41,7 +41,7 @@ public final class FrontWorker extends FrontInbox implements SharedWorker {
    */
   public static FrontWorker start(Host host, Settings settings, Supplier<Worker> factory) {
     Callbacks.requireMayWait();
-    HostFuture<ProgressLoop> ready = new HostFuture<>(host, 0, () -> "a shared worker to start");
+    HostFuture<ProgressLoop> ready = new HostFuture<>(host, null, () -> "a shared worker to start");
     Thread creator = Thread.currentThread();
     Runnable body =
         () -> {

@@ -1,6 +1,7 @@
 package dev.twinwire.core.front;
 
 import dev.twinwire.RequestFailedException;
+import dev.twinwire.core.util.Spinner;
 import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Waiter;
 import java.util.Queue;
@@ -29,12 +30,12 @@ class HostFuture<T extends @Nullable Object> extends CompletableFuture<T> {
   /** Says what is waited for. It outlives the request, so it holds on to no memory. */
   final Supplier<String> subject;
 
-  private final long spinNanos;
+  private final @Nullable Spinner spinner;
   private final AtomicReference<@Nullable Queue<Thread>> sleepers = new AtomicReference<>();
 
-  HostFuture(Host host, long spinNanos, Supplier<String> subject) {
+  HostFuture(Host host, @Nullable Spinner spinner, Supplier<String> subject) {
     this.host = host;
-    this.spinNanos = spinNanos;
+    this.spinner = spinner;
     this.subject = subject;
   }
 
@@ -128,7 +129,7 @@ class HostFuture<T extends @Nullable Object> extends CompletableFuture<T> {
     long start = host.nanoTime();
     Thread self = Thread.currentThread();
     // A virtual thread that spins keeps others off its carrier, and parks cheaply anyway.
-    if (!self.isVirtual() && spin(start, Math.min(spinNanos, timeoutNanos))) {
+    if (spinner != null && !self.isVirtual() && spinner.spin(timeoutNanos, this::isDone)) {
       return true;
     }
     Queue<Thread> queue = sleepers();
@@ -138,14 +139,6 @@ class HostFuture<T extends @Nullable Object> extends CompletableFuture<T> {
     } finally {
       queue.remove(self);
     }
-  }
-
-  @SuppressWarnings("ThreadPriorityCheck") // With few cores, the progress thread needs this one.
-  private boolean spin(long start, long nanos) {
-    while (nanos > 0 && !isDone() && host.nanoTime() - start < nanos) {
-      Thread.yield();
-    }
-    return isDone();
   }
 
   private boolean sleep(long start, long timeoutNanos) throws InterruptedException {

@@ -5,10 +5,12 @@ import dev.twinwire.Settings;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
 import dev.twinwire.core.engine.FrontSupport;
+import dev.twinwire.core.util.Spinner;
 import dev.twinwire.spi.Host;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +31,7 @@ final class ProgressLoop {
   final Worker worker;
   final Host host;
   final Settings settings;
-  final long spinNanos;
+  final Spinner spinner;
   final Thread thread = Thread.currentThread();
 
   /** Some other thread, by which to tell memory that is confined to this one. */
@@ -61,13 +63,13 @@ final class ProgressLoop {
     this.worker = worker;
     this.host = host;
     this.settings = settings;
-    spinNanos = host.spinNanos();
+    spinner = new Spinner(host::nanoTime, FrontSupport.spinNanos(host, settings));
     dispatcher = new Dispatcher(worker, host, buffers);
     receives = new Lane(Lane.Kind.INBOUND, settings);
     connects = new Lane(Lane.Kind.INBOUND, settings);
     alarms = new Lane(Lane.Kind.ALARMS, settings);
     lateAlarms = new LateAlarms(host);
-    stopped = new HostFuture<>(host, 0, () -> "the close of a shared worker");
+    stopped = new HostFuture<>(host, null, () -> "the close of a shared worker");
   }
 
   /** Queues a task that runs no user's code. Returns false if the worker no longer takes any. */
@@ -102,7 +104,7 @@ final class ProgressLoop {
       return isRunning() ? call.get() : ifClosed.get();
     }
     Callbacks.requireMayWait();
-    HostFuture<T> answer = new HostFuture<>(host, spinNanos, () -> "its worker to " + subject);
+    HostFuture<T> answer = new HostFuture<>(host, spinner, () -> "its worker to " + subject);
     Runnable task =
         () -> {
           try {
@@ -154,10 +156,11 @@ final class ProgressLoop {
   }
 
   void run() {
+    BooleanSupplier step = this::step;
     try {
       FrontSupport.onInterlude(worker, this::runTasks);
       while (isRunning() || !links.isEmpty() || blockingCalls.holdUpClose()) {
-        if (!step() && !spin()) {
+        if (!step() && !spinner.spin(Host.UNLIMITED, step)) {
           sleep();
         }
       }
@@ -186,20 +189,6 @@ final class ProgressLoop {
       task.run();
     }
     return worked;
-  }
-
-  /** Polls for a while, and returns whether work came. */
-  @SuppressWarnings("ThreadPriorityCheck") // With few cores, whoever brings work needs this one.
-  private boolean spin() {
-    if (spinNanos > 0) {
-      for (long start = host.nanoTime(); host.nanoTime() - start < spinNanos; ) {
-        Thread.yield();
-        if (step()) {
-          return true;
-        }
-      }
-    }
-    return false;
   }
 
   private void sleep() {

@@ -12,7 +12,7 @@ class TimedFuture<T extends @Nullable Object> extends HostFuture<T> {
   final ProgressLoop loop;
 
   TimedFuture(ProgressLoop loop, Supplier<String> subject) {
-    super(loop.host, loop.spinNanos, subject);
+    super(loop.host, loop.spinner, subject);
     this.loop = loop;
   }
 

@@ -1,4 +1,4 @@
-/** Single-threaded collections that allocate nothing once they have grown. */
+/** Single-threaded collections, and ways to wait, that allocate nothing once they have grown. */
 @NullMarked
 package dev.twinwire.core.util;
 

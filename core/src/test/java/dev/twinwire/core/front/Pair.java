@@ -59,7 +59,7 @@ final class Pair implements AutoCloseable {
   }
 
   <T> Fork<T> fork(Callable<T> body) {
-    CompletableFuture<T> result = new HostFuture<>(twinwire.host(), 0, () -> "a forked thread");
+    CompletableFuture<T> result = new HostFuture<>(twinwire.host(), null, () -> "a forked thread");
     Runnable task =
         () -> {
           try {
