@@ -147,9 +147,11 @@ public interface SharedWorker extends SharedInbox, AutoCloseable {
   /**
    * Closes as {@link Worker#close} does, after all that was submitted before, and waits for that
    * even if interrupted. A callback does not wait, and leaves the audit's verdict to a later call.
-   * May be repeated.
+   * May be repeated. It takes at most {@link Settings#closeTimeout} and five seconds, even if the
+   * progress thread has died or is stuck in a callback.
    *
    * @throws LeakException once, after closing, if something was left, such as a buffer never freed
+   * @throws IllegalStateException if the device has not let go of the requests' memory by then
    */
   @Override
   void close();

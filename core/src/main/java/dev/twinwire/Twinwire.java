@@ -17,6 +17,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * together.
  */
 public final class Twinwire implements AutoCloseable {
+  private static final long IN_TURN_NANOS = 1_000_000_000;
+
   private final Backend backend;
   private final Settings settings;
   private final PinBudget budget;
@@ -124,7 +126,8 @@ public final class Twinwire implements AutoCloseable {
 
   /**
    * Closes the workers that are still open, and waits for that. Afterwards, creating one throws
-   * {@link IllegalStateException}. May be repeated.
+   * {@link IllegalStateException}. May be repeated. All shared workers together take at most a
+   * second more than {@link SharedWorker#close} allows one.
    *
    * @throws LeakException after closing the rest, if one of them had leaked, or is a bare one that
    *     belongs to another thread
@@ -137,6 +140,7 @@ public final class Twinwire implements AutoCloseable {
       closeBare(leaks);
     } finally {
       // These go last: they answer the bare workers' closes, which could not answer theirs.
+      startSharedCloses();
       sharedWorkers.forEach(worker -> closeShared(worker, leaks));
     }
     if (!leaks.isEmpty()) {
@@ -161,6 +165,17 @@ public final class Twinwire implements AutoCloseable {
     }
     if (fromCallback != null) {
       throw fromCallback;
+    }
+  }
+
+  /**
+   * They close one by one, so that what one has sent still finds the next open. But slow ones share
+   * their time, so that their number does not matter.
+   */
+  private void startSharedCloses() {
+    if (!sharedWorkers.isEmpty()) {
+      long end = host().nanoTime() + IN_TURN_NANOS;
+      sharedWorkers.forEach(worker -> worker.startClose(end - host().nanoTime()));
     }
   }
 

@@ -30,7 +30,7 @@ public final class IdleWorker {
   private static long progressCpuNanos() {
     ThreadMXBean threads = ManagementFactory.getThreadMXBean();
     return Thread.getAllStackTraces().keySet().stream()
-        .filter(thread -> thread.getName().equals("twinwire-progress"))
+        .filter(thread -> thread.getName().startsWith("twinwire-"))
         .mapToLong(thread -> threads.getThreadCpuTime(thread.threadId()))
         .sum();
   }

@@ -74,7 +74,13 @@ final class Audit {
    */
   static List<String> dismantle(Engine engine) {
     Audit audit = new Audit(engine);
-    audit.none("requests", engine.requests.live().stream().map(Request::describe).toList());
+    // A stand-in cannot release the request whose callback has not returned.
+    audit.none(
+        "requests",
+        engine.requests.live().stream()
+            .filter(request -> !(engine.door.isBorrowed() && request.hasEnded()))
+            .map(Request::describe)
+            .toList());
     audit.none("endpoints", engine.sessions.all.toList());
     audit.close(engine.poller::close);
     engine.staging.tidy();

@@ -40,8 +40,8 @@ import org.jspecify.annotations.Nullable;
 /** A worker: the user's calls, passed on to the engine's parts. */
 public final class BareWorker extends AbstractInbox implements Worker, Inspection {
   final DutyCycle cycle;
+  final Engine engine;
 
-  private final Engine engine;
   private final Door door;
 
   private final PinBudget budget;
@@ -294,10 +294,27 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     return Audit.checkInvariants(engine, budget);
   }
 
+  /** See {@link FrontSupport#standIn}. */
+  void standIn(Runnable body) {
+    boolean interrupted = inProgress;
+    door.borrow();
+    inProgress = false;
+    try {
+      body.run();
+    } finally {
+      inProgress = interrupted;
+      door.giveBack();
+    }
+  }
+
   private int turn() {
     inProgress = true;
     try {
-      return cycle.turn();
+      int work = cycle.turn();
+      if (door.isClosed()) {
+        throw new IllegalStateException("a stand-in closed this worker during a callback");
+      }
+      return work;
     } finally {
       inProgress = false;
     }

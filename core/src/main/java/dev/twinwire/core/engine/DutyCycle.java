@@ -107,7 +107,8 @@ final class DutyCycle implements Waiter {
    */
   private boolean interlude() {
     long now = engine.host.nanoTime();
-    if (now - lastTickNanos < SLICE_NANOS) {
+    // A stand-in may have closed the worker during the callback.
+    if (now - lastTickNanos < SLICE_NANOS || engine.door.isClosed()) {
       return false;
     }
     onInterlude.run();

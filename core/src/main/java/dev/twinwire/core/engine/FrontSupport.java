@@ -4,6 +4,7 @@ import dev.twinwire.Buffer;
 import dev.twinwire.Call;
 import dev.twinwire.Endpoint;
 import dev.twinwire.Settings;
+import dev.twinwire.Status;
 import dev.twinwire.Worker;
 import dev.twinwire.core.call.ServedCall;
 import dev.twinwire.spi.Host;
@@ -31,6 +32,25 @@ public final class FrontSupport {
 
   public static void setCompanion(Endpoint endpoint, Object companion) {
     ((BareEndpoint) endpoint).companion = companion;
+  }
+
+  /**
+   * Lets the calling thread use the worker for a while. The caller sees to it that the worker's own
+   * thread is dead, or stays in the user's part of a callback meanwhile. If the worker is closed
+   * here, that thread's call of it throws once the callback has returned.
+   */
+  public static void standIn(Worker worker, Runnable body) {
+    ((BareWorker) worker).standIn(body);
+  }
+
+  /** Fails every connection, as if each had broken. */
+  public static void failConnections(Worker worker, Status status, String detail) {
+    ((BareWorker) worker).engine.sessions.all.toList().forEach(each -> each.fail(status, detail));
+  }
+
+  /** Does {@link Salvage#sever}, unless the worker has closed. */
+  public static void sever(Worker worker) {
+    Salvage.sever(((BareWorker) worker).engine);
   }
 
   /** Leaves a buffer's pages mapped for good, because a view of them cannot be ended. */

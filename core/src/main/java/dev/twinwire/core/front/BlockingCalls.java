@@ -40,7 +40,7 @@ final class BlockingCalls {
     }
     if (!closing) {
       closing = true;
-      closeDeadline = loop.host.nanoTime() + loop.settings.closeTimeout().toNanos();
+      closeDeadline = loop.deputy.closeDeadline();
     }
   }
 

@@ -22,7 +22,11 @@ final class Dispatcher {
   private final Worker worker;
   private final Host host;
   private final Buffers buffers;
-  private final Chain<Operation<?>> started = new Chain<>();
+  private final Callbacks callbacks;
+
+  /** All whose futures are still to complete, so that an error in the midst of one loses none. */
+  private final Chain<Operation<?>> owed = new Chain<>();
+
   private final List<Lane> waitingLanes = new ArrayList<>();
 
   /** Waiting operations that have a deadline. The worker keeps those of the started ones. */
@@ -38,13 +42,15 @@ final class Dispatcher {
   private long serials;
   private @Nullable Supplier<RequestFailedException> refusal;
 
-  Dispatcher(Worker worker, Host host, Buffers buffers) {
+  Dispatcher(Worker worker, Host host, Buffers buffers, Callbacks callbacks) {
     this.worker = worker;
     this.host = host;
     this.buffers = buffers;
+    this.callbacks = callbacks;
   }
 
   void admit(Operation<?> operation) {
+    owed.add(operation.owed);
     if (refusal != null && operation.afterClose == null) {
       fail(operation, refusal.get());
       return;
@@ -80,7 +86,8 @@ final class Dispatcher {
     long request;
     try {
       request = operation.starter.start(operation);
-    } catch (RuntimeException | Error thrown) {
+    } catch (RuntimeException thrown) {
+      // An error is not caught: it may leave the request half started, and its memory in use.
       boolean lost = operation.memory.stream().anyMatch(part -> !part.scope().isAlive());
       fail(
           operation,
@@ -101,7 +108,6 @@ final class Dispatcher {
   private void markStarted(Operation<?> operation) {
     detach(operation);
     operation.state = Operation.State.STARTED;
-    started.add(operation.place);
   }
 
   private void applyDeadline(Operation<?> operation) {
@@ -130,7 +136,13 @@ final class Dispatcher {
 
   void endLater(Operation<?> operation, Runnable completion) {
     retire(operation);
-    deliver(completion);
+    deliver(() -> complete(operation, completion));
+  }
+
+  /** Completes the future of an operation that has been retired. */
+  void complete(Operation<?> operation, Runnable completion) {
+    callbacks.complete(operation.future, completion);
+    operation.owed.unlink();
   }
 
   private void fail(Operation<?> operation, Throwable failure) {
@@ -187,7 +199,7 @@ final class Dispatcher {
     markStarted(operation);
     withdrawal.accept(() -> {
       retire(operation);
-      operation.future.fail(Failures.abandoned(status, detail));
+      complete(operation, () -> operation.future.fail(Failures.abandoned(status, detail)));
     });
   }
 
@@ -248,8 +260,9 @@ final class Dispatcher {
     }
     long start = host.nanoTime();
     do {
-      Callbacks.runLogged("a callback", deliveries.remove());
-    } while (--due > 0 && host.nanoTime() - start < nanos);
+      deliveries.remove().run();
+      // The deputy may have run the rest during a long one.
+    } while (--due > 0 && !deliveries.isEmpty() && host.nanoTime() - start < nanos);
     return true;
   }
 
@@ -271,10 +284,16 @@ final class Dispatcher {
     }
   }
 
-  /** Ends what a broken worker never ended. */
-  void failStarted(String detail) {
-    for (Operation<?> operation : started.toList()) {
-      fail(operation, Failures.abandoned(Status.DEVICE_FAILED, detail));
+  /** Ends what a broken worker never ended. Nothing may touch their memory any more. */
+  void failRest(String detail) {
+    for (Operation<?> next = owed.first(); next != null; next = owed.first()) {
+      Operation<?> operation = next;
+      RequestFailedException failure =
+          operation.state == Operation.State.WAITING
+              ? Failures.unstarted(Status.DEVICE_FAILED, detail)
+              : Failures.abandoned(Status.DEVICE_FAILED, detail);
+      operation.leaveLane();
+      complete(operation, () -> operation.future.fail(failure));
     }
   }
 

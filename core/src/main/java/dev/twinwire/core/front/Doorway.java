@@ -35,10 +35,12 @@ final class Doorway {
   }
 
   private void decide(Incoming incoming, SharedAcceptHandler handler) {
-    if (loop.isRunning()) {
-      Callbacks.runLogged("an accept handler", () -> handler.onConnect(new Knock(incoming)));
-    } else {
+    if (!loop.isRunning()) {
       incoming.reject("the worker is closing");
+    } else if (loop.callbacks.areDiverted()) {
+      incoming.reject("the worker is held up by a callback");
+    } else {
+      loop.callbacks.run("an accept handler", () -> handler.onConnect(new Knock(incoming)));
     }
   }
 
@@ -88,6 +90,10 @@ final class Doorway {
 
     @Override
     public SharedEndpoint accept() {
+      return loop.reenter(this::admit);
+    }
+
+    private SharedEndpoint admit() {
       Endpoint bare = incoming.accept();
       SharedEndpoint endpoint = links.endpoint(bare);
       arrivals.add(new Arrival(bare, endpoint));
@@ -97,7 +103,10 @@ final class Doorway {
 
     @Override
     public void reject(String reason) {
-      incoming.reject(reason);
+      loop.reenter(() -> {
+        incoming.reject(reason);
+        return true;
+      });
     }
   }
 }

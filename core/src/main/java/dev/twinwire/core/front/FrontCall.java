@@ -4,6 +4,7 @@ import dev.twinwire.Call;
 import dev.twinwire.SharedCall;
 import dev.twinwire.SharedCallHandler;
 import dev.twinwire.SharedEndpoint;
+import dev.twinwire.core.engine.FrontSupport;
 import dev.twinwire.core.stats.Log;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -37,11 +38,16 @@ final class FrontCall implements SharedCall {
   }
 
   void serve(SharedCallHandler handler) {
-    try {
-      handler.onCall(this);
-    } catch (RuntimeException | Error thrown) {
-      onThrown(thrown);
-    }
+    // The handler may have to wait for its turn.
+    FrontSupport.hold(bare);
+    loop.callbacks.serve(
+        () -> handler.onCall(this),
+        thrown -> {
+          if (thrown != null) {
+            failUnlessAnswered(thrown.toString());
+          }
+          FrontSupport.release(bare);
+        });
   }
 
   /** Handles what its handler threw. Any thread. */
@@ -140,7 +146,8 @@ final class FrontCall implements SharedCall {
 
   private void tellIfCancelled() {
     if (cancelled && onCancel != null) {
-      loop.dispatcher.deliver(onCancel);
+      Runnable callback = onCancel;
+      loop.dispatcher.deliver(() -> loop.callbacks.run("a cancel callback", callback));
       onCancel = null;
     }
   }

@@ -47,7 +47,7 @@ public final class FrontWorker extends FrontInbox implements SharedWorker {
         () -> {
           ProgressLoop loop;
           try {
-            loop = new ProgressLoop(factory.get(), host, settings, creator);
+            loop = ProgressLoop.open(factory.get(), host, settings, creator);
           } catch (RuntimeException | Error thrown) {
             ready.completeExceptionally(thrown);
             return;
@@ -62,6 +62,14 @@ public final class FrontWorker extends FrontInbox implements SharedWorker {
   /** Returns whether it has closed, and a further close would have nothing to report. */
   public boolean isFinished() {
     return loop.isFinished();
+  }
+
+  /** Starts the close, and waits for it no longer than this. {@link #close} has the verdict. */
+  public void startClose(long waitNanos) {
+    loop.startClose();
+    if (Callbacks.mayWait()) {
+      loop.deputy.dismissed.awaitUninterruptibly(waitNanos);
+    }
   }
 
   @Override

@@ -107,16 +107,31 @@ class HostFuture<T extends @Nullable Object> extends CompletableFuture<T> {
   }
 
   final void awaitUninterruptibly() {
+    awaitUninterruptibly(Host.UNLIMITED);
+  }
+
+  final void awaitUninterruptibly(long timeoutNanos) {
+    boolean timed = timeoutNanos != Host.UNLIMITED && !isDone();
+    long start = timed ? host.nanoTime() : 0;
     boolean interrupted = false;
-    while (!isDone()) {
+    while (true) {
       try {
-        await(Host.UNLIMITED);
+        await(timed ? timeoutNanos - (host.nanoTime() - start) : timeoutNanos);
+        break;
       } catch (InterruptedException e) {
         interrupted = true;
       }
     }
     if (interrupted) {
       Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Runs the dependents of a completed future that no other thread has got round to. */
+  @SuppressWarnings("NullAway") // The value is not used, since the future has one.
+  final void runDependents() {
+    if (isDone()) {
+      super.complete(null);
     }
   }
 
@@ -164,7 +179,12 @@ class HostFuture<T extends @Nullable Object> extends CompletableFuture<T> {
     if (existing != null) {
       return existing;
     }
-    onEnd(() -> created.forEach(host::unpark));
+    onEnd(() -> {
+      // This allocates nothing, so it works on a full heap.
+      for (Thread sleeper = created.poll(); sleeper != null; sleeper = created.poll()) {
+        host.unpark(sleeper);
+      }
+    });
     return created;
   }
 

@@ -51,7 +51,8 @@ final class Link implements FailureHandler {
     if (told != null && failure != null) {
       handler = null;
       untold = null;
-      links.loop.dispatcher.deliver(() -> told.onFailure(endpoint, failure.status, failure.detail));
+      Runnable telling = () -> told.onFailure(endpoint, failure.status, failure.detail);
+      links.loop.dispatcher.deliver(() -> links.loop.callbacks.run("a failure handler", telling));
     }
   }
 

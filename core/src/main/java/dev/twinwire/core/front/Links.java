@@ -46,6 +46,10 @@ final class Links {
     live.values().forEach(link -> link.endpoint.close());
   }
 
+  void abortAll() {
+    live.values().forEach(link -> link.endpoint.abort());
+  }
+
   boolean isEmpty() {
     return live.isEmpty();
   }

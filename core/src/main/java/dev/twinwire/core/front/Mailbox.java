@@ -1,7 +1,5 @@
 package dev.twinwire.core.front;
 
-import java.util.Objects;
-import java.util.Queue;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +34,9 @@ final class Mailbox<T> {
   /** One of the three markers, or the newest item, which links to the older ones. */
   private final AtomicReference<Node<T>> top = new AtomicReference<>(empty);
 
+  /** The collected items, each linked to the next newer. */
+  private @Nullable Node<T> oldest;
+
   /** Adds an item. Any thread. */
   Offer offer(T item) {
     Node<T> node = new Node<>(item);
@@ -51,17 +52,30 @@ final class Mailbox<T> {
     }
   }
 
-  /** Appends all items to the queue, oldest first. */
-  void drainTo(Queue<T> items) {
+  /**
+   * Makes the items that have been offered ready to be taken. The consumer's methods allocate
+   * nothing, so that a full heap loses no item.
+   */
+  void collect() {
     // Only the consumer replaces items by a marker, so the swap cannot overwrite one.
     if (top.get().item != null) {
-      unwind(top.getAndSet(empty), items);
+      append(top.getAndSet(empty));
     }
+  }
+
+  /** Removes the oldest item that has been collected. */
+  @Nullable T take() {
+    Node<T> node = oldest;
+    if (node == null) {
+      return null;
+    }
+    oldest = node.next;
+    return node.item;
   }
 
   /** Announces a sleep. Returns false, and the consumer must not sleep, if anything is queued. */
   boolean trySleep() {
-    return top.compareAndSet(empty, asleep);
+    return oldest == null && top.compareAndSet(empty, asleep);
   }
 
   /** Announces that the sleep is over, whatever ended it. */
@@ -69,21 +83,27 @@ final class Mailbox<T> {
     top.compareAndSet(asleep, empty);
   }
 
-  /** Refuses all later offers, and drains the earlier ones. */
-  void close(Queue<T> items) {
-    unwind(top.getAndSet(closed), items);
+  /** Refuses all later offers, and collects the earlier ones. */
+  void close() {
+    append(top.getAndSet(closed));
   }
 
-  private void unwind(Node<T> newest, Queue<T> items) {
-    Node<T> oldest = null;
+  private void append(Node<T> newest) {
+    Node<T> reversed = null;
     for (Node<T> node = newest; node != null && node.item != null; ) {
       Node<T> older = node.next;
-      node.next = oldest;
-      oldest = node;
+      node.next = reversed;
+      reversed = node;
       node = older;
     }
-    for (Node<T> node = oldest; node != null; node = node.next) {
-      items.add(Objects.requireNonNull(node.item));
+    Node<T> last = oldest;
+    if (last == null) {
+      oldest = reversed;
+      return;
     }
+    while (last.next != null) {
+      last = last.next;
+    }
+    last.next = reversed;
   }
 }

@@ -69,8 +69,11 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
   long serial;
   List<FrontBuffer> heldBuffers = List.of();
 
-  /** Its place among those that wait in its lane, or among those that have started. */
+  /** Its place among those that wait in its lane. */
   final Chain.Link<Operation<?>> place = new Chain.Link<>(this);
+
+  /** Its place among those whose futures have yet to be completed. */
+  final Chain.Link<Operation<?>> owed = new Chain.Link<>(this);
 
   Operation(
       ProgressLoop loop, Supplier<String> subject, Starter<T> starter, Function<Result, T> reader) {
@@ -201,6 +204,9 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
 
   /** Submits it whatever its lane holds. */
   RequestFuture<T> submit() {
+    if (afterClose != null) {
+      loop.deputy.expect(future);
+    }
     if (!loop.execute(this)) {
       leaveLane();
       Consumer<RequestFuture<T>> deferred = afterClose;
@@ -238,10 +244,10 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
     try {
       value = read(result);
     } catch (RuntimeException | Error failure) {
-      future.fail(failure);
+      loop.dispatcher.complete(this, () -> future.fail(failure));
       return;
     }
-    future.succeed(value);
+    loop.dispatcher.complete(this, () -> future.succeed(value));
   }
 
   private T read(Result result) {

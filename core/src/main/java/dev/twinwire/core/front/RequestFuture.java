@@ -53,6 +53,7 @@ final class RequestFuture<T extends @Nullable Object> extends TimedFuture<T> {
   @Override
   public boolean cancel(boolean mayInterruptIfRunning) {
     askToCancel();
+    loop.deputy.expect(this);
     awaitUnlessInCallback();
     return isCancelled();
   }

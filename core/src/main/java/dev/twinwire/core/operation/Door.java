@@ -14,7 +14,11 @@ public final class Door {
     CLOSED
   }
 
-  private final Thread owner = Thread.currentThread();
+  private final Thread creator = Thread.currentThread();
+
+  /** Other threads read it without a lock, but never find themselves in it by mistake. */
+  private Thread owner = creator;
+
   private State state = State.OPEN;
 
   public void enter(State next) {
@@ -33,6 +37,19 @@ public final class Door {
     return state == State.CLOSED;
   }
 
+  /** Admits the calling thread in place of the creator, which is in a callback or dead. */
+  public void borrow() {
+    owner = Thread.currentThread();
+  }
+
+  public void giveBack() {
+    owner = creator;
+  }
+
+  public boolean isBorrowed() {
+    return !owner.equals(creator);
+  }
+
   public boolean isOwner() {
     return Thread.currentThread().equals(owner);
   }
@@ -41,7 +58,7 @@ public final class Door {
     if (!isOwner()) {
       throw new WrongThreadException(
           "this worker belongs to the thread "
-              + owner.getName()
+              + creator.getName()
               + "; use it there, or use a SharedWorker");
     }
   }

@@ -147,7 +147,8 @@ public final class Requests {
     int due = ended.size();
     round++;
     interludes = 0;
-    for (int i = 1; i <= due; i++) {
+    // A thread that stood in during a long callback may have delivered the rest.
+    for (int i = 1; i <= due && hasEnded(); i++) {
       Ticket ticket = map.at(ended.remove());
       boolean takesTime = ticket.completion != Completion.IGNORE;
       deliver(ticket);

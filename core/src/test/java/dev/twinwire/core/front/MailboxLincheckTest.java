@@ -42,11 +42,12 @@ class MailboxLincheckTest {
                 }
               });
           Queue<Integer> taken = new ArrayDeque<>();
-          mailbox.drainTo(taken);
+          drain(mailbox, taken);
           if (mailbox.trySleep()) {
             mailbox.awake();
           }
-          mailbox.close(taken);
+          mailbox.close();
+          drain(mailbox, taken);
           join(submitter);
           check(accepted.equals(new ArrayList<>(taken)));
         });
@@ -57,7 +58,7 @@ class MailboxLincheckTest {
     Mailbox<Integer> mailbox = new Mailbox<>();
     assertThat(mailbox.offer(1)).isEqualTo(Mailbox.Offer.QUEUED);
     assertThat(mailbox.trySleep()).isFalse();
-    mailbox.drainTo(new ArrayDeque<>());
+    drain(mailbox, new ArrayDeque<>());
     assertThat(mailbox.trySleep()).isTrue();
     assertThat(mailbox.offer(2)).isEqualTo(Mailbox.Offer.QUEUED_FOR_SLEEPER);
     assertThat(mailbox.offer(3)).isEqualTo(Mailbox.Offer.QUEUED);
@@ -70,17 +71,24 @@ class MailboxLincheckTest {
     Thread first = start(() -> submit(mailbox, wakeUps, 1, 2));
     Thread second = start(() -> submit(mailbox, wakeUps, 3));
     ArrayDeque<Integer> taken = new ArrayDeque<>();
-    mailbox.drainTo(taken);
+    drain(mailbox, taken);
     while (taken.size() < 3) {
       if (mailbox.trySleep() || !heedsRefusal) {
         wakeUps.acquireUninterruptibly();
         mailbox.awake();
       }
-      mailbox.drainTo(taken);
+      drain(mailbox, taken);
     }
     join(first);
     join(second);
     check(taken.remove(3) && taken.size() == 2 && taken.getFirst() == 1 && taken.getLast() == 2);
+  }
+
+  private static void drain(Mailbox<Integer> mailbox, Queue<Integer> taken) {
+    mailbox.collect();
+    for (Integer item = mailbox.take(); item != null; item = mailbox.take()) {
+      taken.add(item);
+    }
   }
 
   private static void submit(Mailbox<Integer> mailbox, Semaphore wakeUps, int... items) {
