@@ -256,8 +256,8 @@ public final class Settings {
 
   /**
    * Returns how long a waiting thread polls before it sleeps. A shared worker pauses that while the
-   * cores are busy, and nobody polls on a host with one core or on the simulator. The default, null, is the host's 50
-   * µs.
+   * cores are busy, and nobody polls on a host with one core or on the simulator. The default,
+   * null, is the host's 50 µs.
    */
   public @Nullable Duration spinTime() {
     return values.spinTime;

@@ -8,7 +8,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * One connection of a {@link SharedWorker}, whose rules apply. Operations mean what they do on an
+ * One connection of a {@link SharedWorker}, whose rules apply; or one after another, if it came
+ * from {@link SharedWorker#reconnecting(String, int, byte[])}. Operations mean what they do on an
  * {@link Endpoint}. Compare with {@code equals}, which holds for all views of one connection.
  */
 public interface SharedEndpoint extends SharedInbox, AutoCloseable {

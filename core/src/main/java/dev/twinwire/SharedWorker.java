@@ -88,6 +88,27 @@ public interface SharedWorker extends SharedInbox, AutoCloseable {
   /** Starts {@link #connect(InetSocketAddress, byte[])}. */
   CompletableFuture<SharedEndpoint> connectAsync(InetSocketAddress peer, byte[] token);
 
+  /** Returns an endpoint as {@link #reconnecting(String, int, byte[])} does, with no token. */
+  default SharedEndpoint reconnecting(String host, int port) {
+    return reconnecting(host, port, new byte[0]);
+  }
+
+  /**
+   * Returns, at once, an endpoint that connects by itself until it is closed, and again whenever it
+   * loses its connection. Each attempt resolves the name anew and tries each of its addresses.
+   *
+   * <p>Requests made while it has no connection wait in order, for their deadline or {@link
+   * Settings#connectTimeout} at most, and then fail with {@link Effect#NONE}. Those that had
+   * started on a connection that is lost fail with it, and are never repeated; see {@link
+   * RequestFailedException#isSafeToRetry}. Its failure handler is told of every loss.
+   *
+   * @param host a name or a literal address
+   * @param token up to 4096 bytes for the peer's accept handler, presented each time
+   */
+  default SharedEndpoint reconnecting(String host, int port, byte[] token) {
+    throw new UnsupportedOperationException();
+  }
+
   /**
    * Takes registered memory from the pool, for transfers without a copy. Its content is undefined.
    * Any thread may close it.

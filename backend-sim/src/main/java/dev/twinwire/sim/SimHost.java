@@ -5,6 +5,9 @@ import dev.twinwire.spi.Mapping;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.Waiter;
 import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.List;
 import java.util.Objects;
 
 /** The clock, pages and threads of one simulated process. */
@@ -78,6 +81,23 @@ final class SimHost implements Host {
   public void unpark(Thread thread) {
     Scheduler scheduler = world.scheduler;
     scheduler.fromAnyThread(() -> scheduler.raise(scheduler.permitOf(thread)));
+  }
+
+  /** Knows the nodes, by name and by address, and asks no real name service. */
+  @Override
+  public List<InetAddress> resolve(String name) throws UnknownHostException {
+    synchronized (world) {
+      world.enter();
+      List<InetAddress> found =
+          process.fabric.nodes.stream()
+              .filter(n -> name.equals(n.name()) || name.equals(n.address().getHostAddress()))
+              .map(SimNode::address)
+              .toList();
+      if (found.isEmpty()) {
+        throw new UnknownHostException(name + " is no node of this simulation");
+      }
+      return found;
+    }
   }
 
   @Override

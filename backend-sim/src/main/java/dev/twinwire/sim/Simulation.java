@@ -57,7 +57,7 @@ public final class Simulation implements AutoCloseable {
     }
   }
 
-  /** Adds a node with a name for reports. */
+  /** Adds a node with a name for reports, which is also its host name. Nodes may share one. */
   public SimNode addNode(String name) {
     return addNode(name, profile());
   }

@@ -116,6 +116,30 @@ class ThreadsExamplesTest {
     }
   }
 
+  @Test
+  void reconnectingEndpointCalls() throws InterruptedException {
+    try (Twinwire twinwire = Twinwire.open()) {
+      SharedWorker server = twinwire.newSharedWorker();
+      SharedWorker client = twinwire.newSharedWorker();
+      server.handle(1, call -> call.reply(square(call.body())));
+      String host = server.address().getHostAddress();
+      int port = server.listen(0).address().getPort();
+      // doc:begin reconnecting
+      SharedEndpoint endpoint = client.reconnecting(host, port);
+      MemorySegment reply;
+      try {
+        reply = endpoint.call(1, number(3));
+      } catch (RequestFailedException e) {
+        if (!e.isSafeToRetry()) {
+          throw e; // The handler may have run.
+        }
+        reply = endpoint.call(1, number(3));
+      }
+      // doc:end
+      assertThat(value(reply)).isEqualTo(9);
+    }
+  }
+
   private static MemorySegment square(MemorySegment body) {
     return number(value(body) * value(body));
   }

@@ -1,5 +1,9 @@
 package dev.twinwire.spi;
 
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.List;
+
 /**
  * Time, pages, threads and identity. The library takes these from nowhere else, so that a simulator
  * can own them all. Thread-safe.
@@ -53,6 +57,11 @@ public interface Host {
 
   /** Ends the thread's current {@link #park}, or else its next. */
   void unpark(Thread thread);
+
+  /** Returns the addresses of a host name or literal, in the order to try. May block for long. */
+  default List<InetAddress> resolve(String name) throws UnknownHostException {
+    return List.of(InetAddress.getAllByName(name));
+  }
 
   /** Returns how long a thread should poll before it sleeps; 0 where that cannot help. */
   long spinNanos();

@@ -5,6 +5,9 @@ import dev.twinwire.spi.Mapping;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.Waiter;
 import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A host that counts mapped and pinned bytes, and can lower the limit on the latter. */
@@ -133,6 +136,11 @@ final class MeteredHost implements Host {
   @Override
   public void unpark(Thread thread) {
     host.unpark(thread);
+  }
+
+  @Override
+  public List<InetAddress> resolve(String name) throws UnknownHostException {
+    return host.resolve(name);
   }
 
   @Override

@@ -34,6 +34,11 @@ public final class FrontSupport {
     ((BareEndpoint) endpoint).companion = companion;
   }
 
+  /** Returns whether the peer's device got all that was sent on a connection that has ended. */
+  public static boolean wasDelivered(Endpoint endpoint) {
+    return ((BareEndpoint) endpoint).session.outbox.wasDelivered();
+  }
+
   /**
    * Lets the calling thread use the worker for a while. The caller sees to it that the worker's own
    * thread is dead, or stays in the user's part of a callback meanwhile. If the worker is closed

@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Objects;
 import java.util.Queue;
 import java.util.TreeSet;
 import java.util.function.Consumer;
@@ -51,7 +52,7 @@ final class Dispatcher {
 
   void admit(Operation<?> operation) {
     owed.add(operation.owed);
-    if (refusal != null && operation.afterClose == null) {
+    if (refusal != null && !operation.isClosing()) {
       fail(operation, refusal.get());
       return;
     }
@@ -70,6 +71,7 @@ final class Dispatcher {
   private void hold(Operation<?> operation, Lane lane) {
     operation.state = Operation.State.WAITING;
     operation.serial = serials++;
+    operation.waitingSince = host.nanoTime();
     operation.heldBuffers = buffers.hold(operation.memory);
     lane.waiting.add(operation.place);
     if (operation.hasDeadline) {
@@ -218,7 +220,8 @@ final class Dispatcher {
     if (!waitingLanes.isEmpty()) {
       worked = retry();
       while (nanosToDeadline() <= 0) {
-        withdraw(deadlines.first(), Status.TIMED_OUT, "");
+        Operation<?> overdue = deadlines.first();
+        withdraw(overdue, Status.TIMED_OUT, Objects.requireNonNull(overdue.lane).obstacle.get());
         worked = true;
       }
     }

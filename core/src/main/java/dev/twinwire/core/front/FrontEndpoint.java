@@ -275,7 +275,7 @@ final class FrontEndpoint extends FrontInbox implements SharedEndpoint {
   /** No identity hash, so that a user's map has the same order in each simulated run. */
   @Override
   public int hashCode() {
-    return remoteAddress().hashCode();
+    return link.hash;
   }
 
   @Override

@@ -19,6 +19,7 @@ abstract class FrontInbox implements SharedInbox {
   final ProgressLoop loop;
   final long timeoutNanos;
   private final Inbox bare;
+  private final Lane receives;
   private final @Nullable Link source;
 
   FrontInbox(Links links, @Nullable Link source, long timeoutNanos) {
@@ -26,6 +27,7 @@ abstract class FrontInbox implements SharedInbox {
     this.loop = links.loop;
     this.source = source;
     this.bare = source == null ? loop.worker : source.bare;
+    this.receives = source == null ? loop.receives : source.receives;
     this.timeoutNanos = timeoutNanos;
   }
 
@@ -82,7 +84,7 @@ abstract class FrontInbox implements SharedInbox {
   private <T> Operation<T> matching(
       String verb, long tag, long mask, Operation.Starter<T> starter, Function<Result, T> reader) {
     return new Operation<T>(loop, () -> describe(verb, tag, mask), starter, reader)
-        .in(loop.receives)
+        .in(receives)
         .of(source)
         .within(timeoutNanos);
   }
@@ -102,7 +104,7 @@ abstract class FrontInbox implements SharedInbox {
     return loop.<@Nullable SharedMessage>query(
         "peek",
         () -> {
-          Message message = loop.receives.waiting.isEmpty() ? bare.peek(tag, mask) : null;
+          Message message = receives.waiting.isEmpty() ? bare.peek(tag, mask) : null;
           return message == null ? null : links.message(message);
         });
   }
@@ -112,7 +114,7 @@ abstract class FrontInbox implements SharedInbox {
     return loop.<@Nullable SharedClaim>query(
         "claim",
         () -> {
-          Claim claim = loop.receives.waiting.isEmpty() ? bare.tryClaim(tag, mask) : null;
+          Claim claim = receives.waiting.isEmpty() ? bare.tryClaim(tag, mask) : null;
           return claim == null ? null : links.claim(claim);
         });
   }

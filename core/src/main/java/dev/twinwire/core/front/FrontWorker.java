@@ -13,6 +13,7 @@ import dev.twinwire.SharedListener;
 import dev.twinwire.SharedWorker;
 import dev.twinwire.Statistics;
 import dev.twinwire.Worker;
+import dev.twinwire.core.wire.Wire;
 import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.Host;
 import java.lang.foreign.Arena;
@@ -117,6 +118,21 @@ public final class FrontWorker extends FrontInbox implements SharedWorker {
   }
 
   @Override
+  public SharedEndpoint reconnecting(String host, int port, byte[] token) {
+    if (host.isBlank() || port < 1 || port > 0xFFFF) {
+      throw new IllegalArgumentException(
+          "cannot connect to " + host + ":" + port + "; give a host and a port from 1 to 65535");
+    }
+    if (token.length > Wire.LONGEST_TOKEN_BYTES) {
+      throw new IllegalArgumentException(
+          "a token has at most " + Wire.LONGEST_TOKEN_BYTES + " bytes, not " + token.length);
+    }
+    byte[] copy = token.clone();
+    return loop.query(
+        "connect", () -> links.reconnecting(InetSocketAddress.createUnresolved(host, port), copy));
+  }
+
+  @Override
   public Buffer allocate(long bytes) {
     return loop.query(
         "allocate",
@@ -178,6 +194,7 @@ public final class FrontWorker extends FrontInbox implements SharedWorker {
         "describe its requests",
         () -> {
           List<String> lines = new ArrayList<>(loop.worker.describePending().lines().toList());
+          lines.addAll(links.describeOutages());
           lines.addAll(loop.dispatcher.describeWaiting());
           return String.join("\n", lines);
         });

@@ -4,6 +4,7 @@ import dev.twinwire.LimitException;
 import dev.twinwire.Settings;
 import dev.twinwire.core.util.Chain;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 
 /**
  * Operations whose order matters: an endpoint's sends, the worker's receives, or a listener's
@@ -28,6 +29,9 @@ final class Lane {
 
   /** Whether the dispatcher has it on its list. Progress thread only. */
   boolean listed;
+
+  /** Says what keeps them waiting, if it is more than a busy worker. Progress thread only. */
+  Supplier<String> obstacle = () -> "";
 
   private final int limit;
   private final AtomicInteger reserved = new AtomicInteger();

@@ -17,6 +17,11 @@ final class Link implements FailureHandler {
 
   final Endpoint bare;
   final Lane sends;
+  final Lane receives;
+
+  /** Never changes, though a reconnecting endpoint's address does. */
+  final int hash;
+
   final SharedEndpoint endpoint;
   private final Links links;
   private @Nullable SharedFailureHandler handler;
@@ -24,9 +29,11 @@ final class Link implements FailureHandler {
   /** Set from the failure until a handler has been told. */
   private @Nullable Failure untold;
 
-  Link(Links links, Endpoint bare) {
+  Link(Links links, Endpoint bare, Lane receives) {
     this.links = links;
     this.bare = bare;
+    this.receives = receives;
+    hash = bare.remoteAddress().hashCode();
     sends = new Lane(Lane.Kind.OUTBOUND, links.loop.settings);
     endpoint = new FrontEndpoint(links, this, Host.UNLIMITED);
   }
@@ -51,8 +58,19 @@ final class Link implements FailureHandler {
     if (told != null && failure != null) {
       handler = null;
       untold = null;
-      Runnable telling = () -> told.onFailure(endpoint, failure.status, failure.detail);
-      links.loop.dispatcher.deliver(() -> links.loop.callbacks.run("a failure handler", telling));
+      tell(told, failure.status, failure.detail);
+    }
+  }
+
+  private void tell(SharedFailureHandler told, Status status, String detail) {
+    Runnable telling = () -> told.onFailure(endpoint, status, detail);
+    links.loop.dispatcher.deliver(() -> links.loop.callbacks.run("a failure handler", telling));
+  }
+
+  /** Reports a connection that will be replaced, and keeps the handler for the next. */
+  void tellOfLoss(Status status, String detail) {
+    if (handler != null) {
+      tell(handler, status, detail);
     }
   }
 
@@ -83,7 +101,6 @@ final class Link implements FailureHandler {
   }
 
   private void endReceives(Status status, String detail) {
-    ProgressLoop loop = links.loop;
-    loop.dispatcher.endWaiting(loop.receives, waiting -> equals(waiting.link), status, detail);
+    links.loop.dispatcher.endWaiting(receives, waiting -> equals(waiting.link), status, detail);
   }
 }

@@ -9,7 +9,9 @@ import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedMessage;
 import dev.twinwire.core.engine.FrontSupport;
 import dev.twinwire.spi.Host;
+import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -28,7 +30,7 @@ final class Links {
   SharedEndpoint endpoint(@Nullable Endpoint bare) {
     Link link = (Link) FrontSupport.companion(Objects.requireNonNull(bare));
     if (link == null) {
-      link = new Link(this, bare);
+      link = new Link(this, bare, loop.receives);
       FrontSupport.setCompanion(bare, link);
       bare.onFailure(link);
       if (bare.state() == Endpoint.State.CONNECTING || bare.state() == Endpoint.State.OPEN) {
@@ -39,6 +41,22 @@ final class Links {
       }
     }
     return link.endpoint;
+  }
+
+  SharedEndpoint reconnecting(InetSocketAddress peer, byte[] token) {
+    Reconnector reconnector = new Reconnector(this, peer, token);
+    live.put(reconnector, reconnector.link);
+    reconnector.start();
+    return reconnector.link.endpoint;
+  }
+
+  /** Names the reconnecting endpoints that have no connection, a line each. */
+  List<String> describeOutages() {
+    return live.keySet().stream()
+        .map(bare -> bare instanceof Reconnector reconnector ? reconnector.describeOutage() : "")
+        .filter(outage -> !outage.isEmpty())
+        .map(outage -> "a reconnecting endpoint has " + outage)
+        .toList();
   }
 
   /** Starts to close every live connection, each behind the sends that wait in its lane. */

@@ -67,6 +67,7 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
   State state = State.QUEUED;
   long request;
   long serial;
+  long waitingSince;
   List<FrontBuffer> heldBuffers = List.of();
 
   /** Its place among those that wait in its lane. */
@@ -142,6 +143,10 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
     return this;
   }
 
+  boolean isClosing() {
+    return afterClose != null;
+  }
+
   /** Returns the memory of an operation that has exactly one part. */
   MemorySegment segment() {
     return memory.getFirst();
@@ -204,7 +209,7 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
 
   /** Submits it whatever its lane holds. */
   RequestFuture<T> submit() {
-    if (afterClose != null) {
+    if (isClosing()) {
       loop.deputy.expect(future);
     }
     if (!loop.execute(this)) {

@@ -8,6 +8,7 @@ import dev.twinwire.Worker;
 import dev.twinwire.core.engine.FrontSupport;
 import dev.twinwire.core.stats.Log;
 import dev.twinwire.core.util.Spinner;
+import dev.twinwire.core.util.Timers;
 import dev.twinwire.spi.Host;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
@@ -53,6 +54,9 @@ final class ProgressLoop {
   final Lane alarms;
   final LateAlarms lateAlarms;
 
+  /** Their actions are tasks: they run no user's code. */
+  final Timers timers;
+
   /** Completes when the worker has closed and every request has ended. */
   final HostFuture<Boolean> stopped;
 
@@ -82,6 +86,7 @@ final class ProgressLoop {
     connects = new Lane(Lane.Kind.INBOUND, settings);
     alarms = new Lane(Lane.Kind.ALARMS, settings);
     lateAlarms = new LateAlarms(host);
+    timers = new Timers(host::nanoTime);
     stopped = new HostFuture<>(host, null, () -> "the close of a shared worker");
   }
 
@@ -277,6 +282,7 @@ final class ProgressLoop {
   boolean step() {
     boolean worked = runTasks();
     worked |= worker.progress() > 0;
+    worked |= timers.hasDeadline() && timers.fire(host.nanoTime()) > 0;
     worked |= dispatcher.advance();
     return (!isOver() && callbacks.serveHeld()) || worked;
   }
@@ -294,6 +300,9 @@ final class ProgressLoop {
   void sleep(long longestNanos) {
     long timeoutNanos = Math.min(dispatcher.nanosToDeadline(), blockingCalls.nanosToDeadline());
     timeoutNanos = Math.min(timeoutNanos, longestNanos);
+    if (timers.hasDeadline()) {
+      timeoutNanos = Math.min(timeoutNanos, timers.nanosUntilNext(host.nanoTime()));
+    }
     if (timeoutNanos > 0 && mailbox.trySleep()) {
       // A callback may have left the flag set, which would end every sleep at once.
       Thread.interrupted();
@@ -335,6 +344,7 @@ final class ProgressLoop {
     if (answering != null) {
       answering.run();
     }
+    attempt(() -> blockingCalls.close(thread));
     attempt(() -> dispatcher.refuse(this::refusal));
     for (Runnable task = mailbox.take(); task != null; task = mailbox.take()) {
       attempt(task);

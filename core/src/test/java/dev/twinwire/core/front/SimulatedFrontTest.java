@@ -54,6 +54,13 @@ class SimulatedFrontTest {
     }
   }
 
+  @Nested
+  class Reconnecting extends ReconnectingContract {
+    Reconnecting() {
+      super(SimulatedFrontTest::overSeeds);
+    }
+  }
+
   @Test
   void seedDecidesTheWholeRunOfManyThreads() throws Exception {
     Pair.Program program =
@@ -133,7 +140,7 @@ class SimulatedFrontTest {
         });
   }
 
-  private static void overSeeds(Settings settings, Pair.Program program) {
+  static void overSeeds(Settings settings, Pair.Program program) {
     for (int seed = 0; seed < SEEDS; seed++) {
       try {
         run(seed, settings, program);
@@ -158,7 +165,7 @@ class SimulatedFrontTest {
     }
   }
 
-  private static void poll(Host host, BooleanSupplier condition) {
+  static void poll(Host host, BooleanSupplier condition) {
     for (int round = 0; !condition.getAsBoolean(); round++) {
       assertThat(round).as("rounds of waiting for a condition").isLessThan(5000);
       host.park(1_000_000, () -> "a condition");

@@ -5,18 +5,15 @@ import static dev.twinwire.core.front.Pair.assertSame;
 import static dev.twinwire.core.front.Pair.bytes;
 import static dev.twinwire.core.front.Pair.failure;
 import static dev.twinwire.core.front.Pair.random;
-import static dev.twinwire.core.front.Pair.status;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.twinwire.Buffer;
-import dev.twinwire.Completion;
 import dev.twinwire.Inbox;
 import dev.twinwire.LimitException;
 import dev.twinwire.Right;
 import dev.twinwire.Settings;
-import dev.twinwire.SharedWorker;
 import dev.twinwire.Status;
 import dev.twinwire.Twinwire;
 import dev.twinwire.Worker;
@@ -24,9 +21,6 @@ import dev.twinwire.spi.Host;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +29,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -66,6 +59,24 @@ class TcpFrontTest {
     Endings() {
       super(TcpFrontTest::run);
     }
+  }
+
+  @Nested
+  class Reconnecting extends ReconnectingContract {
+    Reconnecting() {
+      super(TcpFrontTest::run);
+    }
+  }
+
+  @Test
+  void reconnectingEndpointTakesAHostName() throws Exception {
+    run(
+        Settings.defaults(),
+        p -> {
+          p.server.handle(1, call -> call.reply(call.body()));
+          var endpoint = p.client.reconnecting("localhost", p.listener.address().getPort());
+          assertSame(endpoint.call(1, random(8)), random(8));
+        });
   }
 
   @Test
@@ -140,52 +151,6 @@ class TcpFrontTest {
             assertThat(callers).map(CompletableFuture::join).containsOnly(Status.CLOSED);
           });
     }
-  }
-
-  @Test
-  void deathOfTheProgressThreadEndsEveryWaitEvenIfTheWorkerCannotClose() throws Exception {
-    try (Twinwire twinwire = open(Settings.defaults())) {
-      AtomicBoolean broken = new AtomicBoolean();
-      SharedWorker worker =
-          FrontWorker.start(
-              twinwire.host(), twinwire.settings(), () -> breakable(twinwire.newWorker(), broken));
-      var accept = worker.listen(0).acceptAsync();
-      var receive = worker.receiveAsync(1, bytes(1));
-      assertThat(worker.describePending()).contains("accept on");
-      broken.set(true);
-      var late = worker.receiveAsync(2, bytes(1));
-      assertThat(status(accept)).isEqualTo(Status.DEVICE_FAILED);
-      assertThat(status(receive)).isIn(Status.CLOSED, Status.DEVICE_FAILED);
-      assertThat(status(late)).isIn(Status.CLOSED, Status.DEVICE_FAILED);
-      assertThat(failure(() -> worker.receive(3, bytes(1))).detail())
-          .contains("died of", "a test's fault");
-      assertThatThrownBy(() -> worker.allocate(1)).hasRootCauseMessage("a test's fault");
-      assertThatThrownBy(worker::close).hasMessage("a test's fault");
-    }
-  }
-
-  /** Once broken, it throws from progress, and from close without telling any request. */
-  private static Worker breakable(Worker worker, AtomicBoolean broken) {
-    InvocationHandler handler =
-        (_, method, arguments) -> {
-          if (broken.get() && Set.of("progress", "close").contains(method.getName())) {
-            if (method.getName().equals("close")) {
-              worker.close();
-            }
-            throw new IllegalStateException("a test's fault");
-          }
-          if (method.getName().equals("receive")) {
-            arguments[arguments.length - 1] = Completion.IGNORE;
-          }
-          try {
-            return method.invoke(worker, arguments);
-          } catch (InvocationTargetException e) {
-            throw e.getCause();
-          }
-        };
-    return (Worker)
-        Proxy.newProxyInstance(
-            Worker.class.getClassLoader(), new Class<?>[] {Worker.class}, handler);
   }
 
   @Test

@@ -46,7 +46,8 @@ class ScriptParserTest {
   void everySettingOfTheLibraryCanBeSet() {
     for (Method method : Settings.Builder.class.getMethods()) {
       if (method.getReturnType() == Settings.Builder.class
-          && !List.of("backend", "address", "trafficClass", "spinTime").contains(method.getName())) {
+          && !List.of("backend", "address", "trafficClass", "spinTime")
+              .contains(method.getName())) {
         assertThat(Setting.values()).anyMatch(s -> Words.same(s.name(), method.getName()));
       }
     }
