@@ -125,6 +125,21 @@ public final class FaultyBackend implements Backend {
     devices.forEach(device -> device.submit(device::releaseEvents));
   }
 
+  /** Holds back what is given to {@link Host#offload}, until {@link #releaseOffloadedWork}. */
+  public void holdOffloadedWork() {
+    host.holdWork();
+  }
+
+  /** Runs the work that was held back, on the calling thread, and holds no more. */
+  public void releaseOffloadedWork() {
+    List<Runnable> work = host.releaseWork();
+    work.forEach(Runnable::run);
+    if (!work.isEmpty()) {
+      // Work that finds itself on its worker's own thread does not know that the worker sleeps.
+      devices.forEach(Device::wake);
+    }
+  }
+
   /**
    * Puts one queue pair of each device into the error state, with {@link Event.QueuePairFailed}.
    * The peer is not told.

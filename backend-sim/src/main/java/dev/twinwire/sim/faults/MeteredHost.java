@@ -7,10 +7,11 @@ import dev.twinwire.spi.Waiter;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 
-/** A host that counts mapped and pinned bytes, and can lower the limit on the latter. */
+/** A host that counts mapped and pinned bytes, can limit the latter, and can hold work back. */
 final class MeteredHost implements Host {
   private final Host host;
   private long limitBytes = UNLIMITED;
@@ -19,6 +20,8 @@ final class MeteredHost implements Host {
   private long peakPinnedBytes;
   private long mappedBytes;
   private long peakMappedBytes;
+  private final List<Runnable> heldWork = new ArrayList<>();
+  private boolean holdsWork;
 
   MeteredHost(Host host) {
     this.host = host;
@@ -70,6 +73,22 @@ final class MeteredHost implements Host {
 
   synchronized long peakMappedBytes() {
     return peakMappedBytes;
+  }
+
+  synchronized void holdWork() {
+    holdsWork = true;
+  }
+
+  /** Holds no more, and returns what was held. */
+  synchronized List<Runnable> releaseWork() {
+    List<Runnable> held = List.copyOf(heldWork);
+    heldWork.clear();
+    holdsWork = false;
+    return held;
+  }
+
+  private synchronized boolean hold(Runnable work) {
+    return holdsWork && heldWork.add(work);
   }
 
   private synchronized void addMapped(long bytes) {
@@ -125,7 +144,9 @@ final class MeteredHost implements Host {
 
   @Override
   public void offload(Runnable work) {
-    host.offload(work);
+    if (!hold(work)) {
+      host.offload(work);
+    }
   }
 
   @Override

@@ -171,7 +171,7 @@ public final class Callee {
       return null;
     }
     boolean needsNone = line.equals(large) && refusal(first) != null;
-    return line.hasRoom(needsNone ? 0 : calls.roomFor(first.length())) ? first : null;
+    return line.hasRoom(needsNone ? 0 : calls.roomFor(first)) ? first : null;
   }
 
   /** Returns false if it has to wait for memory. */

@@ -4,6 +4,7 @@ import dev.twinwire.CallHandler;
 import dev.twinwire.Settings;
 import dev.twinwire.core.memory.KeptMemory;
 import dev.twinwire.core.memory.Memory;
+import dev.twinwire.core.message.Inbound;
 import dev.twinwire.core.message.Matching;
 import dev.twinwire.core.message.Sender;
 import dev.twinwire.core.operation.Door;
@@ -29,6 +30,9 @@ public final class Calls {
 
   /** What an open small call counts beside its body, which bounds their number too. */
   private static final long CALL_BYTES = 2 << 10;
+
+  /** The same for a lent one, whose handler may have a thread of its own. */
+  private static final long LENT_CALL_BYTES = 4 << 10;
 
   private static final long ASSURED_SMALL_CALLS = 4;
 
@@ -95,7 +99,7 @@ public final class Calls {
 
   /** One peer can always reach {@code maxOpenCalls}, and each is sure of a few. */
   private Room.Size sizeForSmallCalls() {
-    long dearest = roomFor(smallBytes);
+    long dearest = LENT_CALL_BYTES + smallBytes;
     long perPeer = settings.maxOpenCalls() * dearest;
     long total = Math.max(perPeer, settings.sharedUnexpectedMessages() * 1024L);
     long assured = ASSURED_SMALL_CALLS * CALL_BYTES;
@@ -148,8 +152,12 @@ public final class Calls {
     return length <= smallBytes;
   }
 
-  long roomFor(long length) {
-    return isSmall(length) ? CALL_BYTES + length : length;
+  long roomFor(Inbound call) {
+    if (!isSmall(call.length())) {
+      return call.length();
+    }
+    Handler handler = handler(call.code());
+    return call.length() + (handler != null && handler.lent() ? LENT_CALL_BYTES : CALL_BYTES);
   }
 
   /** Returns a call that has no body yet. Only lent ones are reused. */

@@ -76,10 +76,10 @@ final class Line {
     return taken;
   }
 
-  /** Returns whether its first needs nothing more from the peer than it sends unasked. */
+  /** Returns whether memory is on its way for a first whose peer sends it unasked. */
   boolean awaitsOnlyMemory() {
     Inbound first = waiting.first();
-    return order != null && first != null && first.isEager();
+    return order != null && !order.isTold() && first != null && first.isEager();
   }
 
   String describe(String what) {

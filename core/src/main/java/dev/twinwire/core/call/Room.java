@@ -78,7 +78,7 @@ final class Room {
 
     /** Fills an empty loan, or else waits, and returns whether it was filled. */
     boolean tryTake(long bytes, Loan loan) {
-      boolean allowed = bytes <= size.perPeer - held || held <= size.perPeer / 4;
+      boolean allowed = bytes <= Math.max(0, size.perPeer - held) || held <= size.perPeer / 4;
       boolean next = waiting.isEmpty() || equals(waiting.first());
       if ((allowed && next && bytes <= size.total - used)
           || (held < size.assured && bytes <= size.ceiling - used)) {

@@ -274,6 +274,11 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   }
 
   @Override
+  public void dropExtensions() {
+    engine.sessions.dropExtensions();
+  }
+
+  @Override
   public void tidy() {
     cycle.tidy();
   }

@@ -78,7 +78,8 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     keepalive = new Keepalive(connection, packets, timers, settings, counters);
     lifecycle = new Lifecycle(outbox, ownRing, keepalive, this, timers, settings);
     closing = new Closing(outbox, lifecycle, engine.requests, timers, settings, counters);
-    handshake = new Handshake(outbox, lifecycle, closing, engine.requests, counters);
+    handshake =
+        new Handshake(outbox, lifecycle, closing, engine.requests, counters, own.extensions());
     arrivals = new Arrivals(engine, this, connection);
   }
 

@@ -46,6 +46,7 @@ final class Sessions {
   private final Map<Integer, ListeningPort> listeners = new LinkedHashMap<>();
   private long lastSerial;
   private int firstSequence;
+  private int extensions = Greeting.ALL_EXTENSIONS;
   private boolean drainStarted;
 
   Sessions(Engine engine) {
@@ -54,6 +55,10 @@ final class Sessions {
 
   void wrapSequencesSoon() {
     firstSequence = SEQUENCE_NEAR_WRAP;
+  }
+
+  void dropExtensions() {
+    extensions = 0;
   }
 
   @Nullable Session byQueuePair(int number) {
@@ -185,7 +190,7 @@ final class Sessions {
         firstSequence,
         engine.incarnation,
         serial,
-        Greeting.ALL_EXTENSIONS);
+        extensions);
   }
 
   private QueuePair newQueuePair() {

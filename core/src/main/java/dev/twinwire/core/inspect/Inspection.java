@@ -12,6 +12,9 @@ public interface Inspection {
   /** Moves counters that can wrap to just before they do. Call it before the first request. */
   void wrapCountersSoon();
 
+  /** Has later connections speak plain protocol 1, as the first release does. */
+  void dropExtensions();
+
   /**
    * Does the housekeeping that a timer does about once a second: trims pools and sweeps the cache.
    */

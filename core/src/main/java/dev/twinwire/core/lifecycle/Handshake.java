@@ -48,6 +48,7 @@ public final class Handshake {
   private final Closing closing;
   private final Requests requests;
   private final Counters counters;
+  private final int extensions;
   private State state = State.CONNECTING;
 
   private @Nullable ListeningPort listener;
@@ -57,7 +58,13 @@ public final class Handshake {
   private boolean sawEstablished;
 
   public Handshake(
-      Outbox outbox, Lifecycle lifecycle, Closing closing, Requests requests, Counters counters) {
+      Outbox outbox,
+      Lifecycle lifecycle,
+      Closing closing,
+      Requests requests,
+      Counters counters,
+      int extensions) {
+    this.extensions = extensions;
     connection = outbox.connection;
     packets = outbox.packets;
     this.lifecycle = lifecycle;
@@ -165,7 +172,7 @@ public final class Handshake {
   }
 
   private void meet(Greeting greeting) {
-    connection.meet(greeting);
+    connection.meet(greeting.limitedTo(extensions));
     packets.start(greeting);
     lifecycle.onLinked();
   }

@@ -33,6 +33,7 @@ public final class KeptMemory {
     private final List<MemorySegment> made = new ArrayList<>();
     private volatile boolean withdrawn;
     private volatile boolean done;
+    private boolean told;
 
     private Order(long length, int count, Consumer<Order> onDone) {
       this.length = length;
@@ -46,6 +47,11 @@ public final class KeptMemory {
 
     public boolean isDone() {
       return done;
+    }
+
+    /** Returns whether {@link #poll} has told of it. */
+    public boolean isTold() {
+      return told;
     }
 
     /** Returns the memory of an order that is done; null if the JVM had none. */
@@ -101,6 +107,7 @@ public final class KeptMemory {
   public int poll() {
     int count = 0;
     for (Order order = finished.poll(); order != null; order = finished.poll()) {
+      order.told = true;
       order.onDone.accept(order);
       count++;
     }

@@ -68,6 +68,19 @@ public record Greeting(
     return (extensions & extension) != 0;
   }
 
+  /** Returns it as a worker reads it that knows only these extensions. */
+  public Greeting limitedTo(int known) {
+    return new Greeting(
+        packetWindow,
+        packetBytes,
+        messageWindow,
+        byteWindow,
+        firstSequence,
+        worker,
+        connection,
+        extensions & known);
+  }
+
   public byte[] toBytes() {
     ByteBuffer out =
         start(extensions == 0 ? BYTES : BYTES + Integer.BYTES)
