@@ -123,17 +123,23 @@ final class Blocks {
 
   /** Ends the loan of a request that has ended, and notes what it has received. */
   void takeBack(Request request) {
-    Loan loan = request.loan;
-    if (loan != null) {
-      checker.checkNoEffect(request, loan);
-      loan.giveBack();
-      request.received = loan.writable ? loan.content() : request.received;
+    Loan target = request.target();
+    if (target != null) {
+      checker.checkNoEffect(request, target);
+      target.giveBack();
+      request.received = target.content();
+    }
+    if (request.loan != null) {
+      request.loan.giveBack();
     }
   }
 
   void giveBack(Request request) {
     if (request.loan != null) {
       giveBack(request.loan);
+    }
+    if (request.replyLoan != null) {
+      giveBack(request.replyLoan);
     }
   }
 

@@ -1,9 +1,6 @@
 package dev.twinwire.scenarios.exec;
 
-import dev.twinwire.Call;
 import dev.twinwire.Result;
-import dev.twinwire.scenarios.script.Field;
-import dev.twinwire.scenarios.script.Handler;
 import dev.twinwire.scenarios.script.Outcome;
 import dev.twinwire.scenarios.script.Verb;
 import java.lang.foreign.MemorySegment;
@@ -11,7 +8,8 @@ import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 
 /**
- * A call runs its handler at most once, with the body sent, and ends with that handler's answer.
+ * A call runs its handler at most once, in its turn and with the body sent, and ends with that
+ * handler's answer.
  */
 final class CallChecker implements Checker {
   private final Model model;
@@ -22,29 +20,48 @@ final class CallChecker implements Checker {
     this.journal = model.journal;
   }
 
-  void served(Request call, Call served) {
-    End end = call.end().other();
-    if (call.served != null) {
-      journal.fail(Check.EXACTLY_ONCE, end.node.name(), "{} was served twice", call);
-    }
-    if (call.hadNoEffect()) {
-      journal.fail(Check.DELIVERY, end.node.name(), "{} had no effect, and was served", call);
-    }
-    if (!served.endpoint().equals(end.endpoint)) {
-      journal.fail(Check.MATCHING, end.node.name(), "{} came from another endpoint", call);
-    }
-    checkBody(call, served);
-    if (call.size() > end.node.settings.maxCallBytes()) {
-      journal.fail(Check.LIMITS, end.node.name(), "{} was served beyond maxCallBytes", call);
+  @Override
+  public void started(Request call) {
+    if (call.verb == Verb.CALL) {
+      call.end().other().unservedCalls.add(call);
     }
   }
 
-  /** The body is the handler's to keep, so this holds for as long as the call is open. */
-  void checkBody(Request call, Call served) {
-    if (served.body().mismatch(MemorySegment.ofArray(call.sent)) >= 0 && !call.hasLostMemory()) {
-      journal.fail(
-          Check.PAYLOAD, call.end().other().node.name(), "the body of {} has changed", call);
+  @Override
+  public void served(Served served) {
+    Request call = served.call;
+    End end = served.end;
+    end.unservedCalls.remove(call);
+    if (call.served != null) {
+      journal.fail(Check.EXACTLY_ONCE, end.node.name(), "{} was served twice", call);
     }
+    if (call.result != null) {
+      checkMayHaveRun(call, call.result);
+    }
+    if (!served.handle.endpoint().equals(end.endpoint)) {
+      journal.fail(Check.MATCHING, end.node.name(), "{} came from another endpoint", call);
+    }
+    checkBody(served);
+    if (Room.isSmall(call)) {
+      Request last = end.lastSmallCall;
+      if (last != null && last.serial > call.serial) {
+        journal.fail(Check.MATCHING, end.node.name(), "{} was served after {}", call, last);
+      }
+      end.lastSmallCall = call;
+    }
+  }
+
+  /** Kept or lent, the body is the handler's until it answers, whatever became of the caller. */
+  void checkBody(Served served) {
+    Request call = served.call;
+    if (served.handle.body().mismatch(MemorySegment.ofArray(call.sent)) >= 0 && !call.loan().lost) {
+      journal.fail(Check.PAYLOAD, served.end.node.name(), "the body of {} has changed", call);
+    }
+  }
+
+  @Override
+  public void inspect() {
+    model.openCalls().forEach(this::checkBody);
   }
 
   @Override
@@ -52,30 +69,68 @@ final class CallChecker implements Checker {
     if (call.verb != Verb.CALL) {
       return;
     }
-    String node = call.node.name();
-    Handler handler = call.step.choice(Field.HANDLER, Handler.REPLY);
-    Request answer = call.partner;
-    if (call.hadNoEffect() && call.served != null) {
-      journal.fail(Check.DELIVERY, node, "{} had no effect, and was served", call);
+    if (call.served != null) {
+      checkMayHaveRun(call, result);
     }
-    call.end().other().callsInDoubt += call.served == null ? 1 : 0;
-    if (call.isDone()) {
-      call.received = result.body().toArray(ValueLayout.JAVA_BYTE);
-      boolean right =
-          answer != null
-              && result.length() == answer.sent.length
-              && (Arrays.equals(call.received, answer.sent) || answer.hasLostMemory());
-      if (!right) {
-        journal.fail(Check.PAYLOAD, node, "{} got a reply that was not its own", call);
+    if (model.hasExtensions() || call.hadNoEffect()) {
+      // Without the extensions, the peer is not told of a call that was given up.
+      call.end().other().unservedCalls.remove(call);
+    }
+    if (call.hasReceived()) {
+      checkReply(call, result);
+    }
+    checkError(call, result);
+  }
+
+  private void checkMayHaveRun(Request call, Result result) {
+    if (call.hadNoEffect()) {
+      journal.fail(Check.DELIVERY, call.node.name(), "{} had no effect, and was served", call);
+    } else if (result.isSafeToRetry()) {
+      journal.fail(Check.DELIVERY, call.node.name(), "{} is safe to retry, and was served", call);
+    }
+  }
+
+  private void checkReply(Request call, Result result) {
+    String node = call.node.name();
+    Request answer = call.partner;
+    if (answer == null || result.length() != answer.sent.length) {
+      journal.fail(Check.PAYLOAD, node, "{} got a reply that was not its own", call);
+      return;
+    }
+    Loan memory = call.replyLoan;
+    int length = memory == null ? answer.sent.length : Math.min(memory.length, answer.sent.length);
+    if ((length < answer.sent.length) != (call.outcome == Outcome.TRUNCATED)) {
+      journal.fail(
+          Check.PAYLOAD, node, "{} took {} bytes and ended as {}", call, length, result.status());
+    }
+    if (memory != null && result.body().byteSize() > 0) {
+      journal.fail(Check.PAYLOAD, node, "{} brought memory, and was given a body too", call);
+    }
+    call.received =
+        memory == null
+            ? result.body().toArray(ValueLayout.JAVA_BYTE)
+            : Arrays.copyOf(call.received, length);
+    boolean unknown = answer.hasLostMemory() || (memory != null && memory.block.isFreed());
+    if (!unknown && !Arrays.equals(call.received, Arrays.copyOf(answer.sent, length))) {
+      journal.fail(Check.PAYLOAD, node, "{} got a reply that was not its own", call);
+    }
+  }
+
+  private void checkError(Request call, Result result) {
+    String node = call.node.name();
+    Served served = call.served;
+    int code = 0;
+    if (call.outcome == Outcome.REMOTE_ERROR) {
+      if (served != null && served.failed && result.detail().contains(Scripted.TEXT)) {
+        code = model.hasExtensions() ? served.errorCode : 0;
+      } else if (call.partner == null || !call.partner.isGivenUp(model.now())) {
+        journal.fail(
+            Check.PAYLOAD, node, "{} got an error that was not its own: {}", call, result.detail());
       }
     }
-    boolean failed = call.served != null && (handler == Handler.FAIL || handler == Handler.THROW);
-    boolean unsent = answer != null && answer.isGivenUp(model.now());
-    if (call.outcome == Outcome.REMOTE_ERROR
-        && !unsent
-        && !(failed && result.detail().contains(Scripted.TEXT))) {
+    if (result.errorCode() != code) {
       journal.fail(
-          Check.PAYLOAD, node, "{} got an error that was not its own: {}", call, result.detail());
+          Check.PAYLOAD, node, "{} got error code {} and not {}", call, result.errorCode(), code);
     }
   }
 }

@@ -1,26 +1,28 @@
 package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.Call;
+import dev.twinwire.CallHandler;
+import dev.twinwire.Completion;
+import dev.twinwire.Endpoint;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Handler;
 import dev.twinwire.scenarios.script.MemoryKind;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
-import java.util.LinkedHashSet;
-import java.util.Set;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /** Steps that call and answer. Each call has a handler id of its own, which identifies it. */
 final class CallSteps {
   private final Model model;
-  private final CallChecker checker;
+  private final Checkers checkers;
   private final Requests requests;
 
-  /** The calls that have been served and not yet answered, oldest first. */
-  final Set<Request> open = new LinkedHashSet<>();
-
-  CallSteps(Model model, CallChecker checker, Requests requests) {
+  CallSteps(Model model, Checkers checkers, Requests requests) {
     this.model = model;
-    this.checker = checker;
+    this.checkers = checkers;
     this.requests = requests;
   }
 
@@ -29,69 +31,157 @@ final class CallSteps {
     ScriptNode server = end.other().node;
     Request call = requests.create(step, end.node, end);
     Handler handler = step.choice(Field.HANDLER, Handler.REPLY);
-    int id = (int) call.serial;
-    Loan loan = requests.lend(call, call.size(), false);
+    ToLongFunction<Completion> start = withMemory(call, end.endpoint());
     call.mayBeRefused =
         handler == Handler.MISSING
             || !server.isRunning()
-            || call.size() > server.settings.maxCallBytes()
-            || step.amount(Field.REPLY) > end.node.settings.maxCallBytes();
+            || call.size() > server.settings.maxCallBytes();
     if (handler != Handler.MISSING && server.isRunning()) {
-      server.worker().handle(id, served -> serve(call, handler, served));
+      CallHandler code = handle -> serve(new Served(call, handle), handler);
+      if (step.has(Field.LENT)) {
+        server.worker().handleLent((int) call.serial, code);
+      } else {
+        server.worker().handle((int) call.serial, code);
+      }
     }
-    requests.start(call, done -> end.endpoint().call(id, loan.slice(), done));
+    requests.start(call, start);
   }
 
-  private void serve(Request call, Handler handler, Call served) {
-    End end = call.end().other();
-    model.guard(end.node, () -> checker.served(call, served));
-    call.served = served;
-    call.answered = handler == Handler.FAIL || handler == Handler.THROW;
-    if (!call.answered) {
-      end.openCalls++;
-      open.add(call);
+  void answer(Step step, Request call) {
+    reply(step, unanswered(step, call));
+  }
+
+  void fail(Step step, Request call) {
+    Served served = unanswered(step, call);
+    noteFailure(served, step.count(Field.CODE));
+    failWithCode(served);
+  }
+
+  /** Answers a call that the script has left open. */
+  void answerLeft(Served served) {
+    answer(fromHeap(served.call), served.call);
+  }
+
+  /** Lends a call its memory, and returns the form of call that takes it. */
+  private ToLongFunction<Completion> withMemory(Request call, Endpoint endpoint) {
+    int id = (int) call.serial;
+    Loan body = requests.lend(call, call.size(), false);
+    if (Stream.of(Field.INTO, Field.INTO_MEMORY, Field.INTO_BLOCK, Field.PARTS)
+        .noneMatch(call.step::has)) {
+      return done -> endpoint.call(id, body.slice(), done);
     }
+    Loan reply = requests.lendForReply(call, asReceive(call.step));
+    return body.parts > 1
+        ? done -> endpoint.call(id, body.slices(), reply.slices(), done)
+        : done -> endpoint.call(id, body.slice(), reply.slice(), done);
+  }
+
+  /** Returns a receive that asks for the memory which a call brings for its reply. */
+  private static Step asReceive(Step call) {
+    Field replySize = call.has(Field.ECHO) ? Field.SIZE : Field.REPLY;
+    Step.Builder receive =
+        Step.of(Verb.RECEIVE)
+            .with(Field.SIZE, call.amount(call.has(Field.INTO) ? Field.INTO : replySize))
+            .with(Field.PARTS, call.amount(Field.PARTS))
+            .with(Field.MEMORY, call.choice(Field.INTO_MEMORY, MemoryKind.POOL));
+    if (call.has(Field.INTO_BLOCK)) {
+      receive.with(Field.IN, call.word(Field.INTO_BLOCK));
+    }
+    return receive.build();
+  }
+
+  private void serve(Served served, Handler handler) {
+    model.guard(served.end.node, () -> handle(served, handler));
+    if (handler == Handler.THROW) {
+      throw new Scripted();
+    }
+  }
+
+  private void handle(Served served, Handler handler) {
+    Request call = served.call;
+    served.end.openCalls.add(served);
+    checkers.served(served);
+    call.served = served;
+    served.handle.onCancel(() -> model.guard(served.end.node, () -> onCancel(served, handler)));
     switch (handler) {
-      case REPLY -> model.guard(end.node, () -> reply(fromHeap(call), call, served));
-      case FAIL -> served.fail(Scripted.TEXT);
-      case THROW -> throw new Scripted();
+      case REPLY -> reply(fromHeap(call), served);
+      case FAIL -> {
+        noteFailure(served, call.step.count(Field.CODE));
+        failWithCode(served);
+      }
+      case THROW -> noteFailure(served, 0);
       default -> {}
     }
   }
 
+  private void onCancel(Served served, Handler handler) {
+    checkers.cancels.told(served);
+    if (handler == Handler.UNTIL_CANCELLED && !served.answered && served.end.node.isRunning()) {
+      model.journal.reach(Situation.CALL_ANSWERED_ON_CANCEL);
+      reply(fromHeap(served.call), served);
+    }
+  }
+
   /** Returns a step that answers from memory which no limit can refuse. */
-  static Step fromHeap(Request call) {
+  private static Step fromHeap(Request call) {
     String name = call.step.has(Field.AS) ? call.step.word(Field.AS) : "call";
     return Step.of(Verb.ANSWER).with(Field.CALL, name).with(Field.MEMORY, MemoryKind.HEAP).build();
   }
 
-  void answer(Step step, Request call) {
-    Call served = call.served;
+  private Served unanswered(Step step, Request call) {
+    Served served = call.served;
     if (served == null) {
       throw new Inapplicable("the call has not reached its handler; settle first");
     }
-    ScriptNode node = model.running(call.end().other().node);
-    if (call.answered) {
-      model.misuse(step, node, IllegalStateException.class, () -> served.fail(Scripted.TEXT));
-      throw new Inapplicable("the call has been answered");
+    ScriptNode node = model.running(served.end.node);
+    // A lent call may by now stand for another one.
+    if (served.answered && !served.isLent()) {
+      model.misuse(
+          step, node, IllegalStateException.class, () -> served.handle.fail(Scripted.TEXT));
     }
+    Inapplicable.unless(!served.answered, "the call has been answered");
     if (!call.isPending()) {
       model.journal.reach(Situation.CALL_ANSWERED_LATE);
     }
-    checker.checkBody(call, served);
-    reply(step, call, served);
+    checkers.calls.checkBody(served);
+    checkers.cancels.checkCause(served);
+    return served;
   }
 
-  private void reply(Step step, Request call, Call served) {
-    End end = call.end().other();
-    Request answer = requests.create(step, end.node, end);
-    Loan loan = requests.lend(answer, call.step.amount(Field.REPLY), false);
+  private static void noteFailure(Served served, int code) {
+    served.answer();
+    served.failed = true;
+    served.errorCode = code;
+  }
+
+  private static void failWithCode(Served served) {
+    if (served.errorCode == 0) {
+      served.handle.fail(Scripted.TEXT);
+    } else {
+      served.handle.fail(served.errorCode, Scripted.TEXT);
+    }
+  }
+
+  private void reply(Step step, Served served) {
+    Request call = served.call;
+    Call handle = served.handle;
+    Request answer = requests.create(step, served.end.node, served.end);
+    ToLongFunction<Completion> start;
+    if (step.has(Field.ECHO) || call.step.has(Field.ECHO)) {
+      MemorySegment body = handle.body();
+      answer.sent = body.toArray(ValueLayout.JAVA_BYTE);
+      start = done -> handle.reply(body, done);
+    } else {
+      Loan loan = requests.lend(answer, call.step.amount(Field.REPLY), false);
+      start =
+          done ->
+              loan.parts > 1 ? handle.reply(loan.slices(), done) : handle.reply(loan.slice(), done);
+    }
+    call.mayBeRefused |=
+        call.replyLoan == null && answer.sent.length > call.node.settings.maxCallBytes();
     answer.partner = call;
-    answer.mayBeRefused = call.mayBeRefused;
     call.partner = answer;
-    call.answered = true;
-    end.openCalls--;
-    open.remove(call);
-    requests.start(answer, done -> served.reply(loan.slice(), done));
+    served.answer();
+    requests.start(answer, start);
   }
 }

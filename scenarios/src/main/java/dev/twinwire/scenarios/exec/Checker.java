@@ -14,6 +14,9 @@ interface Checker {
   /** A request's callback is running; its outcome is set, and its memory has been given back. */
   default void ended(Request request, Result result) {}
 
+  /** A call has reached its handler, and is among the open calls of its end. */
+  default void served(Served served) {}
+
   /** No call into the library is under way. */
   default void inspect() {}
 

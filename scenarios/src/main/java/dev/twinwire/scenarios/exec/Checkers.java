@@ -10,6 +10,7 @@ final class Checkers {
   final OneSidedChecker oneSided;
   final MatchChecker matching;
   final CallChecker calls;
+  final CancelChecker cancels;
   final EndingChecker endings;
   final CauseChecker causes;
   final AuditChecker audit;
@@ -23,6 +24,7 @@ final class Checkers {
     oneSided = new OneSidedChecker(model, blocks);
     matching = new MatchChecker(model, oneSided::arrived);
     calls = new CallChecker(model);
+    cancels = new CancelChecker(model);
     endings = new EndingChecker(model);
     causes = new CauseChecker(model);
     audit = new AuditChecker(model);
@@ -31,11 +33,16 @@ final class Checkers {
             memory,
             matching,
             calls,
+            cancels,
             oneSided,
             endings,
             new DeliveryChecker(model),
             causes,
             new LimitChecker(model));
+  }
+
+  void served(Served served) {
+    all.forEach(checker -> checker.served(served));
   }
 
   void inspect() {

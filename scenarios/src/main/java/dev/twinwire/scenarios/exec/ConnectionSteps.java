@@ -12,7 +12,6 @@ import dev.twinwire.sim.timeline.Moment;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
 
 /** Steps on the life of workers and connections. */
@@ -85,11 +84,8 @@ final class ConnectionSteps {
     link.partitioned = partitions.contains(Set.of(node.name(), peer.name()));
     link.broken = link.partitioned;
     link.hindrance.add(model.now(), model.hindranceBetween(node, peer));
-    for (ScriptNode one : List.of(node, peer)) {
-      if (one.isCrowded()) {
-        one.ends.forEach(end -> end.link.crowded |= !end.link.established);
-      }
-    }
+    node.noteCrowding();
+    peer.noteCrowding();
     Request request = requests.create(step, node, link.caller);
     link.connect = request;
     try {

@@ -31,10 +31,14 @@ final class End {
   /** How many of the peer's messages wait or are claimed here. */
   int held;
 
-  int openCalls;
+  /** The peer's calls that a handler has here and has not answered, oldest first. */
+  final List<Served> openCalls = new ArrayList<>(0);
 
-  /** How many of the peer's calls were given up unserved, and may still wait here. */
-  int callsInDoubt;
+  /** The peer's calls that have not reached a handler and still may, oldest first. */
+  final List<Request> unservedCalls = new ArrayList<>(0);
+
+  /** The latest of the peer's small calls that has reached its handler. */
+  @Nullable Request lastSmallCall;
 
   final List<Request> closes = new ArrayList<>(0);
 
@@ -76,7 +80,7 @@ final class End {
 
   /** Returns whether a transfer or call of its own may be waiting for the script. */
   private boolean isBusy() {
-    return openCalls > 0
+    return !openCalls.isEmpty()
         || pending.stream().anyMatch(r -> r.verb == Verb.SEND || r.verb == Verb.CALL);
   }
 

@@ -159,31 +159,19 @@ final class EndingChecker implements Checker {
               || (request.stage == Stage.QUEUED && isHeldBack(request));
       case CALL ->
           request.served == null
-              ? isHeldBack(request) || waitsForOtherCalls(request)
-              : !request.answered;
+              ? isHeldBack(request) || new Room(request).mayKeepWaiting(request)
+              : !request.served.answered;
       case FLUSH -> hasEarlier(request, false);
       case WRITE, READ, SWAP, ADD -> hasEarlier(request, true);
       default -> false;
     };
   }
 
-  /** Returns whether the peer's budget of messages is spent. */
+  /** Returns whether the messages and calls that wait at the peer leave it no credit. */
   private static boolean isHeldBack(Request request) {
     End peer = request.end().other();
-    int inDoubt = waitsForOtherCalls(request) ? peer.callsInDoubt : 0;
-    return peer.held + peer.openCalls + inDoubt + unservedCalls(request)
-        >= peer.node.settings.maxUnexpectedMessages();
-  }
-
-  private static long unservedCalls(Request request) {
-    return request.end().pending.stream()
-        .filter(r -> r.verb == Verb.CALL && r.served == null && r.serial < request.serial)
-        .count();
-  }
-
-  /** Open calls take up their endpoint's places, and bytes that all endpoints share. */
-  private static boolean waitsForOtherCalls(Request call) {
-    return call.end().other().node.ends.stream().anyMatch(end -> end.openCalls > 0);
+    long calls = peer.unservedCalls.stream().filter(call -> call.serial < request.serial).count();
+    return new Budget(peer.node).mayStop(peer, peer.held + calls);
   }
 
   /** Returns whether an earlier operation is pending on its endpoint, or is still in its queue. */

@@ -68,6 +68,7 @@ final class Expectations {
         Field.TAG,
         result != null ? result.tag() : message != null ? message.tag() : 0);
     compare(step, request, Field.VALUE, result == null ? 0 : result.value());
+    compare(step, request, Field.CODE, result == null ? 0 : result.errorCode());
     if (step.has(Field.EFFECT) && (result == null || result.effect() != step.value(Field.EFFECT))) {
       String effect = result == null ? "none yet" : Words.of(result.effect());
       differs(request, "effect", effect, Words.of(step.choice(Field.EFFECT, Effect.NONE)));

@@ -24,7 +24,7 @@ final class FaultSteps {
   private final ConnectionSteps connections;
   private final List<Runnable> remedies = new ArrayList<>();
 
-  /** How many stalls each host is under, and how many holds of events each node. */
+  /** How many stalls or holds each victim is under. */
   private final Map<Object, Integer> inForce = new HashMap<>();
 
   FaultSteps(Model model, Scheduler scheduler, ConnectionSteps connections) {
@@ -40,6 +40,7 @@ final class FaultSteps {
     switch (step.verb()) {
       case PAUSE -> pause(node, nanos);
       case HOLD_EVENTS -> holdEvents(node, nanos);
+      case HOLD_MEMORY -> holdMemory(node, nanos);
       case FAIL_CONNECTION -> {
         node.blindFaults++;
         node.faults().failQueuePair(step.count(Field.INDEX));
@@ -120,6 +121,12 @@ final class FaultSteps {
   private void holdEvents(ScriptNode node, long nanos) {
     node.faults().holdEvents(event -> !(event instanceof Event.DeviceFailed));
     endAfter(nanos, node, node.faults()::releaseEvents);
+    model.hinder(node, nanos);
+  }
+
+  private void holdMemory(ScriptNode node, long nanos) {
+    node.faults().holdOffloadedWork();
+    endAfter(nanos, node.faults().host(), node.faults()::releaseOffloadedWork);
     model.hinder(node, nanos);
   }
 

@@ -75,13 +75,9 @@ final class Finale {
 
   /** Returns whether there was anything. */
   private boolean takeWhatIsLeft() {
-    boolean any = false;
-    for (Request call : List.copyOf(steps.calls.open)) {
-      if (call.end().other().node.isRunning()) {
-        steps.calls.answer(CallSteps.fromHeap(call), call);
-        any = true;
-      }
-    }
+    List<Served> open = model.openCalls();
+    open.forEach(steps.calls::answerLeft);
+    boolean any = !open.isEmpty();
     for (ScriptNode node : model.nodes) {
       any |= node.isRunning() && (resolveClaims(node) || receiveWaiting(node));
     }

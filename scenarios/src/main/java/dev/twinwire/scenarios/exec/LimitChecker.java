@@ -48,6 +48,16 @@ final class LimitChecker implements Checker {
     }
   }
 
+  @Override
+  public void served(Served served) {
+    ScriptNode node = served.end.node;
+    Room room = new Room(served.call);
+    atMost(node, "bytes in one call", served.call.size(), node.settings.maxCallBytes());
+    atMost(node, "open calls", Room.placesTaken(served.end), node.settings.maxOpenCalls());
+    atMost(node, "bytes of one peer's open calls", room.usedBy(served.end), room.limitOfOnePeer());
+    atMost(node, "bytes of open calls", room.used(), room.limit());
+  }
+
   /** Returns how many sends are certainly in an endpoint's queue. */
   private static long queued(End end) {
     return end.pending.stream()
@@ -88,14 +98,21 @@ final class LimitChecker implements Checker {
   private void checkTotals(ScriptNode node) {
     Settings settings = node.settings;
     Statistics statistics = node.worker().statistics();
+    Budget budget = new Budget(node);
+    long places = Math.min(node.ends.size(), settings.maxEndpoints());
     atMost(node, "pinned bytes", node.faults().peakPinnedBytes(), settings.pinLimitBytes());
     atMost(node, "endpoints", statistics.endpoints(), settings.maxEndpoints());
     atMost(
         node,
         "unexpected bytes",
         statistics.unexpectedBytes(),
-        (long) node.ends.size() * settings.endpointUnexpectedBytes()
-            + settings.sharedUnexpectedBytes());
+        places * settings.endpointUnexpectedBytes() + settings.sharedUnexpectedBytes());
+    atMost(
+        node,
+        "unexpected messages in all",
+        statistics.unexpectedMessages(),
+        places * budget.assured() + budget.shared());
+    atMost(node, "shared messages in windows", budget.granted(), budget.shared());
     for (End end : node.ends) {
       atMost(node, "unexpected messages", end.held, settings.maxUnexpectedMessages());
       if (end.pending.size() > settings.maxQueuedSends() && end.isOpen()) {
@@ -103,8 +120,15 @@ final class LimitChecker implements Checker {
       }
       if (end.isOpen()) {
         checkHeldCredits(end);
+        checkWindow(end, budget);
       }
-      atMost(node, "open calls", end.openCalls, settings.maxOpenCalls());
+    }
+  }
+
+  private void checkWindow(End end, Budget budget) {
+    long window = end.node.inspection().ledger(end.endpoint()).messages().window();
+    if (window < budget.assured() || window > end.node.settings.maxUnexpectedMessages()) {
+      journal.fail(Check.LIMITS, end.node.name(), "{} has a window of {} messages", end, window);
     }
   }
 
@@ -139,7 +163,12 @@ final class LimitChecker implements Checker {
       }
     }
     for (ScriptNode node : model.nodes) {
-      // A call under way has further requests of the library's own, on either side.
+      for (End end : node.ends) {
+        if (end.isOpen() && heldMessages(end) > end.held + end.unservedCalls.size()) {
+          return new Overdue(Check.CREDITS, node, "{} holds credits for nothing that waits", end);
+        }
+      }
+      // A call under way has further requests of the library's own.
       if (node.isRunning()
           && node.ends.stream().noneMatch(LimitChecker::hasCalls)
           && node.worker().statistics().liveRequests() != node.pending.size()) {
@@ -151,8 +180,12 @@ final class LimitChecker implements Checker {
     return null;
   }
 
+  private static long heldMessages(End end) {
+    return end.node.inspection().ledger(end.endpoint()).messages().held();
+  }
+
   private static boolean hasCalls(End end) {
-    return end.openCalls > 0 || end.pending.stream().anyMatch(request -> request.verb == Verb.CALL);
+    return end.pending.stream().anyMatch(request -> request.verb == Verb.CALL);
   }
 
   /** What is in flight is in neither ledger, so the sums may fall short unless all is at rest. */

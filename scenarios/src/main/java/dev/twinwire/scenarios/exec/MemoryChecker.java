@@ -88,7 +88,7 @@ final class MemoryChecker implements Checker {
   }
 
   void checkNoEffect(Request request, Loan loan) {
-    if (request.hadNoEffect() && loan.writable && !loan.block.isFreed() && loan.hasChanged()) {
+    if (request.hadNoEffect() && !loan.block.isFreed() && loan.hasChanged()) {
       journal.fail(
           Check.DELIVERY, request.node.name(), "{} had no effect, but its memory changed", request);
     }

@@ -136,6 +136,22 @@ final class Model {
     return request;
   }
 
+  /** Returns whether cancels and error codes reach the peer. */
+  boolean hasExtensions() {
+    return !header.modes().contains(Header.Mode.NO_EXTENSIONS);
+  }
+
+  /** Returns the calls that handlers on running nodes have yet to answer. */
+  List<Served> openCalls() {
+    List<Served> open = new ArrayList<>();
+    for (ScriptNode node : nodes) {
+      if (node.isRunning()) {
+        node.ends.forEach(end -> open.addAll(end.openCalls));
+      }
+    }
+    return open;
+  }
+
   /** Notes that a node, and so each of its connections, is held up for a time. */
   void hinder(ScriptNode node, long nanos) {
     node.hindrance.add(now(), nanos);

@@ -152,7 +152,12 @@ final class OneSidedChecker implements Checker {
     }
   }
 
-  /** A message never overtakes an earlier write. */
+  @Override
+  public void served(Served served) {
+    arrived(served.call);
+  }
+
+  /** A message or a call never overtakes an earlier write. */
   void arrived(Request send) {
     for (Access access : accesses) {
       Request write = access.request;

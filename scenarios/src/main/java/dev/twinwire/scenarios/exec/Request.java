@@ -1,6 +1,5 @@
 package dev.twinwire.scenarios.exec;
 
-import dev.twinwire.Call;
 import dev.twinwire.Claim;
 import dev.twinwire.Effect;
 import dev.twinwire.Result;
@@ -42,6 +41,10 @@ final class Request {
   Outcome outcome = Outcome.PENDING;
   @Nullable Result result;
   @Nullable Loan loan;
+
+  /** The memory that a call brings for its reply. */
+  @Nullable Loan replyLoan;
+
   boolean cancelled;
   boolean hadDeadline;
 
@@ -66,9 +69,7 @@ final class Request {
   boolean garbled;
 
   /** The peer's side of a call, from when its handler has run. */
-  @Nullable Call served;
-
-  boolean answered;
+  @Nullable Served served;
 
   Stage stage = Stage.QUEUED;
 
@@ -107,7 +108,12 @@ final class Request {
   }
 
   boolean hasLostMemory() {
-    return loan != null && loan.lost;
+    return (loan != null && loan.lost) || (replyLoan != null && replyLoan.lost);
+  }
+
+  /** Returns the memory that it is to fill, if any. */
+  @Nullable Loan target() {
+    return loan != null && loan.writable ? loan : replyLoan;
   }
 
   /** Returns whether the script has given it cause to end early. */

@@ -51,15 +51,27 @@ final class Requests {
     return loan;
   }
 
+  /** Gives a call, which has its body, the memory for its reply that this receive asks for. */
+  Loan lendForReply(Request call, Step receive) {
+    try {
+      Loan loan = blocks.lend(receive, call.node, receive.amount(Field.SIZE), true);
+      loan.granted = true;
+      call.replyLoan = loan;
+      return loan;
+    } catch (Inapplicable e) {
+      blocks.giveBack(call);
+      throw e;
+    }
+  }
+
   /**
    * Makes the call, and returns false if the worker was busy. If it throws, nothing has changed.
    */
   boolean start(Request request, ToLongFunction<Completion> call) {
     ScriptNode node = request.node;
     End end = request.end;
-    if (request.loan != null
-        && request.loan.writable
-        && request.loan.block.kind == MemoryKind.READ_ONLY) {
+    Loan target = request.target();
+    if (target != null && target.block.kind == MemoryKind.READ_ONLY) {
       model.misuseRequest(
           request.step,
           node,

@@ -152,6 +152,8 @@ final class Scheduler implements Bell.Blocker {
   /** Returns what the worker's progress did. */
   int progress(ScriptNode node) {
     int work;
+    // Peers that depart during a handshake may fill the budget.
+    node.noteCrowding();
     node.entered = true;
     try {
       work = node.worker().progress();

@@ -22,7 +22,7 @@ final class ScriptLink {
   /** The script has done something after which it may fail at any time. */
   boolean broken;
 
-  /** One of its nodes was at its limit of endpoints at some time during the handshake. */
+  /** One of its nodes may have had no room for it at some time during the handshake. */
   boolean crowded;
 
   boolean partitioned;
@@ -40,6 +40,10 @@ final class ScriptLink {
 
   boolean joins(String one, String other) {
     return Set.of(one, other).equals(Set.of(caller.node.name(), callee.node.name()));
+  }
+
+  boolean isHandshaking() {
+    return connect == null || (connect.isPending() && !caller.released);
   }
 
   /** Returns whether both ends are open and nothing has been done to end them. */

@@ -72,6 +72,9 @@ final class ScriptNode extends Node {
     if (header.modes().contains(Header.Mode.WRAP_COUNTERS)) {
       inspection().wrapCountersSoon();
     }
+    if (!model.hasExtensions()) {
+      inspection().dropExtensions();
+    }
   }
 
   /** Returns whether it can be expected to take part in what its peers do. */
@@ -93,8 +96,23 @@ final class ScriptNode extends Node {
 
   /** Returns whether it may have no room for one more endpoint. */
   boolean isCrowded() {
-    long kept = ends.stream().filter(end -> !end.released || end.held + end.openCalls > 0).count();
-    return kept + strays > Math.min(settings.maxEndpoints(), faults().limits().maxQueuePairs());
+    long endpoints =
+        strays
+            + ends.stream()
+                .filter(end -> !end.released && !end.isIn(Endpoint.State.CLOSED))
+                .count();
+    long vacancies =
+        Math.min(settings.maxEndpoints(), faults().limits().maxQueuePairs()) - endpoints;
+    return vacancies < 0 || new Budget(this).mayBeTooFullFor(endpoints, vacancies);
+  }
+
+  /** Lets the handshakes that are under way be refused, if it is crowded now. */
+  void noteCrowding() {
+    for (End end : ends) {
+      if (end.link.isHandshaking() && !end.link.crowded) {
+        end.link.crowded = isCrowded();
+      }
+    }
   }
 
   boolean isAtRequestLimit() {

@@ -33,7 +33,7 @@ final class Steps {
     requests = new Requests(model, checkers.blocks, checkers.all, this::carryOutDeferred);
     connections = new ConnectionSteps(model, checkers, requests, scheduler);
     messages = new MessageSteps(model, checkers, requests);
-    calls = new CallSteps(model, checkers.calls, requests);
+    calls = new CallSteps(model, checkers, requests);
     oneSided = new OneSidedSteps(model, checkers, requests);
     faults = new FaultSteps(model, scheduler, connections);
     expectations = new Expectations(model, scheduler);
@@ -117,6 +117,7 @@ final class Steps {
       case RECEIVE_CLAIM, DISCARD_CLAIM -> messages.resolve(step, model.request(step, Field.CLAIM));
       case CALL -> calls.call(step);
       case ANSWER -> calls.answer(step, model.request(step, Field.CALL));
+      case FAIL -> calls.fail(step, model.request(step, Field.CALL));
       case EXPOSE -> oneSided.expose(step);
       case REVOKE -> oneSided.revoke(step);
       case WRITE, READ, SWAP, ADD -> oneSided.access(step);

@@ -35,12 +35,20 @@ final class Configurations {
     }
     Set<Header.Mode> modes = EnumSet.of(Header.Mode.LENIENT);
     for (Header.Mode mode : Header.Mode.values()) {
-      if (dice.oneIn(mode == Header.Mode.NO_ATOMICS ? 16 : 4)) {
+      if (dice.oneIn(rarity(mode))) {
         modes.add(mode);
       }
     }
     return new Header(
         seed, dice.of(List.of(Header.Profile.values())), picked.nodes, picked.settings, modes);
+  }
+
+  private static int rarity(Header.Mode mode) {
+    return switch (mode) {
+      case NO_ATOMICS -> 16;
+      case NO_EXTENSIONS -> 8;
+      default -> 4;
+    };
   }
 
   private void protocol() {
@@ -54,12 +62,14 @@ final class Configurations {
 
   private void limits() {
     sometimes(3, Setting.MAX_UNEXPECTED_MESSAGES, 1, 2, 3, 8);
+    sometimes(2, Setting.ENDPOINT_UNEXPECTED_MESSAGES, 1, 1, 2, 4);
+    sometimes(2, Setting.SHARED_UNEXPECTED_MESSAGES, 0, 0, 2, 12, 64);
     sometimes(2, Setting.ENDPOINT_UNEXPECTED_BYTES, 0, 64, 700, 2 * KIB);
     sometimes(2, Setting.SHARED_UNEXPECTED_BYTES, 0, 500, 4 * KIB);
     sometimes(8, Setting.MAX_REQUESTS, 2, 8, 24);
     sometimes(8, Setting.MAX_QUEUED_SENDS, 1, 2, 8);
-    sometimes(6, Setting.MAX_CALL_BYTES, 0, 300, 2 * KIB);
-    sometimes(3, Setting.MAX_OPEN_CALLS, 1, 2);
+    sometimes(2, Setting.MAX_CALL_BYTES, 0, 300, 2 * KIB, 2 * KIB, 6 * KIB, 6 * KIB);
+    sometimes(3, Setting.MAX_OPEN_CALLS, 1, 2, 6);
     always(Setting.MAX_ENDPOINTS, dice.oneIn(12) ? nodes.size() : 16, 16, 32);
   }
 

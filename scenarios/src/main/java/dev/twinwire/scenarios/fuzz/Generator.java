@@ -33,6 +33,7 @@ public final class Generator {
   private final Header header;
   private final Sizes sizes;
   private final Mix mix;
+  private final CallStyle calls;
   private final List<MemoryKind> memories = new ArrayList<>();
   private final long[] tags;
   private final boolean deadlines;
@@ -54,6 +55,7 @@ public final class Generator {
     this.header = Configurations.pick(seed, dice, target.isSimulated());
     this.sizes = new Sizes(dice, header);
     this.mix = new Mix(dice, target::reproduces);
+    this.calls = new CallStyle(dice, sizes);
     for (int i = dice.below(5); i >= 0; i--) {
       memories.add(dice.oneIn(4) ? MemoryKind.POOL : dice.of(List.of(MemoryKind.values())));
     }
@@ -76,7 +78,7 @@ public final class Generator {
   }
 
   private Script script(int length) {
-    Motifs motifs = new Motifs(dice, header, sizes, mix, this::add);
+    Motifs motifs = new Motifs(dice, header, sizes, mix, calls, this::add);
     while (steps.size() < length) {
       if (dice.oneIn(STEPS_PER_MOTIF)) {
         String node = node();
@@ -112,7 +114,7 @@ public final class Generator {
   }
 
   private void remember(Step step) {
-    if (step.verb() != Verb.CALL || step.choice(Field.HANDLER, Handler.REPLY) == Handler.LATER) {
+    if (step.verb() != Verb.CALL || step.choice(Field.HANDLER, Handler.REPLY).keepsCall()) {
       step.verb().defines().forEach(kind -> named(kind).add(step));
     } else {
       named(Kind.REQUEST).add(step);
@@ -159,7 +161,8 @@ public final class Generator {
       case RECEIVE, DISCARD, CLAIM, TRY_CLAIM, PEEK -> receive(step);
       case RECEIVE_CLAIM, DISCARD_CLAIM -> resolveClaim(step);
       case CALL -> call(step);
-      case ANSWER -> useUp(step, Field.CALL, Kind.CALL);
+      case ANSWER -> useUp(answer(step), Field.CALL, Kind.CALL);
+      case FAIL -> useUp(calls.code(step), Field.CALL, Kind.CALL);
       case EXPOSE -> expose(step);
       case WRITE, READ, SWAP, ADD -> oneSided(step);
       case REVOKE -> useUp(step, Field.EXPOSURE, Kind.EXPOSURE);
@@ -173,7 +176,8 @@ public final class Generator {
       case FLUSH, CLOSE, ABORT -> onLink(step, node());
       case PARTITION -> between(step, node());
       case DELAY -> between(step, node()).with(Field.TIME, dice.magnitude(300) * MICROSECOND);
-      case PAUSE, STALL, HOLD_EVENTS -> step.with(Field.NODE, node()).with(Field.TIME, anyTime());
+      case PAUSE, STALL, HOLD_EVENTS, HOLD_MEMORY ->
+          step.with(Field.NODE, node()).with(Field.TIME, anyTime());
       case FAIL_CONNECTION -> step.with(Field.NODE, node()).with(Field.INDEX, dice.below(4));
       case REFUSE_REGISTRATION, REFUSE_POST, REFUSE_RECEIVE -> refuse(step);
       case STEP -> step.with(Field.COUNT, 1 + dice.magnitude(40));
@@ -229,11 +233,21 @@ public final class Generator {
 
   private Step.Builder call(Step.Builder step) {
     String node = node();
-    memory(onLink(step, node), node, sizes.next(), false).with(Field.REPLY, sizes.next());
-    if (dice.oneIn(2)) {
-      step.with(Field.HANDLER, dice.oneIn(2) ? Handler.LATER : dice.of(List.of(Handler.values())));
+    long size = sizes.nextBody();
+    calls.call(memory(onLink(step, node), node, size, false), size, kindOfMemory(true));
+    if (step.has(Field.INTO) && !blocks.isEmpty()) {
+      Step block = dice.recent(blocks);
+      if (block.word(Field.NODE).equals(node)) {
+        step.without(Field.INTO_MEMORY)
+            .with(Field.INTO_BLOCK, name(block))
+            .with(Field.INTO, block.amount(Field.SIZE));
+      }
     }
     return step;
+  }
+
+  private Step.Builder answer(Step.Builder step) {
+    return dice.oneIn(6) ? step.with(Field.ECHO) : parts(ownMemory(step, false));
   }
 
   private Step.Builder expose(Step.Builder step) {
@@ -321,11 +335,14 @@ public final class Generator {
   }
 
   private Step.Builder ownMemory(Step.Builder step, boolean written) {
+    MemoryKind kind = kindOfMemory(written);
+    return kind == MemoryKind.POOL ? step : step.with(Field.MEMORY, kind);
+  }
+
+  private MemoryKind kindOfMemory(boolean written) {
     MemoryKind kind = dice.of(memories);
     boolean misuse = written && kind == MemoryKind.READ_ONLY;
-    return kind == MemoryKind.POOL
-        ? step
-        : step.with(Field.MEMORY, misuse && !dice.oneIn(20) ? MemoryKind.ARENA : kind);
+    return misuse && !dice.oneIn(20) ? MemoryKind.ARENA : kind;
   }
 
   private Step.Builder parts(Step.Builder step) {

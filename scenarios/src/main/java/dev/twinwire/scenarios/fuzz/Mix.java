@@ -27,6 +27,11 @@ final class Mix {
     family(50, 12, Verb.CLAIM, Verb.TRY_CLAIM, Verb.RECEIVE_CLAIM, Verb.DISCARD_CLAIM);
     family(60, 24, Verb.CANCEL, Verb.DEADLINE);
     family(40, 24, Verb.CALL, Verb.ANSWER);
+    if (has(Verb.CALL)) {
+      // Now and then a service, whose calls crowd each other.
+      add(Verb.CALL, dice.oneIn(3) ? 150 : 0);
+      family(50, 6, Verb.FAIL, Verb.HOLD_MEMORY);
+    }
     family(40, 16, Verb.EXPOSE, Verb.WRITE, Verb.READ, Verb.SWAP, Verb.ADD);
     family(50, 5, Verb.FLUSH, Verb.REVOKE);
     family(60, 10, Verb.ALLOCATE, Verb.FREE, Verb.REMAP, Verb.INVALIDATE);

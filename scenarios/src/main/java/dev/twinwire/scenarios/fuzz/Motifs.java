@@ -1,10 +1,12 @@
 package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.Handler;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.MemoryKind;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
 
@@ -25,23 +27,33 @@ final class Motifs {
   private final Header header;
   private final Sizes sizes;
   private final Mix mix;
+  private final CallStyle calls;
   private final Function<Step.Builder, Step> script;
 
-  Motifs(Dice dice, Header header, Sizes sizes, Mix mix, Function<Step.Builder, Step> script) {
+  Motifs(
+      Dice dice,
+      Header header,
+      Sizes sizes,
+      Mix mix,
+      CallStyle calls,
+      Function<Step.Builder, Step> script) {
     this.dice = dice;
     this.header = header;
     this.sizes = sizes;
     this.mix = mix;
+    this.calls = calls;
     this.script = script;
   }
 
   void play(String sender, String receiver) {
-    switch (dice.below(8)) {
+    switch (dice.below(10)) {
       case 0 -> reuseAddress(sender, receiver);
       case 1 -> confirmIntoTheVoid(sender, receiver);
       case 2 -> freezeHandshake(sender, receiver);
       case 3 -> crossGoodbye(sender, receiver);
       case 4 -> endTooSoon(sender, receiver);
+      case 5 -> crowd(receiver);
+      case 6 -> endWhileMemoryIsLate(sender, receiver);
       default -> interruptTransfer(sender, receiver);
     }
   }
@@ -160,6 +172,53 @@ final class Motifs {
       add(Step.of(Verb.PROGRESS).with(Field.NODE, node));
       add(Step.of(Verb.REVOKE).with(Field.EXPOSURE, exposure));
     }
+  }
+
+  /** All peers turn to one node at once, and some then give up. */
+  private void crowd(String server) {
+    List<String> peers = header.nodes().stream().filter(node -> !node.equals(server)).toList();
+    List<Step> started = new ArrayList<>();
+    for (long left = dice.between(4, 12); left > 0; left--) {
+      String peer = dice.of(peers);
+      Step.Builder step =
+          mix.has(Verb.CALL)
+              ? call(peer, server).with(Field.HANDLER, Handler.LATER)
+              : between(Verb.SEND, peer, server).with(Field.SIZE, dice.magnitude(100));
+      started.add(add(step.with(Field.LINK, dice.between(1, 2))));
+    }
+    add(Step.of(Verb.SETTLE));
+    for (Step step : started) {
+      if (mix.has(Verb.CANCEL) && dice.oneIn(3)) {
+        add(Step.of(Verb.CANCEL).with(Field.REQUEST, step.word(Field.AS)));
+      }
+    }
+  }
+
+  /** Bodies or replies wait for their memory, while a call or the connection ends. */
+  private void endWhileMemoryIsLate(String caller, String server) {
+    if (!mix.has(Verb.HOLD_MEMORY)) {
+      return;
+    }
+    long nanos = dice.between(1, 30) * MILLISECOND;
+    String late = dice.oneIn(2) ? caller : server;
+    add(Step.of(Verb.HOLD_MEMORY).with(Field.NODE, late).with(Field.TIME, nanos));
+    String first = add(call(caller, server)).word(Field.AS);
+    for (long left = dice.below(4); left > 0; left--) {
+      add(call(caller, server));
+    }
+    add(Step.of(Verb.STEP).with(Field.COUNT, dice.between(5, 80)));
+    if (dice.oneIn(2)) {
+      add(Step.of(Verb.CANCEL).with(Field.REQUEST, first));
+    }
+    if (mix.has(Verb.ABORT) && dice.oneIn(2)) {
+      add(between(Verb.ABORT, late.equals(caller) ? server : caller, late));
+    }
+    add(Step.of(Verb.RUN).with(Field.TIME, nanos));
+  }
+
+  private Step.Builder call(String node, String peer) {
+    long size = sizes.nextBody();
+    return calls.call(between(Verb.CALL, node, peer).with(Field.SIZE, size), size, MemoryKind.POOL);
   }
 
   private Step add(Step.Builder step) {

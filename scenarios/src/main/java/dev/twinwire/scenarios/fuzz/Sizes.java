@@ -49,6 +49,17 @@ final class Sizes {
     return size < 0 || size > largest ? dice.between(0, 2L * settings.eagerBytes() + 64) : size;
   }
 
+  /** Returns the length of a body or a reply, often one of which only a few fit in a room. */
+  long nextBody() {
+    long most = settings.maxCallBytes();
+    if (most > largest || dice.oneIn(4)) {
+      return next();
+    }
+    long size =
+        dice.oneIn(2) ? around(most / dice.of(1, 1, 2, 4, 8, 16, 16)) : dice.between(0, most);
+    return Math.max(0, size);
+  }
+
   /** Returns the capacity of a receive for a message of this length. */
   long capacityFor(long length) {
     return switch (dice.below(10)) {

@@ -11,5 +11,12 @@ public enum Handler {
   /** Throws. */
   THROW,
   /** Has no handler for it. */
-  MISSING
+  MISSING,
+  /** Keeps the call like {@link #LATER}, and replies as soon as it is told of a cancel. */
+  UNTIL_CANCELLED;
+
+  /** Returns whether the call stays open when the handler returns. */
+  public boolean keepsCall() {
+    return this == LATER || this == UNTIL_CANCELLED;
+  }
 }

@@ -31,7 +31,9 @@ public record Header(
     WRAP_COUNTERS,
     NO_ATOMICS,
     NO_SHARED_RECEIVE_QUEUES,
-    NO_MEMORY_WINDOWS
+    NO_MEMORY_WINDOWS,
+    /** The nodes speak plain protocol 1, as the first release does. */
+    NO_EXTENSIONS
   }
 
   /** One setting of one node, or with a null node of all. */

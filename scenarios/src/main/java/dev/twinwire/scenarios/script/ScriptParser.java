@@ -17,12 +17,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads scripts. Whatever is wrong with one is a {@link ScriptException}. */
 public final class ScriptParser {
+  private final int format;
   private final Header header;
   private final Map<String, Step> definitions = new HashMap<>();
   private final List<Step> steps = new ArrayList<>();
   private final StepRules rules;
 
-  private ScriptParser(Header header) {
+  private ScriptParser(int format, Header header) {
+    this.format = format;
     this.header = header;
     this.rules = new StepRules(header, definitions);
   }
@@ -51,12 +53,12 @@ public final class ScriptParser {
         lines.add(line);
       }
     }
-    checkVersion(lines.poll());
+    int format = readVersion(lines.poll());
     HeaderParser header = new HeaderParser();
     while (!lines.isEmpty() && header.accept(lines.getFirst())) {
-      lines.removeFirst();
+      checkFormat(Formats.neededBy(header.header()), format, lines.removeFirst().number(), 1);
     }
-    ScriptParser parser = new ScriptParser(header.header());
+    ScriptParser parser = new ScriptParser(format, header.header());
     lines.forEach(parser::addStep);
     return new Script(parser.header, parser.steps);
   }
@@ -66,7 +68,7 @@ public final class ScriptParser {
     return mark == 0xFEFF || mark == 0xFFFE ? StandardCharsets.UTF_16 : StandardCharsets.UTF_8;
   }
 
-  private static void checkVersion(@Nullable Line line) {
+  private static int readVersion(@Nullable Line line) {
     String rule = "a script begins with the line '" + Script.MAGIC + " " + Script.FORMAT + "'";
     if (line == null) {
       throw new ScriptException(1, 1, "the file is empty; " + rule);
@@ -75,11 +77,21 @@ public final class ScriptParser {
       throw line.error(rule);
     }
     long format = line.amount(Quantity.NUMBER);
-    if (format != Script.FORMAT) {
+    if (format < 1 || format > Script.FORMAT) {
       throw line.error(
-          "this is format " + format + ", and this release reads only " + Script.FORMAT);
+          "this is format " + format + ", and this release reads 1 to " + Script.FORMAT);
     }
     line.end();
+    return (int) format;
+  }
+
+  private static void checkFormat(int needed, int format, int line, int column) {
+    if (needed > format) {
+      throw new ScriptException(
+          line,
+          column,
+          "format %s cannot say this; begin with '%s %s'".formatted(format, Script.MAGIC, needed));
+    }
   }
 
   private void addStep(Line line) {
@@ -100,6 +112,7 @@ public final class ScriptParser {
     }
     readOptions(line, builder);
     Step step = builder.build();
+    checkFormat(Formats.neededBy(step), format, line.number(), column);
     rules.check(step, line);
     if (step.has(Field.AS)) {
       definitions.put(step.word(Field.AS), step);

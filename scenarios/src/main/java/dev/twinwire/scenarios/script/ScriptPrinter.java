@@ -9,7 +9,7 @@ final class ScriptPrinter {
   static String print(Script script) {
     Header header = script.header();
     StringJoiner lines = new StringJoiner("\n", "", "\n");
-    lines.add(Script.MAGIC + " " + Script.FORMAT);
+    lines.add(Script.MAGIC + " " + Formats.neededBy(script));
     lines.add("seed " + header.seed());
     lines.add("profile " + Words.of(header.device()));
     lines.add("nodes " + String.join(" ", header.nodes()));

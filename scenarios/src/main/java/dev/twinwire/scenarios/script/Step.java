@@ -73,7 +73,7 @@ public final class Step {
 
   /** Returns the sum of its sizes. */
   public long bytes() {
-    return amount(Field.SIZE) + amount(Field.REPLY);
+    return amount(Field.SIZE) + amount(Field.REPLY) + amount(Field.INTO);
   }
 
   /** Returns an amount whose range is that of an {@code int}. */

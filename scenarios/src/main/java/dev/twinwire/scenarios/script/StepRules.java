@@ -35,6 +35,10 @@ final class StepRules {
         step.has(Field.IN) ? !step.has(Field.MEMORY) : !step.has(Field.AT),
         step,
         "write either 'memory KIND' or 'in NAME [at OFFSET]'");
+    require(
+        !(step.has(Field.INTO_MEMORY) && step.has(Field.INTO_BLOCK)),
+        step,
+        "write either 'into-memory KIND' or 'into-block NAME'");
     checkPeer(step);
     if (step.verb() == Verb.EXPECT) {
       checkExpectation(step);

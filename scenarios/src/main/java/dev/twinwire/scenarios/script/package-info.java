@@ -1,5 +1,5 @@
 /**
- * The script language, format 1: its vocabulary ({@link dev.twinwire.scenarios.script.Verb}, {@link
+ * The script language: its vocabulary ({@link dev.twinwire.scenarios.script.Verb}, {@link
  * dev.twinwire.scenarios.script.Field}, {@link dev.twinwire.scenarios.script.Setting}) as tables,
  * and the parser and printer that those tables drive. Nothing here runs a script.
  */

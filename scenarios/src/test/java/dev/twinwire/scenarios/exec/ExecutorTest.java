@@ -16,7 +16,7 @@ class ExecutorTest {
   private static final String EXCHANGE = "send a b 64k tag 7 as s;receive b a 64k tag 7 as r;";
 
   static Script script(String lines) {
-    return ScriptParser.parse("twinwire-script 1\n" + lines.replace(';', '\n'));
+    return ScriptParser.parse("twinwire-script 2\n" + lines.replace(';', '\n'));
   }
 
   static Backend tcp() {
@@ -42,6 +42,7 @@ class ExecutorTest {
           expect r done tag 8 | is 7, not 8
           expect r done effect none | is complete, not none
           send a b 64k as other;expect r done content other | does not hold the bytes
+          call a b 1 handler fail code 7 as c;expect c remote-error code 8 | is 7, not 8
           expect-counter b liveRequests max 0 | liveRequests is 1
           receive a b 1 as never;await never | does not end
           """)
@@ -102,6 +103,29 @@ class ExecutorTest {
     String faults = verb + " b 100ms;" + verb + " b 1ms;";
     String check = "connect a b as c;run 50ms;expect c pending;expect c done";
     assertThat(run(faults + check).failure()).isNull();
+  }
+
+  @Test
+  void aBodyWaitsWhileItsMemoryIsHeld() {
+    String calls = "hold-memory b 100ms;call a b 100 as kept;call a b 64k lent as lent;";
+    assertThat(
+            run(calls + "run 50ms;expect kept pending;expect lent done;expect kept done").failure())
+        .isNull();
+  }
+
+  @ParameterizedTest
+  @CsvSource({"seed 1, 7", "no-extensions, 0"})
+  void anErrorCodeNeedsTheExtensions(String header, int code) {
+    String lines =
+        ";call a b 1 handler later as c;settle;fail c code 7;expect c remote-error code ";
+    assertThat(run(header + lines + code).failure()).isNull();
+  }
+
+  @Test
+  void anEchoOfALentBodyIsCutToTheMemoryOfItsCaller() {
+    String call = "call a b 64k handler later lent into 40k parts 3 as c;settle;";
+    assertThat(run(call + "answer c echo as e;expect c truncated length 64k content e").failure())
+        .isNull();
   }
 
   @Test

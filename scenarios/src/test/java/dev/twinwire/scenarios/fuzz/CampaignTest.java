@@ -54,7 +54,7 @@ class CampaignTest {
   void generatedScriptsSurviveTheirTextAndUseEveryVerb() {
     Set<Verb> unused =
         EnumSet.complementOf(EnumSet.of(Verb.AWAIT, Verb.EXPECT, Verb.EXPECT_COUNTER));
-    for (int seed = 0; seed < 60; seed++) {
+    for (int seed = 0; seed < 100; seed++) {
       Script script = Generator.generate(seed, SIM);
       assertThat(ScriptParser.parse(script.toString())).hasToString(script.toString());
       assertThat(script.header().nodes()).hasSizeBetween(2, 5);

@@ -19,27 +19,32 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class ScriptParserTest {
-  /** Saved scripts outlive releases: add lines to this file, and never change one. */
+  /** Saved scripts outlive releases: never change one of these files. */
   private static final Path GOLDEN = Path.of("src/test/resources/scripts/format-1.tw");
+
+  private static final Path GOLDEN_2 = Path.of("src/test/resources/scripts/format-2.tw");
 
   private static final String FIRST_LINE = "twinwire-script 1\n";
 
   @TempDir Path folder;
 
   @Test
-  void printsTheGoldenFileAsItWasRead() throws IOException {
-    assertThat(ScriptParser.read(GOLDEN)).hasToString(Files.readString(GOLDEN));
+  void printsEachGoldenFileAsItWasRead() throws IOException {
+    for (Path golden : List.of(GOLDEN, GOLDEN_2)) {
+      assertThat(ScriptParser.read(golden)).hasToString(Files.readString(golden));
+    }
   }
 
   @Test
-  void goldenFileHoldsTheWholeVocabulary() throws IOException {
-    Script script = ScriptParser.read(GOLDEN);
-    assertThat(script.steps()).map(Step::verb).contains(Verb.values());
-    assertThat(script.steps()).flatMap(Step::fields).contains(Field.values());
-    assertThat(script.header().settings())
+  void goldenFilesHoldTheWholeVocabulary() throws IOException {
+    List<Script> scripts = List.of(ScriptParser.read(GOLDEN), ScriptParser.read(GOLDEN_2));
+    assertThat(scripts).flatMap(Script::steps).map(Step::verb).contains(Verb.values());
+    assertThat(scripts).flatMap(Script::steps).flatMap(Step::fields).contains(Field.values());
+    assertThat(scripts)
+        .flatMap(script -> script.header().settings())
         .map(Header.Assignment::setting)
         .contains(Setting.values());
-    assertThat(script.header().modes()).contains(Header.Mode.values());
+    assertThat(scripts).flatMap(script -> script.header().modes()).contains(Header.Mode.values());
   }
 
   @Test
@@ -131,6 +136,11 @@ class ScriptParserTest {
           send a b 1 as s;receive b a 1 as r;expect s done content r | line 4, column 1: 'content' compares
           send a b 1 as s;receive b a 1 as r;expect r closed content s | line 4, column 1: 'content' needs
           receive b a 1 as r;expect r pending length 0 | line 3, column 1: 'pending' has no result
+          call a b 1 lent | line 2, column 1: format 1 cannot say this; begin with 'twinwire-script 2'
+          call a b 1 parts 2 | line 2, column 1: format 1 cannot say this
+          call a b 1 handler until-cancelled | line 2, column 1: format 1 cannot say this
+          hold-memory a 1ms | line 2, column 1: format 1 cannot say this
+          seed 3;set shared-unexpected-messages 1 | line 3, column 1: format 1 cannot say this
           expect-counter a regions | line 2, column 25: say what is expected
           """)
   void namesLineColumnAndCause(String lines, String message) {
@@ -140,11 +150,17 @@ class ScriptParserTest {
   }
 
   @Test
+  void aReplyHasOneSourceOfMemory() {
+    String text = "twinwire-script 2\nallocate a 1 as m\ncall a b 1 into-block m into-memory heap";
+    assertThatThrownBy(() -> ScriptParser.parse(text)).hasMessageContaining("write either");
+  }
+
+  @Test
   void refusesOtherFormats() {
     assertThatThrownBy(() -> ScriptParser.parse("")).hasMessageContaining("empty");
     assertThatThrownBy(() -> ScriptParser.parse("settle")).hasMessageContaining("begins with");
-    assertThatThrownBy(() -> ScriptParser.parse("\uFEFFtwinwire-script 2"))
-        .hasMessage("line 1, column 17: this is format 2, and this release reads only 1");
+    assertThatThrownBy(() -> ScriptParser.parse("\uFEFFtwinwire-script 3"))
+        .hasMessage("line 1, column 17: this is format 3, and this release reads 1 to 2");
   }
 
   @Test
