@@ -9,10 +9,10 @@ import java.util.ArrayDeque;
 /**
  * A device's socket buffers. A link borrows an output block for one write, and keeps it only while
  * its socket is full. When full sockets hold all the large blocks, the others get small ones, so
- * the total stays near a mebibyte however many peers stall.
+ * the total stays near 4 MiB however many peers stall.
  */
 final class Buffers implements AutoCloseable {
-  static final int LARGE_BYTES = 64 * 1024;
+  static final int LARGE_BYTES = 256 * 1024;
   static final int SMALL_BYTES = 512;
   static final int LARGE_BLOCKS = 16;
 

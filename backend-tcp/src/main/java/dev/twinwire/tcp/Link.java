@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * ends its own stream and drops input until the peer has done the same.
  */
 final class Link extends Source {
-  /** Payloads from this size on go straight between the socket and registered memory. */
+  /** Payloads from this size on are read straight from the socket into registered memory. */
   static final int DIRECT_BYTES = 16 * 1024;
 
   static final long LINGER_NANOS = 5_000_000_000L;

@@ -13,6 +13,9 @@ final class Transmitter {
   /** After so many bytes it lets other sockets have their turn. */
   private static final int BYTES_PER_TURN = 4 << 20;
 
+  /** Up to this size, copying a payload behind its header costs less than a system call. */
+  static final int COPIED_BYTES = Buffers.LARGE_BYTES / 2;
+
   private enum State {
     RUNNING,
     /** A request lost its memory halfway. Nothing can follow, since filler would pass as data. */
@@ -161,11 +164,15 @@ final class Transmitter {
       output.yieldTurn();
       return false;
     }
+    // Flushing may make room for a copy, which the frames behind this one can then join.
+    if (!canCopyPayload() && !output.flush()) {
+      return false;
+    }
     int moved;
-    if (left < Link.DIRECT_BYTES && left <= output.room()) {
+    if (canCopyPayload()) {
       moved = output.stage(work.scatter, left) ? left : -1;
     } else {
-      moved = output.flush() ? writeDirect(work.scatter) : 0;
+      moved = writeDirect(work.scatter);
     }
     if (moved < 0) {
       sourceLost(work);
@@ -177,6 +184,10 @@ final class Transmitter {
       finishPayload(work);
     }
     return !output.isBlocked();
+  }
+
+  private boolean canCopyPayload() {
+    return left <= COPIED_BYTES && left <= output.room();
   }
 
   /** Returns how many bytes the socket took, or -1 if the memory is gone. */

@@ -41,6 +41,7 @@ final class Dispatcher {
   private final Queue<Runnable> deliveries = new ArrayDeque<>();
 
   private long serials;
+  private boolean callerWoken;
   private @Nullable Supplier<RequestFailedException> refusal;
 
   Dispatcher(Worker worker, Host host, Buffers buffers, Callbacks callbacks) {
@@ -145,6 +146,14 @@ final class Dispatcher {
   void complete(Operation<?> operation, Runnable completion) {
     callbacks.complete(operation.future, completion);
     operation.owed.unlink();
+    callerWoken = operation.blocking;
+  }
+
+  /** Returns, once, whether a blocking call has just ended and left nothing else pending. */
+  boolean takeLoneCallerWoken() {
+    boolean woken = callerWoken && owed.isEmpty();
+    callerWoken = false;
+    return woken;
   }
 
   private void fail(Operation<?> operation, Throwable failure) {

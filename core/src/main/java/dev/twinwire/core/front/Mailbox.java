@@ -63,6 +63,10 @@ final class Mailbox<T> {
     }
   }
 
+  boolean hasOffers() {
+    return top.get().item != null;
+  }
+
   /** Removes the oldest item that has been collected. */
   @Nullable T take() {
     Node<T> node = oldest;

@@ -55,6 +55,9 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
   boolean hasDeadline;
   long deadline;
 
+  /** Whether its caller waits for it. */
+  boolean blocking;
+
   /** Whether it counts against its lane's limit. */
   private boolean counted;
 
@@ -170,6 +173,7 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
     if (Thread.interrupted()) {
       throw new InterruptedException();
     }
+    blocking = true;
     List<MemorySegment> lent = Segments.lend(memory, loop.thread);
     boolean confined = !lent.isEmpty();
     if (confined) {

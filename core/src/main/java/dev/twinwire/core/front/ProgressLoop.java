@@ -32,6 +32,9 @@ final class ProgressLoop {
     ENDED
   }
 
+  private static final long NEXT_REQUEST_NANOS = 50_000;
+  private static final int TURNS_AFTER_WAITING_IN_VAIN = 8;
+
   final Worker worker;
   final Host host;
   final Settings settings;
@@ -61,6 +64,8 @@ final class ProgressLoop {
   final HostFuture<Boolean> stopped;
 
   private final Mailbox<Runnable> mailbox = new Mailbox<>();
+  private final BooleanSupplier hasOffers = mailbox::hasOffers;
+  private int turnsNotToWait;
 
   /** What the worker's close threw, until a caller has been told. */
   private final AtomicReference<@Nullable RuntimeException> verdict = new AtomicReference<>();
@@ -234,6 +239,9 @@ final class ProgressLoop {
         if (!step() && !spinner.spin(Host.UNLIMITED, step)) {
           sleep(Host.UNLIMITED);
         }
+        if (dispatcher.takeLoneCallerWoken()) {
+          awaitNextRequest();
+        }
       }
       stop();
     } catch (Throwable thrown) {
@@ -246,6 +254,19 @@ final class ProgressLoop {
       }
     } finally {
       deputy.alert();
+    }
+  }
+
+  /**
+   * Gives a caller that has just been woken a moment to make its next request. Otherwise the next
+   * poll has a software device acknowledge the reply in a packet of its own, at the very time when
+   * the caller needs the core. That moment delays what arrives, so it is rare unless it pays.
+   */
+  private void awaitNextRequest() {
+    if (turnsNotToWait > 0) {
+      turnsNotToWait--;
+    } else if (!spinner.spin(NEXT_REQUEST_NANOS, hasOffers)) {
+      turnsNotToWait = TURNS_AFTER_WAITING_IN_VAIN;
     }
   }
 

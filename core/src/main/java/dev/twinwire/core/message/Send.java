@@ -125,6 +125,11 @@ public final class Send extends Outgoing {
   }
 
   @Override
+  protected boolean isConfirmedByPacket() {
+    return true;
+  }
+
+  @Override
   protected boolean mayHaveHappened() {
     // No receive succeeds before the sender's last frame.
     return phase() == Phase.FINISHING && !isGivenUp();

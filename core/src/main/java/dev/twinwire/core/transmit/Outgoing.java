@@ -80,6 +80,13 @@ public abstract class Outgoing extends Request {
     return false;
   }
 
+  /**
+   * Returns whether a packet follows its last write, so that the device may start both together.
+   */
+  protected boolean isConfirmedByPacket() {
+    return false;
+  }
+
   /** Takes what completed work left in its buffer, if it is of a kind that leaves something. */
   protected void collect(Block buffer, long at, int bytes) {}
 
@@ -168,7 +175,8 @@ public abstract class Outgoing extends Request {
       boolean read, long limit, long remoteAddress, int remoteKey, long remoteRun) {
     Packets packets = outbox().packets;
     SendQueue queue = packets.queue;
-    if (!packets.flush() || !queue.hasRoomForBulk()) {
+    boolean confirmed = isConfirmedByPacket();
+    if (!packets.flush(confirmed) || !queue.hasRoomForBulk()) {
       return Move.BLOCKED;
     }
     Lease lease = payload.lease;
@@ -198,6 +206,9 @@ public abstract class Outgoing extends Request {
       work.add(lease.address(), bytes, lease.localKey());
     }
     queue.attach(this, bytes);
+    if (confirmed) {
+      work.withMoreToCome();
+    }
     return packets.postWork(work) ? Move.POSTED : Move.BLOCKED;
   }
 

@@ -140,7 +140,7 @@ public final class Packets {
     return flush(false);
   }
 
-  private boolean flush(boolean moreToCome) {
+  boolean flush(boolean moreToCome) {
     return open == null || (queue.hasRoom() && post(open, Wire.REGULAR, moreToCome));
   }
 
