@@ -49,7 +49,7 @@ final class Scale {
             Scale::deepQueues),
         Scenario.of(
             "zero-allocation",
-            "small, fragmented and large messages allocate no heap in the steady state",
+            "small, fragmented and large messages, and lent calls, allocate no heap in the steady state",
             Scale::zeroAllocation,
             Need.REAL_HOST));
   }
@@ -158,25 +158,44 @@ final class Scale {
         exchange.run(8, i);
         exchange.run(20_000, i);
         exchange.run(LARGE, i);
+        exchange.call(exchange.shortBody);
+        exchange.call(exchange.longBody);
       }
       allocated = Math.min(allocated, threads.getCurrentThreadAllocatedBytes() - before);
     }
     Check.equal(0, allocated, "heap bytes in the best of " + batches + " batches");
     Payload.verify(exchange.into, 1);
+    Payload.verify(exchange.reply, 2);
     cluster.note("none in batch " + batches);
   }
 
-  /** One message after another, with nothing of the harness's that allocates. */
+  /** One message or call after another, with nothing of the harness's that allocates. */
   private static final class Exchange implements Completion, BooleanSupplier {
+    private static final int ECHO = 1;
+    private static final int LONG_BODY = 1 << 20;
+
     private final Link link;
     private final MemorySegment from;
     private final MemorySegment into;
+    private final MemorySegment shortBody;
+    private final MemorySegment longBody;
+    private final MemorySegment reply;
     private int open;
 
     Exchange(Link link) {
       this.link = link;
       from = link.a().node().payload(1, LARGE);
       into = Payload.guard(link.b().node().allocate(LARGE));
+      longBody = link.a().node().payload(2, LONG_BODY);
+      shortBody = longBody.asSlice(0, 8);
+      reply = Payload.guard(link.a().node().allocate(LONG_BODY));
+      link.b().node().worker().handleLent(ECHO, call -> call.reply(call.body(), this));
+    }
+
+    void call(MemorySegment body) {
+      open = 2;
+      link.a().endpoint().call(ECHO, body, reply, this);
+      link.a().node().cluster().until("a call and its reply to be done", this);
     }
 
     void run(int length, long tag) {
