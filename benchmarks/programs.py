@@ -143,6 +143,24 @@ def bare_nio(test):
     return {"p50_us" if test == "latency" else "mib_per_s": value}
 
 
+def turns(client, name):
+    """For a program that measures once, and again for each line of its input."""
+    def read():
+        figures = client.stdout.readline()
+        if not figures:
+            raise Failure(f"{name} ended with {client.wait()}")
+        return json.loads(figures)
+
+    def again():
+        # If it has died, read says how.
+        with contextlib.suppress(BrokenPipeError):
+            os.write(client.stdin.fileno(), b"\n")
+        return read()
+
+    yield read(), again
+    client.stdin.close()
+
+
 @contextlib.contextmanager
 def warm_twinwire(backend, test, *options):
     """Starts both ends of `twinwire perf`; yields its first figures and a function that measures again."""
@@ -162,20 +180,18 @@ def warm_twinwire(backend, test, *options):
             raise Failure("".join(said))
         with started([*CLIENT_CPU, *command, *options, "--repeat", "--connect", line.split()[-1]], env,
                      stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client:
-            def read():
-                figures = client.stdout.readline()
-                if not figures:
-                    raise Failure(f"twinwire perf {test} ended with {client.wait()}")
-                return json.loads(figures)
+            yield from turns(client, f"twinwire perf {test}")
 
-            def again():
-                # If it has died, read says how.
-                with contextlib.suppress(BrokenPipeError):
-                    os.write(client.stdin.fileno(), b"\n")
-                return read()
 
-            yield read(), again
-            client.stdin.close()
+@contextlib.contextmanager
+def warm_sockets(size, callers):
+    """Like warm_twinwire, for gets over blocking sockets."""
+    java = [jdk() / "bin/java", "-cp", JMH_JAR, "dev.twinwire.benchmarks.SocketGets"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with started([*java, "server"], **pipes) as server:
+        with started([*java, "client", server.stdout.readline().strip(), size, callers], **pipes) as client:
+            yield from turns(client, "SocketGets")
+        server.stdin.close()
 
 
 def twinwire(backend, test, *options):

@@ -5,6 +5,8 @@ import static dev.twinwire.cli.CommandFailure.require;
 import dev.twinwire.Settings;
 import dev.twinwire.Twinwire;
 import dev.twinwire.cli.perf.BothEnds;
+import dev.twinwire.cli.perf.CallClient;
+import dev.twinwire.cli.perf.CallServer;
 import dev.twinwire.cli.perf.Client;
 import dev.twinwire.cli.perf.Figures;
 import dev.twinwire.cli.perf.Pace;
@@ -26,6 +28,7 @@ import picocli.CommandLine.Parameters;
     name = "perf",
     description = {
       "Measure tagged messages: one send and one matched receive each, until the receiver has all.",
+      "Or measure calls: gets from a store, through shared workers.",
       "Between two hosts, run one end with --listen; the end with --connect decides what is measured."
     })
 final class PerfCommand implements Callable<Integer> {
@@ -33,20 +36,20 @@ final class PerfCommand implements Callable<Integer> {
 
   @Parameters(
       paramLabel = "TEST",
-      description = "latency (ping-pong), rate or bandwidth (one-way streams).")
+      description = "latency (ping-pong), rate or bandwidth (one-way streams), or call (gets).")
   private Plan.Test test = Plan.Test.LATENCY;
 
   @Option(
       names = "--size",
       paramLabel = "BYTES",
       converter = Converters.Size.class,
-      description = "The length of a message (default: 8, for bandwidth 1MiB).")
+      description = "The length of a message or a reply (default: 8, for bandwidth 1MiB).")
   private @Nullable Long size;
 
   @Option(
       names = "--iterations",
       paramLabel = "N",
-      description = "Round trips or messages to time (default: as many as fit --time).")
+      description = "Round trips, messages or calls to time (default: as many as fit --time).")
   private @Nullable Long iterations;
 
   @Option(
@@ -68,6 +71,19 @@ final class PerfCommand implements Callable<Integer> {
       description =
           "Sends, and receives, that a stream keeps outstanding (default: 32 MiB of them, 2 to 4096).")
   private @Nullable Integer window;
+
+  @Option(
+      names = "--callers",
+      paramLabel = "N",
+      description = "For call: the virtual threads that share the connection (default: 1).")
+  private @Nullable Integer callers;
+
+  @Option(
+      names = "--form",
+      paramLabel = "FORM",
+      description =
+          "For call: a lent or a blocking handler, with replies into the caller's memory; or kept bodies and replies (default: lent).")
+  private Plan.@Nullable Form form;
 
   @Option(
       names = "--memory",
@@ -128,11 +144,16 @@ final class PerfCommand implements Callable<Integer> {
 
   private void run(Twinwire context, Plan plan) {
     if (listen != null) {
-      print(new Server(context, timeout).run(listen, this::announce));
+      print(
+          test == Plan.Test.CALL
+              ? CallServer.run(context, listen, this::announce)
+              : new Server(context, timeout).run(listen, this::announce));
       return;
     }
     Pace pace = repeat ? Pace.forEachLine(System.in, this::print) : Pace.once(this::print);
-    if (connect == null) {
+    if (test == Plan.Test.CALL) {
+      CallClient.run(context, connect, timeout, plan, schedule(), pace);
+    } else if (connect == null) {
       BothEnds.run(context, plan, schedule(), pace);
     } else {
       Client.run(context, connect, timeout, plan, schedule(), pace);
@@ -153,10 +174,13 @@ final class PerfCommand implements Callable<Integer> {
       return new Plan(
           test,
           bytes,
-          Objects.requireNonNullElse(window, Plan.defaultWindow(bytes)),
+          test == Plan.Test.CALL
+              ? Objects.requireNonNullElse(callers, 1)
+              : Objects.requireNonNullElse(window, Plan.defaultWindow(bytes)),
           memory,
           verify,
-          sleep || backend.isSim());
+          sleep || backend.isSim(),
+          Objects.requireNonNullElse(form, Plan.Form.LENT));
     } catch (IllegalArgumentException e) {
       throw CommandFailure.usage(String.valueOf(e.getMessage()));
     }
@@ -177,6 +201,15 @@ final class PerfCommand implements Callable<Integer> {
     require(
         !repeat || (listen == null && !backend.isSim()),
         "--repeat is for the measuring end, on verbs or tcp");
+    if (test == Plan.Test.CALL) {
+      require(window == null, "call takes --callers, not --window");
+      require(!sleep, "--sleep is not for call: shared workers sleep by themselves");
+      require(
+          callers == null || (callers > 0 && callers <= Plan.MAX_WINDOW),
+          "--callers must be 1 to " + Plan.MAX_WINDOW);
+    } else {
+      require(callers == null && form == null, "--callers and --form are for call");
+    }
     require(iterations == null || iterations > 0, "--iterations must be positive");
     require(time == null || time.isPositive(), "--time must be positive");
     require(

@@ -20,10 +20,14 @@ record PerfReport(Figures figures, BackendOptions backend) {
 
   private List<String> lines() {
     Plan plan = figures.plan();
-    boolean stream = plan.test() != Plan.Test.LATENCY;
+    boolean calls = plan.test() == Plan.Test.CALL;
+    boolean stream = !calls && plan.test() != Plan.Test.LATENCY;
     List<String> ranks = new ArrayList<>();
     for (int i = 0; i < RANKS.size(); i++) {
-      ranks.add(format("%s %,.2f", RANKS.get(i), figures.oneWayMicros(Figures.PERCENTILES.get(i))));
+      ranks.add(
+          format(
+              "%s %,.2f",
+              RANKS.get(i), (calls ? 2 : 1) * figures.oneWayMicros(Figures.PERCENTILES.get(i))));
     }
     List<String> lines = new ArrayList<>();
     lines.add(
@@ -32,17 +36,22 @@ record PerfReport(Figures figures, BackendOptions backend) {
             lower(plan.test()),
             backend.name(),
             figures.iterations(),
-            stream ? "messages" : "round trips",
+            calls ? "gets" : stream ? "messages" : "round trips",
             plan.size(),
             lower(plan.memory()),
             plan.verify() ? ", verified" : "",
             figures.nanos() / 1e9,
             figures.warmUpNanos() / 1e9));
     lines.add(
-        "  one way    "
+        (calls ? "  a call     " : "  one way    ")
             + String.join("  ", ranks)
             + (stream ? " us, in a short ping-pong afterwards" : " us"));
-    lines.add(format("  rate       %,.0f messages/s", figures.messagesPerSecond()));
+    lines.add(
+        calls
+            ? format(
+                "  rate       %,.0f calls/s by %,d callers, in the %s form",
+                figures.iterationsPerSecond(), plan.window(), lower(plan.form()))
+            : format("  rate       %,.0f messages/s", figures.messagesPerSecond()));
     lines.add(format("  bandwidth  %,.2f MiB/s", figures.mibPerSecond()));
     lines.add(
         format("  heap       %,.2f bytes per send and receive", figures.heapBytesPerMessage()));
@@ -74,6 +83,11 @@ record PerfReport(Figures figures, BackendOptions backend) {
     json.put("heap_bytes", figures.heapBytes());
     json.put("heap_bytes_per_op", figures.heapBytesPerMessage());
     json.put("work_requests", figures.workRequests());
+    if (plan.test() == Plan.Test.CALL) {
+      json.put("callers", plan.window());
+      json.put("form", lower(plan.form()));
+      json.put("calls_per_s", figures.iterationsPerSecond());
+    }
     return json;
   }
 

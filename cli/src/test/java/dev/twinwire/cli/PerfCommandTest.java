@@ -69,6 +69,45 @@ class PerfCommandTest {
     assertThat(number(json, "p50_us")).isPositive().isLessThanOrEqualTo(number(json, "p99_us"));
   }
 
+  @ParameterizedTest
+  @CsvSource({
+    "sim, lent, 100, pool", "sim, blocking, 70003, heap", "sim, kept, 0, pool",
+    "tcp, lent, 300000, pool", "tcp, blocking, 5, arena", "tcp, kept, 65536, direct"
+  })
+  void callsCountAsTwoMessagesAndOneReply(String backend, String form, int size, String memory)
+      throws IOException {
+    Run run =
+        perf(
+            "call --backend %s --form %s --size %s --memory %s --iterations 21 --callers 4 --warmup 0 --verify --json"
+                .formatted(backend, form, size, memory));
+
+    assertThat(run.status()).as(run.err()).isZero();
+    Map<String, Object> json = run.json();
+    assertThat(json).containsEntry("callers", 4).containsEntry("form", form);
+    double rate = number(json, "calls_per_s");
+    assertThat(rate * number(json, "seconds")).isCloseTo(21, withinPercentage(0.001));
+    assertThat(number(json, "messages_per_s")).isCloseTo(2 * rate, withinPercentage(0.001));
+    assertThat(number(json, "mib_per_s"))
+        .isCloseTo(rate * size / (1 << 20), withinPercentage(0.001));
+  }
+
+  @Test
+  void aCallServerRefusesOtherTestsAndReportsWhatItsClientMeasured() throws IOException {
+    int port = freePort();
+    CompletableFuture<Run> server =
+        CompletableFuture.supplyAsync(() -> perf("call --backend tcp --listen " + port));
+    String rest = " --backend tcp --warmup 10ms --time 10ms --connect 127.0.0.1:" + port;
+
+    Run other = perf("rate" + rest);
+    Run client = perf("call --size 64k --callers 3" + rest);
+
+    assertThat(other.status()).isEqualTo(Exit.FAILED);
+    assertThat(other.err()).contains("at both ends");
+    assertThat(client.status()).as(client.err()).isZero();
+    assertThat(client.out()).contains("gets of 65,536 bytes", "3 callers");
+    assertThat(server.join().out()).isEqualTo(client.out());
+  }
+
   @Test
   void withoutCoalescingEveryMessageIsAWorkRequest() throws IOException {
     assertThat(number(perf("rate --iterations 500 --json").json(), "work_requests"))
@@ -178,6 +217,10 @@ class PerfCommandTest {
     "rate --size 2GiB, --size",
     "rate --iterations 0, --iterations",
     "rate --window 0, --window",
+    "rate --callers 2, for call",
+    "call --callers 0, --callers",
+    "call --window 2, --callers",
+    "call --size 1GiB --callers 3, 2 GiB",
     "rate --time 1s --iterations 5, not both",
     "rate --memory gpu, --memory",
     "rate --listen, simulated",

@@ -14,9 +14,8 @@ import org.HdrHistogram.Histogram;
 
 /** The end that decides, sends first and keeps the time. */
 public final class Client {
-  private static final long WARM_ROUND_NANOS = 100_000_000;
-  private static final long RETRY_NANOS = 100_000_000;
-  private static final long LONGEST_ROUND_TRIP_NANOS = 3_600_000_000_000L;
+  static final long RETRY_NANOS = 100_000_000;
+  static final long LONGEST_ROUND_TRIP_NANOS = 3_600_000_000_000L;
   private static final long MOST_PINGS_AFTER_STREAM = 1000;
 
   private final Host host;
@@ -25,13 +24,6 @@ public final class Client {
   private final Plan plan;
   private final Jvm jvm = new Jvm();
   private final Histogram roundTrips = new Histogram(LONGEST_ROUND_TRIP_NANOS, 3);
-
-  private record Round(
-      long count, long nanos, long heapBytes, long workRequests, long millisSpentCompiling) {
-    long countFor(long otherNanos) {
-      return Math.max(1, (long) ((double) count * otherNanos / Math.max(1, nanos)));
-    }
-  }
 
   private Client(Host host, Worker worker, Traffic traffic, Plan plan) {
     this.host = host;
@@ -113,21 +105,7 @@ public final class Client {
   private Figures measure(Schedule schedule, Pace pace) {
     long order = plan.test() == Plan.Test.LATENCY ? Order.PING_PONG : Order.STREAM;
     WarmUp warmUp = new WarmUp(schedule.warmUp(), plan.size());
-    Round last = round(order, 1);
-    while (!warmUp.isOver()) {
-      Round next =
-          round(
-              order, Math.clamp(last.countFor(WARM_ROUND_NANOS), 4, Math.max(4, 4 * last.count())));
-      warmUp.addRound(
-          next.count(),
-          next.nanos(),
-          TimeUnit.MILLISECONDS.toNanos(next.millisSpentCompiling() - last.millisSpentCompiling()));
-      last = next;
-    }
-    long count =
-        schedule.iterations() > 0
-            ? schedule.iterations()
-            : last.countFor(schedule.time().toNanos());
+    long count = schedule.count(warmUp.run(n -> round(order, n)));
     Figures figures;
     do {
       figures = time(order, count, warmUp);
@@ -146,19 +124,10 @@ public final class Client {
     Round timed = round(order, count);
     if (order == Order.STREAM) {
       // Two hosts share no clock, so a stream cannot tell how long one of its messages took.
-      long pings = round(Order.PING_PONG, 2).countFor(WARM_ROUND_NANOS);
+      long pings = round(Order.PING_PONG, 2).countFor(WarmUp.ROUND_NANOS);
       round(Order.PING_PONG, Math.min(pings, Math.min(timed.count(), MOST_PINGS_AFTER_STREAM)));
     }
-    return new Figures(
-        plan,
-        timed.count(),
-        timed.nanos(),
-        timed.heapBytes(),
-        timed.workRequests(),
-        warmUp.elapsedNanos(),
-        Figures.PERCENTILES.stream()
-            .map(rank -> roundTrips.getValueAtPercentile(rank) / 2)
-            .toList());
+    return Figures.of(plan, timed, warmUp, roundTrips);
   }
 
   private Round round(long order, long count) {

@@ -3,9 +3,10 @@ package dev.twinwire.cli.perf;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
+import org.HdrHistogram.Histogram;
 
 /**
- * What a run measured. A round trip is one iteration and two messages.
+ * What a run measured. A round trip, or a call, is one iteration and two messages.
  *
  * @param heapBytes what the threads of both ends allocated meanwhile
  * @param workRequests how many the client posted meanwhile
@@ -25,9 +26,22 @@ public record Figures(
   private static final int COUNTS = 5;
   static final int WORDS = COUNTS + PERCENTILES.size();
 
+  static Figures of(Plan plan, Round timed, WarmUp warmUp, Histogram roundTrips) {
+    return new Figures(
+        plan,
+        timed.count(),
+        timed.nanos(),
+        timed.heapBytes(),
+        timed.workRequests(),
+        warmUp.elapsedNanos(),
+        PERCENTILES.stream().map(rank -> roundTrips.getValueAtPercentile(rank) / 2).toList());
+  }
+
   /** Returns the number of messages, in both directions. */
   public long messages() {
-    return plan.test() == Plan.Test.LATENCY ? 2 * iterations : iterations;
+    return plan.test() == Plan.Test.LATENCY || plan.test() == Plan.Test.CALL
+        ? 2 * iterations
+        : iterations;
   }
 
   /** Returns the message rate. */
@@ -35,9 +49,16 @@ public record Figures(
     return messages() * 1e9 / Math.max(1, nanos);
   }
 
-  /** Returns the payload's bandwidth. */
+  /** Returns the rate of round trips, messages or calls. */
+  public double iterationsPerSecond() {
+    return iterations * 1e9 / Math.max(1, nanos);
+  }
+
+  /** Returns the payload's bandwidth. Of a call, only the reply counts. */
   public double mibPerSecond() {
-    return messagesPerSecond() * plan.size() / (1 << 20);
+    return (plan.test() == Plan.Test.CALL ? iterationsPerSecond() : messagesPerSecond())
+        * plan.size()
+        / (1 << 20);
   }
 
   /** Returns the allocation for one send and its receive. */

@@ -14,6 +14,10 @@ final class Jvm {
     return threads.getCurrentThreadAllocatedBytes();
   }
 
+  long bytesAllocatedByAllThreads() {
+    return threads.getTotalThreadAllocatedBytes();
+  }
+
   long millisSpentCompiling() {
     return compiler == null ? 0 : compiler.getTotalCompilationTime();
   }

@@ -31,6 +31,17 @@ final class Pattern {
     }
   }
 
+  /** Checks the first and the last word, which tells one value from another. */
+  static void checkEnds(MemorySegment memory, long message) {
+    long last = (memory.byteSize() / Long.BYTES - 1) * Long.BYTES;
+    if (last < 0) {
+      check(memory, message);
+    } else {
+      require(memory.get(WORD, 0) == word(message, 0), message, 0);
+      require(memory.get(WORD, last) == word(message, last), message, last);
+    }
+  }
+
   private static long word(long message, long offset) {
     return (message + 1) * 0x9E37_79B9_7F4A_7C15L + offset * 0xC2B2_AE3D_27D4_EB4FL;
   }

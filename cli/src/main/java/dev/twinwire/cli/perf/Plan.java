@@ -6,11 +6,14 @@ import java.nio.charset.StandardCharsets;
  * What both ends do.
  *
  * @param size the length of each message
- * @param window how many sends, and how many receives, a stream keeps outstanding
+ * @param window how many sends, and how many receives, a stream keeps outstanding; for calls, the
+ *     number of callers
  * @param verify whether every byte is checked, which is then part of the time
  * @param sleep whether an idle end sleeps instead of polling
+ * @param form how calls are made and served
  */
-public record Plan(Test test, long size, int window, Memory memory, boolean verify, boolean sleep) {
+public record Plan(
+    Test test, long size, int window, Memory memory, boolean verify, boolean sleep, Form form) {
   /** The longest message. */
   public static final long MAX_SIZE = 1L << 30;
 
@@ -30,7 +33,19 @@ public record Plan(Test test, long size, int window, Memory memory, boolean veri
     /** A one-way stream, by default of short messages. */
     RATE,
     /** A one-way stream, by default of long messages. */
-    BANDWIDTH
+    BANDWIDTH,
+    /** Gets through shared workers: a short request, and a reply of the size. */
+    CALL
+  }
+
+  /** How calls are made and served. */
+  public enum Form {
+    /** A handler with a lent body, and a reply into the caller's memory. */
+    LENT,
+    /** The same with a handler that has a thread of its own. */
+    BLOCKING,
+    /** Bodies and replies that their receivers may keep. */
+    KEPT
   }
 
   /** Where messages are sent from and received into. */
@@ -53,10 +68,19 @@ public record Plan(Test test, long size, int window, Memory memory, boolean veri
     if (window < 1 || window > MAX_WINDOW) {
       throw new IllegalArgumentException("--window must be 1 to " + MAX_WINDOW);
     }
+    if (test == Test.CALL && size * window > MAX_VERIFIED_BYTES) {
+      throw new IllegalArgumentException(
+          "each caller has its own buffer, and --size times --callers is over 2 GiB");
+    }
     if (verify && size * window > MAX_VERIFIED_BYTES) {
       throw new IllegalArgumentException(
           "--verify gives each message in the window its own buffer, and --size times --window is over 2 GiB");
     }
+  }
+
+  /** Makes a plan for messages. */
+  public Plan(Test test, long size, int window, Memory memory, boolean verify, boolean sleep) {
+    this(test, size, window, memory, verify, sleep, Form.LENT);
   }
 
   /** Returns a window that keeps a link busy with messages of this size. */
@@ -65,15 +89,16 @@ public record Plan(Test test, long size, int window, Memory memory, boolean veri
   }
 
   byte[] toToken() {
-    return "%s %s %s %s %s %s %s"
-        .formatted(MAGIC, test, size, window, memory, verify, sleep)
-        .getBytes(StandardCharsets.US_ASCII);
+    String common =
+        "%s %s %s %s %s %s %s".formatted(MAGIC, test, size, window, memory, verify, sleep);
+    return (test == Test.CALL ? common + " " + form : common).getBytes(StandardCharsets.US_ASCII);
   }
 
   /** Throws {@link IllegalArgumentException} unless the token came from {@link #toToken}. */
   static Plan fromToken(byte[] token) {
     String[] fields = new String(token, StandardCharsets.US_ASCII).split(" ", -1);
-    if (fields.length != FIELDS || !fields[0].equals(MAGIC)) {
+    boolean calls = fields.length > 1 && fields[1].equals(Test.CALL.name());
+    if (fields.length != (calls ? FIELDS + 1 : FIELDS) || !fields[0].equals(MAGIC)) {
       throw new IllegalArgumentException(
           "this port serves 'twinwire perf' of the same version only");
     }
@@ -83,6 +108,15 @@ public record Plan(Test test, long size, int window, Memory memory, boolean veri
         Integer.parseInt(fields[3]),
         Memory.valueOf(fields[4]),
         Boolean.parseBoolean(fields[5]),
-        Boolean.parseBoolean(fields[6]));
+        Boolean.parseBoolean(fields[6]),
+        calls ? Form.valueOf(fields[7]) : Form.LENT);
+  }
+
+  /** Returns this plan, or throws {@link IllegalArgumentException} if it needs the other server. */
+  Plan requireCalls(boolean served) {
+    if (served != (test == Test.CALL)) {
+      throw new IllegalArgumentException("run 'perf call' at both ends, or at neither");
+    }
+    return this;
   }
 }

@@ -83,7 +83,7 @@ public final class Server {
       return;
     }
     try {
-      Plan plan = Plan.fromToken(incoming.token());
+      Plan plan = Plan.fromToken(incoming.token()).requireCalls(false);
       visit = new Visit(incoming.accept(), plan);
     } catch (IllegalArgumentException e) {
       incoming.reject(String.valueOf(e.getMessage()));

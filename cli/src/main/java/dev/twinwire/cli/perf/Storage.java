@@ -2,23 +2,32 @@ package dev.twinwire.cli.perf;
 
 import dev.twinwire.Buffer;
 import dev.twinwire.LimitException;
+import dev.twinwire.SharedWorker;
 import dev.twinwire.Worker;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongFunction;
 
 /** The memory of one end, freed all at once. */
 final class Storage implements AutoCloseable {
-  private final Worker worker;
+  private final LongFunction<Buffer> pool;
   private final List<Buffer> buffers = new ArrayList<>();
 
-  @SuppressWarnings("MustBeClosedChecker") // Closed with this object.
-  private final Arena arena = Arena.ofConfined();
+  private final Arena arena;
 
+  @SuppressWarnings("MustBeClosedChecker") // The arena is closed with this object.
   Storage(Worker worker) {
-    this.worker = worker;
+    pool = worker::allocate;
+    arena = Arena.ofConfined();
+  }
+
+  @SuppressWarnings("MustBeClosedChecker") // The arena is closed with this object.
+  Storage(SharedWorker worker) {
+    pool = worker::allocate;
+    arena = Arena.ofShared();
   }
 
   /**
@@ -42,7 +51,7 @@ final class Storage implements AutoCloseable {
   }
 
   private MemorySegment pooled(long bytes) {
-    Buffer buffer = worker.allocate(Math.max(1, bytes));
+    Buffer buffer = pool.apply(Math.max(1, bytes));
     buffers.add(buffer);
     return buffer.segment().asSlice(0, bytes);
   }

@@ -20,7 +20,7 @@ final class Traffic {
       ValueLayout.JAVA_LONG.withOrder(ByteOrder.LITTLE_ENDIAN);
 
   /** A wait for a message is longer by the time that a window takes at this rate. */
-  private static final long SLOWEST_LINK_BYTES_PER_SECOND = 1 << 20;
+  static final long SLOWEST_LINK_BYTES_PER_SECOND = 1 << 20;
 
   /** A wait for words is longer by the time to set up or check the peer's buffers at this rate. */
   private static final long SLOWEST_FILL_BYTES_PER_SECOND = 32 << 20;

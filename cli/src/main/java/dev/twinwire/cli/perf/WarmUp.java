@@ -1,12 +1,16 @@
 package dev.twinwire.cli.perf;
 
 import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongFunction;
 
 /**
  * Decides when both JVMs have finished compiling. No fixed time would do: an emulated CPU needs
  * twenty times as long as a real one.
  */
 final class WarmUp {
+  static final long ROUND_NANOS = 100_000_000;
+
   private static final long SHORTEST_QUIET_NANOS = 1_000_000_000;
 
   /** The optimising compiler starts on a method after some 15,000 calls. */
@@ -29,6 +33,21 @@ final class WarmUp {
   WarmUp(Duration limit, long size) {
     limitNanos = limit.toNanos();
     enoughMessages = Math.min(ENOUGH_MESSAGES, ENOUGH_BYTES / Math.max(1, size));
+  }
+
+  /** Runs rounds of a growing count until it is over, and returns the last. */
+  Round run(LongFunction<Round> round) {
+    Round last = round.apply(1);
+    while (!isOver()) {
+      Round next =
+          round.apply(Math.clamp(last.countFor(ROUND_NANOS), 4, Math.max(4, 4 * last.count())));
+      addRound(
+          next.count(),
+          next.nanos(),
+          TimeUnit.MILLISECONDS.toNanos(next.millisSpentCompiling() - last.millisSpentCompiling()));
+      last = next;
+    }
+    return last;
   }
 
   void addRound(long count, long nanos, long compilingNanos) {
