@@ -118,7 +118,9 @@ class CallMemoryTest {
       Pair.Slot quiet = call(tight.client(), ECHO, 8);
       tight.settle();
 
-      assertThat(open).as("the first peer's, and four for each of the others").hasSize(64 + 9 * 4);
+      // The room is that of one peer's lent calls, which count 4 KiB each; kept ones count 2 KiB.
+      int fit = 64 * (4096 + 100) / (2048 + 100);
+      assertThat(open).as("two peers fill it, and the others get four each").hasSize(fit + 8 * 4);
       assertThat(quiet.result.status()).isEqualTo(Status.DONE);
     }
   }
