@@ -17,7 +17,9 @@ class DoctorCommandTest {
   void reportsEveryBackendAndExitsZero() {
     Run run = Run.of("doctor");
     assertThat(run.status()).isZero();
-    assertThat(run.out()).contains("verbs: ", "memlock", "tcp: ready", "sim: ready");
+    assertThat(run.out())
+        .contains("verbs: ", "tcp: ready", "sim: ready")
+        .containsAnyOf("memlock", "libibverbs.so.1 is not installed");
   }
 
   @Test

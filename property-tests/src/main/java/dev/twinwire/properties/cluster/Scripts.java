@@ -23,7 +23,11 @@ import net.jqwik.api.Combinators;
  * combinations that the fuzzer's own generator never makes.
  */
 final class Scripts {
-  private static final int MOST_FIELDS = 16;
+  private static final int MOST_FIELDS =
+      Stream.of(Verb.values())
+          .mapToInt(verb -> verb.arguments().size() + verb.options().size())
+          .max()
+          .orElseThrow();
   private static final long LARGEST_BYTES = 20_000;
 
   /** A step that is independent of all others: it picks what it names by index. */

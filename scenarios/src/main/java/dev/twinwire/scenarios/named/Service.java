@@ -14,6 +14,7 @@ import dev.twinwire.Worker;
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Cluster;
 import dev.twinwire.scenarios.harness.Link;
+import dev.twinwire.scenarios.harness.Need;
 import dev.twinwire.scenarios.harness.Node;
 import dev.twinwire.scenarios.harness.Op;
 import dev.twinwire.scenarios.harness.Payload;
@@ -35,7 +36,8 @@ final class Service {
         Scenario.of(
             "lent-calls",
             "lent bodies and replies into the caller's memory are right at any size, and large ones are not copied",
-            Service::lent),
+            Service::lent,
+            Need.pinnedMib(8)),
         Scenario.of(
             "cancelled-calls",
             "a cancel frees the server's place and tells the handler, whose lent body stays",
