@@ -173,7 +173,7 @@ final class Link extends Source {
       if (count < 0) {
         end(null);
       } else if (count > 0 && state == State.OPEN) {
-        reactor.sawInput(this);
+        reactor.sawInput(this, Math.max(count, parser.payloadLeft()) >= DIRECT_BYTES);
         owner.heard(parser.isMidFrame());
         if (owner.isShortOfReceives()) {
           return false;

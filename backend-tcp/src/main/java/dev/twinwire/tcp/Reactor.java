@@ -41,6 +41,7 @@ final class Reactor {
   private final Events events;
   private final Selector selector = Selector.open();
   private final Buffers buffers = new Buffers();
+  private final Lull lull = new Lull();
   private final ArrayDeque<Source> ready = new ArrayDeque<>();
   private final ArrayDeque<Source> watched = new ArrayDeque<>();
   private final ArrayDeque<Link> owing = new ArrayDeque<>();
@@ -132,7 +133,7 @@ final class Reactor {
    * @return false if the thread was woken or interrupted
    */
   boolean sleep(long timeoutNanos) {
-    if (timeoutNanos <= 0 || !ready.isEmpty()) {
+    if (timeoutNanos <= 0 || !ready.isEmpty() || lull.isWorthPolling(host.nanoTime())) {
       pass();
     } else {
       advanceClock();
@@ -159,7 +160,8 @@ final class Reactor {
     }
   }
 
-  void sawInput(Link link) {
+  void sawInput(Link link, boolean moreFollows) {
+    lull.onInput(moreFollows);
     link.streak =
         nowNanos - link.lastInputNanos > COOL_NANOS ? 1 : Math.min(link.streak + 1, HOT_STREAK);
     link.lastInputNanos = nowNanos;
