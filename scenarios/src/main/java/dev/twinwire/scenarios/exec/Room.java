@@ -3,7 +3,8 @@ package dev.twinwire.scenarios.exec;
 import dev.twinwire.Settings;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Handler;
-import java.util.Optional;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 
@@ -85,7 +86,12 @@ final class Room {
       return true;
     }
     // Each waits behind the first of its kind.
-    Request first = firstWaiting(end).orElse(call);
+    List<Request> firsts = mayBeFirst(end);
+    return (firsts.isEmpty() ? List.of(call) : firsts)
+        .stream().anyMatch(first -> mayLackRoom(end, first));
+  }
+
+  private boolean mayLackRoom(End end, Request first) {
     if (!small && isBoundToBeRefused(first)) {
       return false;
     }
@@ -104,16 +110,31 @@ final class Room {
     LongStream next =
         node.ends.stream()
             .filter(End::isOpen)
-            .flatMap(end -> firstWaiting(end).stream())
-            .filter(call -> small || !isBoundToBeRefused(call))
-            .mapToLong(this::bytesOf);
+            .flatMapToLong(
+                end ->
+                    mayBeFirst(end).stream()
+                        .filter(call -> small || !isBoundToBeRefused(call))
+                        .mapToLong(this::bytesOf)
+                        .filter(which)
+                        .max()
+                        .stream());
     return LongStream.concat(node.ends.stream().flatMapToLong(this::bodies), next)
         .filter(which)
         .sum();
   }
 
-  private Optional<Request> firstWaiting(End end) {
-    return end.unservedCalls.stream().filter(call -> isSmall(call) == small).findFirst();
+  /** Nothing shows whether a call that its caller gave up has been refused yet. */
+  private List<Request> mayBeFirst(End end) {
+    List<Request> firsts = new ArrayList<>();
+    for (Request call : end.unservedCalls) {
+      if (isSmall(call) == small) {
+        firsts.add(call);
+        if (call.isPending() || !isBoundToBeRefused(call)) {
+          break;
+        }
+      }
+    }
+    return firsts;
   }
 
   /** A cancel frees the room of a body, unless that is lent. */

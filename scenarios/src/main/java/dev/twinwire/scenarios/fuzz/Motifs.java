@@ -46,7 +46,7 @@ final class Motifs {
   }
 
   void play(String sender, String receiver) {
-    switch (dice.below(10)) {
+    switch (dice.below(11)) {
       case 0 -> reuseAddress(sender, receiver);
       case 1 -> confirmIntoTheVoid(sender, receiver);
       case 2 -> freezeHandshake(sender, receiver);
@@ -54,6 +54,7 @@ final class Motifs {
       case 4 -> endTooSoon(sender, receiver);
       case 5 -> crowd(receiver);
       case 6 -> endWhileMemoryIsLate(sender, receiver);
+      case 7 -> outstayCaller(sender, receiver);
       default -> interruptTransfer(sender, receiver);
     }
   }
@@ -94,8 +95,13 @@ final class Motifs {
   private void confirmIntoTheVoid(String sender, String receiver) {
     Verb barrier = dice.oneIn(2) ? Verb.FLUSH : Verb.CLOSE;
     if (mix.has(Verb.PARTITION)) {
+      // A tiny message on a connection at rest takes a path of its own.
+      boolean lone = dice.oneIn(2);
+      if (lone) {
+        add(Step.of(Verb.SETTLE));
+      }
       add(between(Verb.PARTITION, sender, receiver));
-      add(send(sender, receiver, sizes.next()));
+      add(send(sender, receiver, lone ? dice.below(16) : sizes.next()));
       add(between(barrier, sender, receiver));
       add(Step.of(Verb.RUN).with(Field.TIME, dice.between(1, 4000) * MILLISECOND));
     } else if (mix.has(Verb.ABORT)) {
@@ -192,6 +198,22 @@ final class Motifs {
         add(Step.of(Verb.CANCEL).with(Field.REQUEST, step.word(Field.AS)));
       }
     }
+  }
+
+  /** A lent body keeps its room after its caller has given up, while the next call waits. */
+  private void outstayCaller(String caller, String server) {
+    long size = header.settingsOf(server).build().maxCallBytes();
+    if (!mix.has(Verb.CALL) || !mix.has(Verb.CANCEL) || size > sizes.largest()) {
+      return;
+    }
+    Step.Builder held = between(Verb.CALL, caller, server).with(Field.SIZE, size);
+    String name = add(held.with(Field.HANDLER, Handler.LATER).with(Field.LENT)).word(Field.AS);
+    add(between(Verb.CALL, caller, server).with(Field.SIZE, size));
+    add(Step.of(Verb.SETTLE));
+    add(Step.of(Verb.CANCEL).with(Field.REQUEST, name));
+    add(Step.of(Verb.SETTLE));
+    add(Step.of(Verb.ANSWER).with(Field.CALL, name));
+    add(Step.of(Verb.SETTLE));
   }
 
   /** Bodies or replies wait for their memory, while a call or the connection ends. */
