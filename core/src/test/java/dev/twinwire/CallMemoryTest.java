@@ -95,6 +95,25 @@ class CallMemoryTest {
   }
 
   @Test
+  void roomThatACancelledLentCallGivesBackIsTakenWithoutWaitingForAKeepalive() {
+    crowd.server.handleLent(HOLD, open::add);
+    Worker caller = crowd.worker(Settings.builder());
+    Endpoint client = crowd.connect(caller);
+    long first = client.call(HOLD, body(MOST), Completion.IGNORE);
+    Pair.Slot second = call(client, ECHO, MOST);
+    Duration moment = Duration.ofMillis(10);
+    crowd.run(moment);
+    caller.cancel(first);
+    crowd.run(moment);
+    assertThat(second.result).isNull();
+
+    open.getFirst().fail("cancelled");
+    crowd.run(moment);
+
+    assertThat(second.result).extracting(Result::status).isEqualTo(Status.DONE);
+  }
+
+  @Test
   void smallCallsReachHandlersInOrderThoughSomeTravelByRendezvous() {
     Endpoint client = crowd.client();
     // The first is beyond the byte credits that a new endpoint has.

@@ -110,14 +110,13 @@ final class Room {
     LongStream next =
         node.ends.stream()
             .filter(End::isOpen)
-            .flatMapToLong(
-                end ->
-                    mayBeFirst(end).stream()
-                        .filter(call -> small || !isBoundToBeRefused(call))
-                        .mapToLong(this::bytesOf)
-                        .filter(which)
-                        .max()
-                        .stream());
+            .flatMapToLong(end ->
+                mayBeFirst(end).stream()
+                    .filter(call -> small || !isBoundToBeRefused(call))
+                    .mapToLong(this::bytesOf)
+                    .filter(which)
+                    .max()
+                    .stream());
     return LongStream.concat(node.ends.stream().flatMapToLong(this::bodies), next)
         .filter(which)
         .sum();

@@ -212,7 +212,7 @@ final class Motifs {
     add(Step.of(Verb.SETTLE));
     add(Step.of(Verb.CANCEL).with(Field.REQUEST, name));
     add(Step.of(Verb.SETTLE));
-    add(Step.of(Verb.ANSWER).with(Field.CALL, name));
+    add(Step.of(dice.oneIn(2) ? Verb.ANSWER : Verb.FAIL).with(Field.CALL, name));
     add(Step.of(Verb.SETTLE));
   }
 
