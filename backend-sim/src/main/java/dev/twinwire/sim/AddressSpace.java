@@ -18,6 +18,8 @@ final class AddressSpace {
   private static final long MAX_SPARE_BYTES = 128L << 20;
   private static final int MAX_SPARES = 256;
 
+  final int pageBytes;
+
   private final World world;
   private final SimNode node;
 
@@ -33,6 +35,7 @@ final class AddressSpace {
   AddressSpace(World world, SimNode node) {
     this.world = world;
     this.node = node;
+    pageBytes = node.profile().pageBytes();
     nextAddress = FIRST_ADDRESS + ((long) node.index() << 32);
   }
 
@@ -42,9 +45,19 @@ final class AddressSpace {
     if (free != null && !free.isEmpty()) {
       return free.removeLast();
     }
+    return reserveUnused(capacity);
+  }
+
+  /** Returns a virtual address that nothing has had. */
+  long reserveUnused(long capacity) {
     long address = nextAddress;
-    nextAddress += capacity + Pages.PAGE_BYTES;
+
+    nextAddress += capacity + pageBytes;
     return address;
+  }
+
+  long roundUp(long bytes) {
+    return (bytes + pageBytes - 1) & -pageBytes;
   }
 
   void unreserve(long address, long capacity) {
@@ -57,7 +70,7 @@ final class AddressSpace {
   }
 
   Pages map(long bytes) {
-    Pages pages = fresh(bytes, Pages.PAGE_BYTES);
+    Pages pages = fresh(bytes, pageBytes);
     return lease(pages, bytes, newScope(), "mapping");
   }
 
@@ -69,7 +82,7 @@ final class AddressSpace {
 
   /** Takes the spare pages that were freed last and are large enough, as malloc would. */
   Pages allocate(long bytes, long alignment, Arena arena) {
-    for (int i = spares.size() - 1; i >= 0 && alignment <= Pages.PAGE_BYTES; i--) {
+    for (int i = spares.size() - 1; i >= 0 && alignment <= pageBytes; i--) {
       if (spares.get(i).capacity >= bytes) {
         Pages pages = spares.remove(i);
         spareBytes -= pages.capacity;
@@ -77,7 +90,7 @@ final class AddressSpace {
         return lease(pages, bytes, arena, "arena");
       }
     }
-    return lease(fresh(bytes, Math.max(alignment, Pages.PAGE_BYTES)), bytes, arena, "arena");
+    return lease(fresh(bytes, Math.max(alignment, pageBytes)), bytes, arena, "arena");
   }
 
   void free(Pages pages, String how) {
@@ -128,7 +141,7 @@ final class AddressSpace {
   }
 
   private Pages fresh(long bytes, long alignment) {
-    long capacity = Pages.roundUp(Math.max(1, bytes));
+    long capacity = roundUp(Math.max(1, bytes));
     long allocation = bytes > MAX_BYTES ? 0 : NativeHeap.allocate(capacity + alignment);
     if (allocation == 0) {
       throw new TransportException(

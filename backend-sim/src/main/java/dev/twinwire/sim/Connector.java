@@ -50,6 +50,7 @@ final class Connector extends Task {
   private @Nullable Line line;
   private @Nullable Connector peer;
   private boolean saidFarewell;
+  private boolean wasStale;
 
   Connector(SimQueuePair queuePair) {
     this.queuePair = queuePair;
@@ -85,7 +86,11 @@ final class Connector extends Task {
       return;
     }
     SimAcceptor acceptor = target.process().acceptors.get(port);
-    if (acceptor == null) {
+    Connector stale = predecessorAt(target);
+    if (stale != null) {
+      stale.onFarewell();
+      back.send(this::onStale);
+    } else if (acceptor == null) {
       back.send(() -> onRejected(true, new byte[0]));
     } else if (target.faults.connectRequests.strikes()) {
       target.trace(TraceEvent.Kind.FAULT, 0, 0, 0, "connection rejected");
@@ -96,6 +101,36 @@ final class Connector extends Task {
       }
       acceptor.offer(this, source, data, back);
     }
+  }
+
+  /** Returns the far end of a connection that had this number, if its host has not let it go. */
+  private @Nullable Connector predecessorAt(SimNode target) {
+    if (!process.temper().has(Quirk.MEETS_STALE_CONNECTIONS)) {
+      return null;
+    }
+    return target.process().devices.stream()
+        .flatMap(device -> device.queuePairs.stream())
+        .map(each -> each.connector)
+        .filter(each -> each.peer != null && each.peer.queuePair.isSilent() && !each.saidFarewell)
+        .filter(each -> hasNumberOf(Objects.requireNonNull(each.peer)))
+        .findFirst()
+        .orElse(null);
+  }
+
+  private boolean hasNumberOf(Connector other) {
+    return other.process.node.equals(process.node)
+        && other.queuePair.number() == queuePair.number();
+  }
+
+  private void onStale() {
+    if (state == State.REQUESTED) {
+      giveUp("the peer still had a connection to an earlier queue pair of this number");
+      wasStale = true;
+    }
+  }
+
+  boolean wasStale() {
+    return wasStale;
   }
 
   /** Sends this connecting side a refusal. */
@@ -192,13 +227,14 @@ final class Connector extends Task {
 
   private void requireUnused() {
     queuePair.domain.device.requireWorking();
-    if (state != State.IDLE || !queuePair.isUnconnected()) {
+    if ((state != State.IDLE && !wasStale) || !queuePair.isUnconnected()) {
       throw Resource.invalid("queue pair " + queuePair.number() + " has been used; create another");
     }
   }
 
   private void begin(State next, String call) {
     state = next;
+    wasStale = false;
     queuePair.trace(TraceEvent.Kind.CONNECTION, call);
     world.progress();
     world.schedule(this, TRANSIT_NANOS);

@@ -21,7 +21,11 @@ final class KeyTable {
   private final List<@Nullable Entry> entries = new ArrayList<>();
   private final ArrayDeque<Integer> freedKeys = new ArrayDeque<>();
 
-  KeyTable() {
+  private final int generationStep;
+
+  KeyTable(Temper temper) {
+    generationStep = temper.has(Quirk.REUSES_KEYS) ? 0 : 1;
+
     entries.add(null); // No key is 0.
   }
 
@@ -39,7 +43,7 @@ final class KeyTable {
     }
     int old = freedKeys.removeLast();
     entries.set(slot(old), entry);
-    return (old & ~GENERATION_MASK) | ((old + 1) & GENERATION_MASK);
+    return (old & ~GENERATION_MASK) | ((old + generationStep) & GENERATION_MASK);
   }
 
   void remove(int key) {

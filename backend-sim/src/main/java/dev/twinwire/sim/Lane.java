@@ -52,10 +52,11 @@ final class Lane extends Task {
 
   @Override
   boolean isBlocked() {
-    if (link.losesPackets()) {
+    boolean tooLarge = !link.carries(packets.element());
+    if (link.losesPackets() || tooLarge) {
       lost = packets.size();
     }
-    return link.isBlockedTowards(to.process.node) || to.connector.isAwaitingReply();
+    return tooLarge || link.isBlockedTowards(to.process.node) || to.connector.isAwaitingReply();
   }
 
   @Override

@@ -14,6 +14,7 @@ public final class Link {
   private long delayNanos;
   private boolean stalled;
   private boolean partitioned;
+  private int largestPacket = Integer.MAX_VALUE;
 
   Link(Fabric fabric, SimNode a, SimNode b) {
     this.fabric = fabric;
@@ -47,6 +48,21 @@ public final class Link {
   /** Ends a partition. */
   public void heal() {
     inject("heal", () -> partitioned = false);
+  }
+
+  /**
+   * Loses every packet that carries more than this many bytes, as a switch does whose MTU is below
+   * the hosts'. {@link Integer#MAX_VALUE} ends it.
+   */
+  public void limitPackets(int bytes) {
+    if (bytes < 0) {
+      throw new IllegalArgumentException("a packet's size cannot be negative: " + bytes);
+    }
+    inject("limit of " + bytes + " bytes on", () -> largestPacket = bytes);
+  }
+
+  boolean carries(Packet packet) {
+    return packet.bytes <= largestPacket;
   }
 
   private void inject(String what, Runnable change) {

@@ -8,7 +8,6 @@ import java.lang.foreign.MemorySegment;
  * the pages it was bound to have changed hands. They exist for as long as a region pins them.
  */
 final class Pages {
-  static final int PAGE_BYTES = 4096;
 
   enum State {
     IN_USE,
@@ -42,10 +41,6 @@ final class Pages {
     this.realAddress = realAddress;
     this.virtualAddress = virtualAddress;
     this.capacity = capacity;
-  }
-
-  static long roundUp(long bytes) {
-    return (bytes + PAGE_BYTES - 1) & -PAGE_BYTES;
   }
 
   MemorySegment segment() {

@@ -5,9 +5,14 @@ import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Limits;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 
 /** The limits and habits of a simulated device. Immutable. */
 public final class Profile {
+  private static final int SMALL_PAGE_BYTES = 4096;
+  private static final int LARGE_PAGE_BYTES = 64 << 10;
+  private static final String LARGE_PAGES = "-64k";
+
   private static final Profile RXE =
       new Profile(
           "rxe",
@@ -67,8 +72,9 @@ public final class Profile {
   private final int maxInlineBytes;
   private final long pinLimitBytes;
 
-  private Profile(
+  Profile(
       String name, Temper temper, Limits limits, int mtu, int maxInlineBytes, long pinLimitBytes) {
+
     this.name = name;
     this.temper = temper;
     this.limits = limits;
@@ -106,17 +112,38 @@ public final class Profile {
   }
 
   /**
-   * Returns the profile of this name, in any letter case.
+   * Returns {@code mlx5}, {@code bnxt}, {@code irdma}, {@code qedr} and {@code mana}: real NICs as
+   * their drivers' sources describe them. None was measured.
+   */
+  public static List<Profile> nics() {
+    return Nics.ALL;
+  }
+
+  /**
+   * Returns the profile of this name, in any letter case: one of {@link #all} or {@link #nics}.
+   * With {@code -64k} after any name but {@code tiny}, the host has pages of 64 KiB.
    *
    * @throws IllegalArgumentException if there is none
    */
   public static Profile named(String name) {
-    for (Profile profile : all()) {
-      if (profile.name.equalsIgnoreCase(name)) {
-        return profile;
+    List<Profile> known = Stream.concat(all().stream(), nics().stream()).toList();
+    for (Profile each : known) {
+      if (each.name.equalsIgnoreCase(name)) {
+        return each;
+      }
+      if ((each.name + LARGE_PAGES).equalsIgnoreCase(name) && each.temper != Temper.TINY) {
+        return new Profile(
+            each.name + LARGE_PAGES,
+            each.temper,
+            each.limits,
+            each.mtu,
+            each.maxInlineBytes,
+            each.pinLimitBytes);
       }
     }
-    throw new IllegalArgumentException("no profile \"" + name + "\"; choose one of " + all());
+    throw new IllegalArgumentException(
+        "no profile \"%s\"; choose one of %s, and for 64 KiB pages add %s to any but tiny"
+            .formatted(name, known, LARGE_PAGES));
   }
 
   /** Returns a copy with another pin limit, which may be {@link Host#UNLIMITED}. */
@@ -161,6 +188,10 @@ public final class Profile {
   /** Returns how many bytes a node may pin, or {@link Host#UNLIMITED}. */
   public long pinLimitBytes() {
     return pinLimitBytes;
+  }
+
+  int pageBytes() {
+    return name.endsWith(LARGE_PAGES) ? LARGE_PAGE_BYTES : SMALL_PAGE_BYTES;
   }
 
   Temper temper() {

@@ -270,7 +270,12 @@ final class Requester extends Task {
 
   private void failOldest(WorkStatus status) {
     finishOldest(Objects.requireNonNull(oldest), status);
-    queuePair.enterError();
+    if (status == WorkStatus.RETRY_EXCEEDED
+        && queuePair.process.temper().has(Quirk.BLAMES_ACCESS_FOR_SILENCE)) {
+      queuePair.failWith("the peer used a wrong key, range or right");
+    } else {
+      queuePair.enterError();
+    }
   }
 
   private void finishOldest(Work work, WorkStatus status) {

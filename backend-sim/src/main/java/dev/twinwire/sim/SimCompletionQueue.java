@@ -22,7 +22,7 @@ final class SimCompletionQueue extends Resource implements CompletionQueue {
     super(device.process, "completion queue");
     this.device = device;
     capacity = process.temper().capacity(asked);
-    pinnedBytes = process.temper().pinnedByQueue(asked);
+    pinnedBytes = process.queueMemory.ofCompletionQueue(asked);
     process.pin(pinnedBytes);
     device.completionQueues++;
   }

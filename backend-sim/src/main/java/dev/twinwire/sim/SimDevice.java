@@ -8,6 +8,7 @@ import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Domain;
 import dev.twinwire.spi.Event;
 import dev.twinwire.spi.Limits;
+import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.TransportException.Reason;
 import dev.twinwire.spi.Waiter;
@@ -54,6 +55,11 @@ final class SimDevice extends Resource implements Device {
   @Override
   public Limits limits() {
     return process.node.profile().limits();
+  }
+
+  @Override
+  public Set<Trait> traits() {
+    return process.temper().traits();
   }
 
   @Override

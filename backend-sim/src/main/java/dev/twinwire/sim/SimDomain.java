@@ -32,6 +32,16 @@ final class SimDomain extends Resource implements Domain {
 
   @Override
   public Region register(MemorySegment memory, Set<Access> access) {
+    return register(memory, access, false);
+  }
+
+  @Override
+  public Region registerForPeers(MemorySegment memory, Set<Access> access) {
+    return register(memory, access, process.temper().has(Quirk.REUSES_KEYS));
+  }
+
+  private Region register(MemorySegment memory, Set<Access> access, boolean relocated) {
+
     synchronized (world) {
       enter();
       device.requireWorking();
@@ -48,7 +58,7 @@ final class SimDomain extends Resource implements Domain {
         process.node.trace(TraceEvent.Kind.FAULT, 0, 0, memory.byteSize(), "registration refused");
         throw new TransportException(Reason.NO_RESOURCES, "cannot register: injected fault");
       }
-      return new SimRegion(this, memory, pages, rights);
+      return new SimRegion(this, memory, pages, rights, relocated);
     }
   }
 
@@ -70,7 +80,7 @@ final class SimDomain extends Resource implements Domain {
           Reason.NO_RESOURCES,
           "a region of " + memory.byteSize() + " bytes is above the device's " + largest);
     }
-    if (memory.address() < Pages.PAGE_BYTES) {
+    if (memory.address() < process.memory.pageBytes) {
       throw new TransportException(Reason.BAD_MEMORY, "the memory is not mapped");
     }
     if (writable && memory.isReadOnly()) {
@@ -82,6 +92,22 @@ final class SimDomain extends Resource implements Domain {
         && memory.isMapped()
         && (memory.isReadOnly() || !process.temper().pinsWritableFiles())) {
       throw new TransportException(Reason.BAD_MEMORY, "a mapped file cannot be pinned for writing");
+    }
+    if (memory.isMapped() && endsPastItsFile(memory)) {
+      throw new TransportException(
+          Reason.BAD_MEMORY, "the mapping reaches past the end of its file");
+    }
+  }
+
+  private static boolean endsPastItsFile(MemorySegment memory) {
+    MemorySegment last = memory.asSlice(memory.byteSize() - 1);
+    try {
+      last.load();
+      // The JVM reports the fault no later than at this native call.
+      var _ = last.isLoaded();
+      return false;
+    } catch (InternalError fault) {
+      return true;
     }
   }
 

@@ -30,7 +30,7 @@ final class SimHost implements Host {
 
   @Override
   public int pageBytes() {
-    return Pages.PAGE_BYTES;
+    return process.memory.pageBytes;
   }
 
   @Override

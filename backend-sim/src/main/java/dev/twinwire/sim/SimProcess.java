@@ -9,6 +9,7 @@ import dev.twinwire.spi.TransportException.Reason;
 import java.net.InetAddress;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,8 @@ final class SimProcess implements Backend {
   final World world;
   final SimNode node;
   final AddressSpace memory;
-  final KeyTable keys = new KeyTable();
+  final KeyTable keys;
+  final QueueMemory queueMemory;
   final List<SimDevice> devices = new ArrayList<>();
   final Map<Integer, SimAcceptor> acceptors = new HashMap<>();
 
@@ -41,6 +43,8 @@ final class SimProcess implements Backend {
     this.world = fabric.world;
     this.node = node;
     memory = new AddressSpace(world, node);
+    keys = new KeyTable(temper());
+    queueMemory = new QueueMemory(temper(), memory.pageBytes);
     host = new SimHost(this);
   }
 
@@ -127,7 +131,15 @@ final class SimProcess implements Backend {
   }
 
   int takeQueuePairNumber() {
-    return freedNumbers.isEmpty() ? nextNumber++ : freedNumbers.removeLast();
+    if (freedNumbers.isEmpty()) {
+      return nextNumber++;
+    }
+    if (!temper().has(Quirk.MEETS_STALE_CONNECTIONS)) {
+      return freedNumbers.removeLast();
+    }
+    Integer lowest = Collections.min(freedNumbers);
+    freedNumbers.remove(lowest);
+    return lowest;
   }
 
   void freeQueuePairNumber(int number) {

@@ -53,8 +53,11 @@ final class SimQueuePair extends Resource implements QueuePair {
     this.domain = domain;
     this.spec = spec;
     this.shared = shared;
-    long entries = (long) spec.sendDepth() + (shared == null ? spec.receiveDepth() : 0);
-    pinnedBytes = process.temper().pinnedByQueue(entries);
+    int receiveDepth = shared == null ? spec.receiveDepth() : 0;
+    pinnedBytes =
+        process.queueMemory.ofQueuePair(
+            spec.sendDepth(), receiveDepth, spec.maxScatter(), maxInlineBytes());
+
     process.pin(pinnedBytes);
     number = process.takeQueuePairNumber();
     sendSlots = new Slots(process.temper().capacity(spec.sendDepth()));
@@ -102,6 +105,23 @@ final class SimQueuePair extends Resource implements QueuePair {
   }
 
   @Override
+  public boolean mayConnectAgain() {
+    synchronized (world) {
+      enter();
+      return connector.wasStale() && isUnconnected();
+    }
+  }
+
+  /** Like a NIC, it tells nothing of the peer. A frozen one does not answer. */
+  @Override
+  public boolean isKeptUp() {
+    synchronized (world) {
+      enter();
+      return isConnected() && !process.node.faults.stalled;
+    }
+  }
+
+  @Override
   public int post(WorkRequest[] batch, int count) {
     Objects.checkFromIndexSize(0, count, batch.length);
     synchronized (world) {
@@ -109,6 +129,7 @@ final class SimQueuePair extends Resource implements QueuePair {
       if (state == State.UNCONNECTED) {
         throw invalid("queue pair " + number + " is not connected");
       }
+      refuseInError();
       if (sendSlots.isFull()) {
         letDeviceCatchUp();
       }
@@ -117,6 +138,12 @@ final class SimQueuePair extends Resource implements QueuePair {
         accepted++;
       }
       return accepted;
+    }
+  }
+
+  private void refuseInError() {
+    if (state == State.ERROR && process.temper().has(Quirk.REFUSES_POSTS_IN_ERROR)) {
+      throw invalid("queue pair " + number + " is in the error state");
     }
   }
 
@@ -241,6 +268,7 @@ final class SimQueuePair extends Resource implements QueuePair {
       if (shared != null) {
         throw invalid("queue pair " + number + " takes its receives from a shared queue");
       }
+      refuseInError();
       int accepted = receives.post(batch, count, number);
       if (state == State.ERROR) {
         flushReceives();
@@ -325,9 +353,16 @@ final class SimQueuePair extends Resource implements QueuePair {
     stop(State.ERROR);
     if (shared == null) {
       flushReceives();
-    } else {
+    } else if (reportsLastReceive()) {
       receiveCompleter.reportWhenDrained(new Event.LastReceiveReached(number));
     }
+  }
+
+  private boolean reportsLastReceive() {
+    Temper temper = process.temper();
+    return temper.has(Quirk.SOMETIMES_REPORTS_LAST_RECEIVE)
+        ? world.dice.below(2) == 0
+        : !temper.has(Quirk.NEVER_REPORTS_LAST_RECEIVE);
   }
 
   void silence() {

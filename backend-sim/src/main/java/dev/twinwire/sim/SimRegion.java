@@ -28,6 +28,7 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
   private final long address;
   private final long pinnedBytes;
   private final int key;
+  private final boolean relocated;
 
   /** Reaches the memory from any thread, and keeps nothing alive. */
   private final MemorySegment raw;
@@ -43,21 +44,32 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
 
   private boolean reported;
 
-  SimRegion(SimDomain domain, MemorySegment memory, @Nullable Pages pages, Set<Access> access) {
+  /** With {@code relocated}, it gets an address that no other region has had or will have. */
+  SimRegion(
+      SimDomain domain,
+      MemorySegment memory,
+      @Nullable Pages pages,
+      Set<Access> access,
+      boolean relocated) {
     super(domain.process, "region");
     this.domain = domain;
     this.pages = pages;
     this.access = access;
     long offset = pages == null ? memory.address() & 7 : memory.address() - pages.realAddress;
-    pinnedBytes = Pages.roundUp(offset % Pages.PAGE_BYTES + memory.byteSize());
+    AddressSpace space = process.memory;
+    pinnedBytes = space.roundUp(offset % space.pageBytes + memory.byteSize());
+    this.relocated = relocated;
+
     process.keys.requireRoom();
     process.pin(pinnedBytes);
-    if (pages == null) {
-      generation = 0;
-      address = process.memory.reserve(pinnedBytes) + offset;
+    if (relocated) {
+      address = space.reserveUnused(pinnedBytes) + offset % space.pageBytes;
     } else {
-      generation = pages.generation;
-      address = pages.virtualAddress + offset;
+      address = (pages == null ? space.reserve(pinnedBytes) : pages.virtualAddress) + offset;
+    }
+    generation = pages == null ? 0 : pages.generation;
+    if (pages != null) {
+
       pages.pins++;
       pages.holds++;
     }
@@ -142,10 +154,10 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
     letGo();
     process.keys.remove(key);
     process.unpin(pinnedBytes);
-    if (pages == null) {
-      process.memory.unreserve(address & -Pages.PAGE_BYTES, pinnedBytes);
-    } else {
+    if (pages != null) {
       process.memory.unpin(pages);
+    } else if (!relocated) {
+      process.memory.unreserve(address & -process.memory.pageBytes, pinnedBytes);
     }
     domain.regions--;
     for (Requester requester : List.copyOf(process.fabric.dormant)) {
@@ -206,7 +218,7 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
       MemorySegment memory = checked.isAccessibleBy(Thread.currentThread()) ? checked : raw;
       copy(memory, offset, packet, at, bytes, write);
       return true;
-    } catch (IllegalStateException e) {
+    } catch (IllegalStateException | InternalError arenaClosedOrFileTruncated) {
       return false;
     }
   }

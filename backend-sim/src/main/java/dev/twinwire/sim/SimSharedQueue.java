@@ -14,7 +14,7 @@ final class SimSharedQueue extends Resource implements SharedReceiveQueue {
   SimSharedQueue(SimDomain domain, int depth, int maxScatter) {
     super(domain.process, "shared receive queue");
     this.domain = domain;
-    pinnedBytes = process.temper().pinnedByQueue(depth);
+    pinnedBytes = process.queueMemory.ofSharedQueue(depth, maxScatter);
     process.pin(pinnedBytes);
     receives = new Receives(domain, depth, maxScatter);
     domain.sharedQueues++;

@@ -1,23 +1,54 @@
 package dev.twinwire.sim;
 
 import dev.twinwire.spi.Limits;
+import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.WorkStatus;
+import java.util.EnumSet;
+import java.util.Set;
 
 /** Every point on which the profiles read the verbs rules differently, apart from their limits. */
 enum Temper {
   RXE,
   STRICT,
-  TINY;
+  TINY,
+  MLX5(Quirk.REUSES_KEYS),
+  BNXT(
+      Quirk.SOMETIMES_REPORTS_LAST_RECEIVE,
+      Quirk.SWALLOWS_SHARED_FLUSHES,
+      Quirk.BLAMES_ACCESS_FOR_SILENCE),
+  IRDMA,
+  QEDR(Quirk.NEVER_REPORTS_LAST_RECEIVE, Quirk.MEETS_STALE_CONNECTIONS, Quirk.REUSES_KEYS),
+  MANA(Quirk.REFUSES_POSTS_IN_ERROR);
 
-  private static final int QUEUE_ENTRY_BYTES = 64;
+  @SuppressWarnings("ImmutableEnumChecker") // It cannot be modified.
+  private final Set<Quirk> quirks;
+
+  Temper(Quirk... quirks) {
+    this.quirks = Set.of(quirks);
+  }
+
+  boolean has(Quirk quirk) {
+    return quirks.contains(quirk);
+  }
+
+  /** Returns what the verbs backend says of this driver. */
+  Set<Trait> traits() {
+    Set<Trait> traits = EnumSet.of(Trait.ANSWERS_WITHOUT_HOST);
+    if (has(Quirk.NEVER_REPORTS_LAST_RECEIVE) || has(Quirk.SOMETIMES_REPORTS_LAST_RECEIVE)) {
+      traits.add(Trait.OMITS_LAST_RECEIVE_EVENT);
+    }
+    if (losesHalfFilledSharedReceives()) {
+      traits.add(Trait.LOSES_SHARED_RECEIVES);
+    }
+    if (has(Quirk.REFUSES_POSTS_IN_ERROR)) {
+      traits.add(Trait.REFUSES_POSTS_IN_ERROR);
+    }
+    return traits;
+  }
 
   /** The driver's rings are a power of two long, with one entry unused. */
   int capacity(int asked) {
     return this == RXE ? (Integer.highestOneBit(asked) << 1) - 1 : asked;
-  }
-
-  long pinnedByQueue(long entries) {
-    return this == STRICT ? Pages.roundUp(entries * QUEUE_ENTRY_BYTES) : 0;
   }
 
   /** The driver refuses large regions although it advertises no limit. */
@@ -74,7 +105,7 @@ enum Temper {
 
   /** The driver never completes the shared receive that a failing queue pair was filling. */
   boolean losesHalfFilledSharedReceives() {
-    return this == RXE;
+    return this == RXE || has(Quirk.SWALLOWS_SHARED_FLUSHES);
   }
 
   /** Returns how a receive ends that a refused write with an immediate has taken. */

@@ -1,6 +1,7 @@
 package dev.twinwire.spi;
 
 import java.net.InetAddress;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** An open context on one port. */
@@ -13,6 +14,11 @@ public interface Device extends AutoCloseable {
 
   /** Returns what the device advertises. It may still refuse what is within these limits. */
   Limits limits();
+
+  /** Returns the habits that it is known to have. */
+  default Set<Trait> traits() {
+    return Set.of();
+  }
 
   /** Creates a protection domain. */
   Domain createDomain();

@@ -15,6 +15,15 @@ public interface Domain extends AutoCloseable {
    */
   Region register(MemorySegment memory, Set<Access> access);
 
+  /**
+   * Like {@link #register}, for memory that no local work will name. A device that gives a freed
+   * key out again unchanged gives this region a new {@link Region#address}, so that the address and
+   * key of a closed one reach nothing.
+   */
+  default Region registerForPeers(MemorySegment memory, Set<Access> access) {
+    return register(memory, access);
+  }
+
   /** Creates a queue pair that takes receives at once, and other work when it is connected. */
   QueuePair createQueuePair(QueuePairSpec spec);
 

@@ -3,7 +3,7 @@ package dev.twinwire.spi;
 import java.net.InetSocketAddress;
 
 /**
- * One end of a reliable connection. It connects at most once.
+ * One end of a reliable connection. It is connected at most once.
  *
  * <p>Work starts in the order posted, and a send is received only after earlier writes have landed.
  * A successful completion means that the peer's device has placed the data. A failed one puts the
@@ -24,6 +24,24 @@ public interface QueuePair extends ReceiveQueue, AutoCloseable {
    * @throws TransportException {@code INVALID} above {@link Limits#maxPrivateDataBytes}
    */
   void connect(InetSocketAddress remote, byte[] privateData);
+
+  /**
+   * Returns whether its connect ended as {@link Event.Unreachable} only because the peer still
+   * remembered an earlier queue pair of this number. Then {@link #connect} may be called again, and
+   * succeeds once the peer has let that one go.
+   */
+  default boolean mayConnectAgain() {
+    return false;
+  }
+
+  /**
+   * Asks the device whether it works and still has this queue pair connected. If so, outstanding
+   * work is either being answered, if only to say that no receive is posted, or about to fail by
+   * {@link QueuePairSpec#answerTimeout}. May be slow. A device that cannot tell returns false.
+   */
+  default boolean isKeptUp() {
+    return false;
+  }
 
   /**
    * Posts work, after {@link Event.Established} or {@link ConnectRequest#accept}. The request

@@ -9,6 +9,7 @@ import dev.twinwire.spi.Domain;
 import dev.twinwire.spi.Event;
 import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.QueuePair;
+import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.Waiter;
 import dev.twinwire.spi.WorkCompletion;
@@ -21,6 +22,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -167,6 +169,11 @@ final class FaultyDevice implements Device {
     if (ready.isEmpty() && submitted.isEmpty()) {
       device.await(timeoutNanos, waiter);
     }
+  }
+
+  @Override
+  public Set<Trait> traits() {
+    return device.traits();
   }
 
   @Override

@@ -12,6 +12,7 @@ import dev.twinwire.spi.Window;
 import dev.twinwire.spi.WorkRequest;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** A protection domain that refuses registrations on demand, and at the injected pin limit. */
 final class FaultyDomain implements Domain {
@@ -27,6 +28,16 @@ final class FaultyDomain implements Domain {
 
   @Override
   public Region register(MemorySegment memory, Set<Access> access) {
+    return meter(memory, access, () -> domain.register(memory, access));
+  }
+
+  @Override
+  public Region registerForPeers(MemorySegment memory, Set<Access> access) {
+    return meter(memory, access, () -> domain.registerForPeers(memory, access));
+  }
+
+  private Region meter(MemorySegment memory, Set<Access> access, Supplier<Region> registration) {
+
     if (faults.registrations().admit(1) == 0) {
       throw new TransportException(
           TransportException.Reason.NO_RESOURCES, "the registration was refused by injection");
@@ -36,7 +47,7 @@ final class FaultyDomain implements Domain {
     meter.pin(pinnedBytes);
     Region region;
     try {
-      region = new MeteredRegion(domain.register(memory, access), pinnedBytes);
+      region = new MeteredRegion(registration.get(), pinnedBytes);
     } catch (RuntimeException e) {
       meter.unpin(pinnedBytes);
       throw e;

@@ -60,6 +60,16 @@ final class FaultyQueuePair implements QueuePair {
   }
 
   @Override
+  public boolean mayConnectAgain() {
+    return queuePair.mayConnectAgain();
+  }
+
+  @Override
+  public boolean isKeptUp() {
+    return queuePair.isKeptUp();
+  }
+
+  @Override
   public void fail() {
     queuePair.fail();
   }

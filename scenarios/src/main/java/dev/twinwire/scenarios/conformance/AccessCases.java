@@ -7,6 +7,7 @@ import dev.twinwire.spi.WorkRequest;
 import dev.twinwire.spi.WorkStatus;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
+import java.util.function.Supplier;
 
 /** Keys, rights and bounds. */
 final class AccessCases {
@@ -47,6 +48,23 @@ final class AccessCases {
     }
     expectRefused(a, b, source.writeTo(2, target));
     target.expectZeros();
+  }
+
+  @Rule("A closed region for peers stays out of reach when the same memory is registered again.")
+  static void accessRevokedForPeers(End a, End b) {
+    Buffer source = a.data(8);
+    MemorySegment memory = b.side().map(16).asSlice(8);
+    Set<Access> rights = Set.of(Access.LOCAL_WRITE, Access.REMOTE_WRITE);
+    Supplier<Buffer> register =
+        () -> Buffer.of(memory, b.rig().own(b.side().domain().registerForPeers(memory, rights)));
+    Buffer first = register.get();
+    first.region().close();
+    Buffer second = register.get();
+    a.complete(source.writeTo(1, second));
+    second.expectCopyOf(source);
+    memory.fill((byte) 0);
+    expectRefused(a, b, source.writeTo(2, first));
+    second.expectZeros();
   }
 
   @Rule("Once a region is closed, a write that is under way no longer touches it.")

@@ -1,8 +1,8 @@
 package dev.twinwire.scenarios.conformance;
 
-import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -16,10 +16,6 @@ final class Deviations {
     STRICT,
     TINY,
     TCP;
-
-    static Optional<Column> named(String title) {
-      return Arrays.stream(values()).filter(column -> column.title().equals(title)).findFirst();
-    }
 
     String title() {
       return name().toLowerCase(Locale.ROOT);
@@ -251,6 +247,24 @@ final class Deviations {
               "skipped",
               "REMOTE_ACCESS_ERROR"));
 
+  /** Where the profile of a NIC shows another outcome than {@code strict}, whose column it has. */
+  static final Map<String, Map<String, String>> NICS =
+      Map.of(
+          "mlx5", Map.of("device-limits", "30, 316", "register-huge-region", "accepted"),
+          "bnxt",
+              Map.of(
+                  "device-limits",
+                  "6, 96",
+                  "register-huge-region",
+                  "accepted",
+                  "shared-half-filled",
+                  defect("lost"),
+                  "shared-meets-refused-immediate",
+                  defect("lost, stays posted")),
+          "irdma", Map.of("device-limits", "13, 101", "register-huge-region", "accepted"),
+          "qedr", Map.of("device-limits", "4, 256", "register-huge-region", "accepted"),
+          "mana", Map.of("device-limits", "15, 0", "register-huge-region", "accepted"));
+
   private Deviations() {}
 
   /** Marks an outcome that breaks the rules, and so passes only where the table lists it. */
@@ -259,16 +273,24 @@ final class Deviations {
   }
 
   /** Fails unless a device may show this outcome: a known one its own, any other a legal one. */
-  static void check(String caseName, Optional<Column> device, String outcome) {
+  static void check(String caseName, Optional<String> device, String outcome) {
     Row row = TABLE.stream().filter(each -> each.name().equals(caseName)).findFirst().orElseThrow();
-    if (device.isPresent() && row.outcome(device.get()).equals(outcome)) {
+    Optional<String> listed = device.map(name -> outcomeOn(name, row));
+    if (listed.equals(Optional.of(outcome))) {
       return;
     }
     Check.that(!outcome.startsWith(DEFECT), row.observed() + ": " + outcome);
-    device.ifPresent(column -> {
+    listed.ifPresent(expected -> {
       throw new AssertionError(
           "'%s' is legal, but the table of deviations has '%s' for %s"
-              .formatted(outcome, row.outcome(column), column.title()));
+              .formatted(outcome, expected, device.orElseThrow()));
     });
+  }
+
+  private static String outcomeOn(String device, Row row) {
+    Map<String, String> own = NICS.get(device);
+    return own == null
+        ? row.outcome(Column.valueOf(device.toUpperCase(Locale.ROOT)))
+        : own.getOrDefault(row.name(), row.strict());
   }
 }

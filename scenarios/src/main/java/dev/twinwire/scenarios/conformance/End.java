@@ -2,6 +2,8 @@ package dev.twinwire.scenarios.conformance;
 
 import dev.twinwire.spi.Event;
 import dev.twinwire.spi.QueuePair;
+import dev.twinwire.spi.Trait;
+import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.WorkRequest;
 import dev.twinwire.spi.WorkStatus;
 
@@ -89,12 +91,22 @@ public record End(Side side, QueuePair queuePair, Completions sends, Completions
     receives.expectNone();
   }
 
-  /** Expects the error state, in which new work is flushed. */
+  /** Expects the error state, in which new work is flushed, or refused if the device says so. */
   void expectFailed() {
-    post(Requests.probe(OWN_ID));
-    sent(OWN_ID, WorkStatus.FLUSHED);
-    postReceives(Requests.emptyReceive(OWN_ID));
-    receiveFlushed(OWN_ID);
+    if (isTakenInError(() -> post(Requests.probe(OWN_ID)))) {
+      sent(OWN_ID, WorkStatus.FLUSHED);
+    }
+    if (isTakenInError(() -> postReceives(Requests.emptyReceive(OWN_ID)))) {
+      receiveFlushed(OWN_ID);
+    }
+  }
+
+  private boolean isTakenInError(Runnable post) {
+    if (side.has(Trait.REFUSES_POSTS_IN_ERROR)) {
+      return !Check.isRefused(post, TransportException.Reason.INVALID);
+    }
+    post.run();
+    return true;
   }
 
   /** Expects a message to get through to the peer. */

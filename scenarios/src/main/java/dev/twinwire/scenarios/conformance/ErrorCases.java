@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.conformance;
 
+import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.WorkRequest;
 import dev.twinwire.spi.WorkStatus;
 import java.time.Duration;
@@ -53,6 +54,7 @@ final class ErrorCases {
 
   @Rule("Work posted in the error state is accepted and flushed, and reaches nobody.")
   static void errorFlushesLaterPosts(End a, End b) {
+    a.side().requireFreeOf(Trait.REFUSES_POSTS_IN_ERROR);
     Buffer target = b.zeros(8);
     a.queuePair().fail();
     a.queuePair().fail();
@@ -75,6 +77,7 @@ final class ErrorCases {
 
   @Rule("A receive posted after refusing a peer's request is flushed too.")
   static String errorAtTargetFlushesLater(End a, End b) {
+    b.side().requireFreeOf(Trait.REFUSES_POSTS_IN_ERROR);
     a.post(a.data(8).writeTo(1, b.zeros(8).withWrongKeys()));
     a.sent(1, WorkStatus.REMOTE_ACCESS_ERROR);
     a.rig().pass(Duration.ofMillis(100));

@@ -36,16 +36,16 @@ final class RealSubject extends Subject {
     Map<String, Object> facts = new LinkedHashMap<>();
     facts.put("device", device);
     facts.put("address", address.getHostAddress());
-    facts.put("expected", column().map(Deviations.Column::title).orElse("any legal outcome"));
+    facts.put("expected", column().orElse("any legal outcome"));
     return facts;
   }
 
   @Override
-  Optional<Deviations.Column> column() {
+  Optional<String> column() {
     if (backend.name().equals("tcp")) {
-      return Optional.of(Deviations.Column.TCP);
+      return Optional.of("tcp");
     }
-    return device.startsWith("rxe") ? Optional.of(Deviations.Column.RXE) : Optional.empty();
+    return device.startsWith("rxe") ? Optional.of("rxe") : Optional.empty();
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.twinwire.scenarios.conformance;
 
+import dev.twinwire.scenarios.suite.Skip;
+import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.WorkStatus;
 import java.time.Duration;
 
@@ -45,6 +47,23 @@ final class RnrCases {
     b.received(3, 8);
     target.expectCopyOf(source);
     written.expectCopyOf(source);
+  }
+
+  @Rule(
+      "A send outwaits the answer time-out for a receive, kept up, but not for a peer that has failed.")
+  static void rnrIsNoSilence(Rig rig) {
+    Skip.unless(rig.a().has(Trait.ANSWERS_WITHOUT_HOST), "the device needs its host to answer");
+    Duration timeout = Duration.ofMillis(500);
+    End a = rig.a().end(spec -> spec.answerTimeout(timeout));
+    End b = rig.b().end(spec -> spec.rnrDelay(Duration.ofMillis(20)));
+    rig.connect(a, b);
+    a.post(Requests.emptySend(1));
+    rig.pass(timeout.multipliedBy(2));
+    a.sends().expectNone();
+    Check.that(a.queuePair().isKeptUp(), "the queue pair is not kept up");
+    b.queuePair().fail();
+    a.sent(1, WorkStatus.RETRY_EXCEEDED);
+    Check.that(!a.queuePair().isKeptUp(), "a failed queue pair is kept up");
   }
 
   @Rule("The retry comes after the delay that was asked for, not the default of 655 ms.")

@@ -3,6 +3,7 @@ package dev.twinwire.scenarios.conformance;
 import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.Event;
 import dev.twinwire.spi.SharedReceiveQueue;
+import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.WorkRequest;
 import dev.twinwire.spi.WorkStatus;
 import java.util.ArrayList;
@@ -49,10 +50,7 @@ final class SharedQueueCases {
     Link other = shared.link();
     shared.post(Requests.emptyReceive(1));
     failing.b().queuePair().fail();
-    Check.equal(
-        "queue pair",
-        failing.b().queuePair().number(),
-        rig.b().next(Event.LastReceiveReached.class).queuePair());
+    failing.awaitLastReceive();
     failing.b().expectNoCompletion();
     other.a().complete(Requests.emptySend(2));
     other.b().received(1, 0);
@@ -69,7 +67,7 @@ final class SharedQueueCases {
         link.b().receives().next(1).status(),
         WorkStatus.LOCAL_LENGTH_ERROR,
         WorkStatus.LOCAL_OPERATION_ERROR);
-    rig.b().next(Event.LastReceiveReached.class);
+    link.awaitLastReceive();
     link.b().expectNoCompletion();
   }
 
@@ -116,9 +114,9 @@ final class SharedQueueCases {
       link.a().post(rig.a().data(bytes).writeTo(2, target).withImmediate(7));
       link.a().sent(2, WorkStatus.REMOTE_ACCESS_ERROR);
       fates.add(shared.fateOfReceive(link));
-      Check.that(!fates.getLast().equals(LOST), "the receive is lost");
     }
-    return String.join(", ", fates);
+    String both = String.join(", ", fates);
+    return fates.contains(LOST) ? Deviations.defect(both) : both;
   }
 
   @Rule("A receive that a message has begun to fill is not lost when its queue pair fails.")
@@ -130,10 +128,24 @@ final class SharedQueueCases {
     link.a().post(rig.a().data(8).withWrongKeys().addTo(rig.a().data(SEVERAL_PACKETS).send(2)));
     link.a().sends().next(2);
     String fate = shared.fateOfReceive(link);
+    Check.that(
+        !fate.equals(LOST) || rig.b().has(Trait.LOSES_SHARED_RECEIVES),
+        "the receive is lost, and the device does not declare that");
     return fate.equals(LOST) ? Deviations.defect(LOST) : fate;
   }
 
-  private record Link(End a, End b) {}
+  private record Link(End a, End b) {
+    void awaitLastReceive() {
+      if (b.side().has(Trait.OMITS_LAST_RECEIVE_EVENT)) {
+        b.rig().settle();
+      } else {
+        Check.equal(
+            "queue pair",
+            b.queuePair().number(),
+            b.side().next(Event.LastReceiveReached.class).queuePair());
+      }
+    }
+  }
 
   /** A shared receive queue at B. */
   private static final class Shared {
@@ -159,7 +171,7 @@ final class SharedQueueCases {
     String fateOfReceive(Link link) {
       rig.settle();
       link.b().queuePair().fail();
-      rig.b().next(Event.LastReceiveReached.class);
+      link.awaitLastReceive();
       rig.settle();
       if (link.b().receives().available() > 0) {
         WorkStatus status = link.b().receives().next().status();

@@ -11,6 +11,7 @@ import dev.twinwire.spi.Event;
 import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.QueuePairSpec;
+import dev.twinwire.spi.Trait;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -87,6 +88,15 @@ public final class Side {
 
   void require(Capability capability) {
     Skip.unless(limits().has(capability), "the device lacks " + capability);
+  }
+
+  boolean has(Trait trait) {
+    return device.traits().contains(trait);
+  }
+
+  /** Skips a case whose rule the device says that it breaks. */
+  void requireFreeOf(Trait trait) {
+    Skip.unless(!has(trait), "the device declares " + trait);
   }
 
   Acceptor listen() {

@@ -47,8 +47,8 @@ final class SimSubject extends Subject {
   }
 
   @Override
-  Optional<Deviations.Column> column() {
-    return Deviations.Column.named(profile.name());
+  Optional<String> column() {
+    return Optional.of(profile.name().replace("-64k", ""));
   }
 
   @Override

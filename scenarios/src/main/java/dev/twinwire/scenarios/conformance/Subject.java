@@ -33,8 +33,8 @@ public abstract class Subject {
   /** Returns what identifies the cases run so far, for the report. */
   public abstract Map<String, Object> facts();
 
-  /** Returns its column in the table of deviations, unless the device is unknown. */
-  abstract Optional<Deviations.Column> column();
+  /** Returns its name in the table of deviations, unless the device is unknown. */
+  abstract Optional<String> column();
 
   /** Returns the simulated device, unless it is a real one. */
   public Optional<Profile> profile() {
@@ -43,7 +43,7 @@ public abstract class Subject {
 
   /** Returns whether it is soft-RoCE, or the simulator's profile of it. */
   public final boolean isSoftRoce() {
-    return column().equals(Optional.of(Deviations.Column.RXE));
+    return column().equals(Optional.of("rxe"));
   }
 
   /** Returns fresh hosts. On the simulator, the name and the seed decide the order of events. */
