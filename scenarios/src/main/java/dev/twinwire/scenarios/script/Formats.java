@@ -21,6 +21,9 @@ final class Formats {
           Setting.ENDPOINT_UNEXPECTED_MESSAGES,
           Setting.SHARED_UNEXPECTED_MESSAGES);
 
+  private static final Set<Header.Profile> FIRST_PROFILES =
+      Set.of(Header.Profile.RXE, Header.Profile.STRICT, Header.Profile.TINY);
+
   private Formats() {}
 
   /** Returns the oldest format that has all its words, so that the most releases can read it. */
@@ -31,6 +34,10 @@ final class Formats {
   }
 
   static int neededBy(Header header) {
+    if (!FIRST_PROFILES.contains(header.device())) {
+      return 3;
+    }
+
     return neededBy(
         Stream.concat(
             header.modes().stream(), header.settings().stream().map(Header.Assignment::setting)));

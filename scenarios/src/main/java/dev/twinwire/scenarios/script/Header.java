@@ -20,7 +20,23 @@ public record Header(
   public enum Profile {
     RXE,
     STRICT,
-    TINY
+    TINY,
+    MLX5,
+    BNXT,
+    IRDMA,
+    QEDR,
+    MANA,
+    RXE_64K,
+    STRICT_64K,
+    MLX5_64K,
+    BNXT_64K,
+    IRDMA_64K,
+    QEDR_64K,
+    MANA_64K;
+
+    public boolean hasLargePages() {
+      return name().endsWith("_64K");
+    }
   }
 
   /** A header line of one word. */

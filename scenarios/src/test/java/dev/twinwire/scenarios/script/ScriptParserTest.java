@@ -24,13 +24,15 @@ class ScriptParserTest {
 
   private static final Path GOLDEN_2 = Path.of("src/test/resources/scripts/format-2.tw");
 
+  private static final Path GOLDEN_3 = Path.of("src/test/resources/scripts/format-3.tw");
+
   private static final String FIRST_LINE = "twinwire-script 1\n";
 
   @TempDir Path folder;
 
   @Test
   void printsEachGoldenFileAsItWasRead() throws IOException {
-    for (Path golden : List.of(GOLDEN, GOLDEN_2)) {
+    for (Path golden : List.of(GOLDEN, GOLDEN_2, GOLDEN_3)) {
       assertThat(ScriptParser.read(golden)).hasToString(Files.readString(golden));
     }
   }
@@ -141,6 +143,7 @@ class ScriptParserTest {
           call a b 1 handler until-cancelled | line 2, column 1: format 1 cannot say this
           hold-memory a 1ms | line 2, column 1: format 1 cannot say this
           seed 3;set shared-unexpected-messages 1 | line 3, column 1: format 1 cannot say this
+          profile mlx5 | line 2, column 1: format 1 cannot say this; begin with 'twinwire-script 3'
           expect-counter a regions | line 2, column 25: say what is expected
           """)
   void namesLineColumnAndCause(String lines, String message) {
@@ -159,8 +162,8 @@ class ScriptParserTest {
   void refusesOtherFormats() {
     assertThatThrownBy(() -> ScriptParser.parse("")).hasMessageContaining("empty");
     assertThatThrownBy(() -> ScriptParser.parse("settle")).hasMessageContaining("begins with");
-    assertThatThrownBy(() -> ScriptParser.parse("\uFEFFtwinwire-script 3"))
-        .hasMessage("line 1, column 17: this is format 3, and this release reads 1 to 2");
+    assertThatThrownBy(() -> ScriptParser.parse("\uFEFFtwinwire-script 4"))
+        .hasMessage("line 1, column 17: this is format 4, and this release reads 1 to 3");
   }
 
   @Test
