@@ -1,5 +1,6 @@
 package dev.twinwire.cli;
 
+import dev.twinwire.sim.Profile;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.BackendProvider;
 import java.net.InetAddress;
@@ -13,6 +14,10 @@ import picocli.CommandLine.Option;
 /** The mixin for {@code --backend} and {@code --address}. It never switches backend silently. */
 final class BackendOptions {
   static final String SIM = "sim";
+
+  /** The start of the help for {@code --profile}. */
+  static final String PROFILES =
+      "The simulated device: rxe, strict, tiny, mlx5, bnxt, irdma, qedr or mana; with -64k after it, on 64 KiB pages";
 
   @Option(
       names = "--backend",
@@ -48,6 +53,16 @@ final class BackendOptions {
   @Nullable InetAddress address() {
     CommandFailure.require(address == null || !isSim(), "--address is for --backend verbs or tcp");
     return address;
+  }
+
+  /** Returns the profile that {@code --profile} names, which is a mistake on a real backend. */
+  Profile profile(String profileName) {
+    CommandFailure.require(isSim(), "--profile is for --backend sim");
+    try {
+      return Profile.named(profileName);
+    } catch (IllegalArgumentException e) {
+      throw CommandFailure.usage(String.valueOf(e.getMessage()));
+    }
   }
 
   /** Creates the backend, or throws what ends the command with the right status. */

@@ -77,6 +77,12 @@ final class FuzzCommand implements Callable<Integer> {
       description = "Where failing scripts go (default: " + DEFAULT_FOLDER + ").")
   private @Nullable Path folder;
 
+  @Option(
+      names = "--profile",
+      paramLabel = "NAME",
+      description = BackendOptions.PROFILES + " (default: each run draws one).")
+  private @Nullable String profile;
+
   @Mixin private BackendOptions backend = new BackendOptions();
   @Mixin private Output output = new Output();
 
@@ -114,7 +120,12 @@ final class FuzzCommand implements Callable<Integer> {
     if (folder != null) {
       Destinations.requireFolder(folder);
     }
+    require(
+        profile == null || sweep == null, "a sweep has its script's device; leave out --profile");
     Target target = ScriptFiles.target(backend);
+    if (profile != null) {
+      target = Target.simulator(backend.profile(profile));
+    }
     long byDefault = time != null ? Long.MAX_VALUE : backend.isSim() ? SIMULATED_RUNS : REAL_RUNS;
     Plan plan =
         sweep == null

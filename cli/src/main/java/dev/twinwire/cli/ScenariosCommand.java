@@ -39,7 +39,7 @@ final class ScenariosCommand implements Callable<Integer> {
   @Option(
       names = "--profile",
       paramLabel = "NAME",
-      description = "The simulated device: rxe, strict or tiny (default: " + DEFAULT_PROFILE + ").")
+      description = BackendOptions.PROFILES + " (default: " + DEFAULT_PROFILE + ").")
   private @Nullable String profile;
 
   @Option(

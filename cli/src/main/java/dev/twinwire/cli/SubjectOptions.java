@@ -1,7 +1,5 @@
 package dev.twinwire.cli;
 
-import static dev.twinwire.cli.CommandFailure.require;
-
 import dev.twinwire.scenarios.conformance.Subject;
 import dev.twinwire.sim.Profile;
 import java.net.InetAddress;
@@ -16,20 +14,17 @@ final class SubjectOptions {
   @Option(
       names = "--profile",
       paramLabel = "NAME",
-      description = "The simulated device: rxe (default), strict or tiny.")
+      description = BackendOptions.PROFILES + " (default: rxe).")
   private @Nullable String profile;
 
   Subject subject(long seed) {
     InetAddress address = backend.address();
-    if (!backend.isSim()) {
-      require(profile == null, "--profile is for --backend sim");
-      return Subject.real(backend.create(), address);
+    if (profile != null) {
+      return Subject.simulated(backend.profile(profile), seed);
     }
-    try {
-      return Subject.simulated(profile == null ? Profile.rxe() : Profile.named(profile), seed);
-    } catch (IllegalArgumentException e) {
-      throw CommandFailure.usage(String.valueOf(e.getMessage()));
-    }
+    return backend.isSim()
+        ? Subject.simulated(Profile.rxe(), seed)
+        : Subject.real(backend.create(), address);
   }
 
   /** Returns the options that choose the same device again. */

@@ -12,10 +12,12 @@ import dev.twinwire.spi.Event;
 import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.PortInfo;
+import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.Waiter;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -166,6 +168,11 @@ final class Bell implements Backend {
     @Override
     public String name() {
       return device.name();
+    }
+
+    @Override
+    public Set<Trait> traits() {
+      return device.traits();
     }
 
     @Override

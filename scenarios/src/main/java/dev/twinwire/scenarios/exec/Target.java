@@ -5,10 +5,12 @@ import dev.twinwire.scenarios.harness.RealFabric;
 import dev.twinwire.scenarios.harness.SimulatedFabric;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Verb;
+import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.sim.Profile;
 import dev.twinwire.sim.Simulation;
 import dev.twinwire.spi.Backend;
 import java.net.InetAddress;
+import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /** What scripts run on: the simulator, or a real backend with every node in this process. */
@@ -19,18 +21,33 @@ public final class Target {
   private final @Nullable Backend backend;
   private final @Nullable InetAddress address;
 
-  private Target(@Nullable Backend backend, @Nullable InetAddress address) {
+  private final Header.@Nullable Profile device;
+
+  private Target(
+      @Nullable Backend backend, @Nullable InetAddress address, Header.@Nullable Profile device) {
+    this.device = device;
     this.backend = backend;
     this.address = address;
   }
 
   public static Target simulator() {
-    return new Target(null, null);
+    return new Target(null, null, null);
+  }
+
+  /** Returns the simulator, for which scripts are generated with this device alone. */
+  public static Target simulator(Profile only) {
+    return new Target(
+        null, null, Header.Profile.valueOf(only.name().toUpperCase(Locale.ROOT).replace('-', '_')));
   }
 
   /** Returns a target on the device with this local address, or with null the default one. */
   public static Target real(Backend backend, @Nullable InetAddress address) {
-    return new Target(backend, address);
+    return new Target(backend, address, null);
+  }
+
+  /** Returns the device that generated scripts name; null if each draws its own. */
+  public Header.@Nullable Profile device() {
+    return device;
   }
 
   public boolean isSimulated() {
@@ -54,7 +71,7 @@ public final class Target {
     return new SimulatedFabric(
         Simulation.builder()
             .seed(header.seed())
-            .profile(Profile.named(header.device().name()))
+            .profile(Profile.named(Words.of(header.device())))
             .singleThreaded(true)
             .trace(traced)
             .clockOrigin(wraps ? Long.MAX_VALUE - WRAP_NANOS : 0));

@@ -6,12 +6,21 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Picks a cluster and its settings, mostly so small that a few steps meet every limit. */
 final class Configurations {
   private static final long KIB = 1024;
   private static final long MILLISECOND = 1_000_000;
   private static final List<String> NAMES = List.of("a", "b", "c", "d", "e");
+
+  private static final List<Header.Profile> FIRST_DEVICES =
+      devices(each -> each.compareTo(Header.Profile.TINY) <= 0);
+  private static final List<Header.Profile> LARGE_PAGES = devices(Header.Profile::hasLargePages);
+  private static final List<Header.Profile> NICS =
+      devices(each -> !FIRST_DEVICES.contains(each) && !each.hasLargePages());
 
   private final Dice dice;
   private final List<String> nodes;
@@ -22,11 +31,15 @@ final class Configurations {
     this.nodes = NAMES.subList(0, (int) dice.of(2, 2, 2, 2, 2, 3, 3, 3, 4, 5));
   }
 
-  static Header pick(long seed, Dice dice, boolean simulated) {
+  /** Draws the device too, unless it is given. */
+  static Header pick(long seed, Dice dice, boolean simulated, Header.@Nullable Profile given) {
+    Header.Profile drawn =
+        dice.of(dice.oneIn(2) ? FIRST_DEVICES : dice.oneIn(4) ? LARGE_PAGES : NICS);
+    Header.Profile device = given != null ? given : drawn;
     Configurations picked = new Configurations(dice);
     picked.protocol();
     picked.limits();
-    picked.memory();
+    picked.memory(simulated && device.hasLargePages() ? 16 : 1);
     if (simulated) {
       picked.virtualTimes();
     } else {
@@ -39,8 +52,11 @@ final class Configurations {
         modes.add(mode);
       }
     }
-    return new Header(
-        seed, dice.of(List.of(Header.Profile.values())), picked.nodes, picked.settings, modes);
+    return new Header(seed, device, picked.nodes, picked.settings, modes);
+  }
+
+  private static List<Header.Profile> devices(Predicate<Header.Profile> test) {
+    return Stream.of(Header.Profile.values()).filter(test).toList();
   }
 
   private static int rarity(Header.Mode mode) {
@@ -73,15 +89,17 @@ final class Configurations {
     always(Setting.MAX_ENDPOINTS, dice.oneIn(12) ? nodes.size() : 16, 16, 32);
   }
 
-  private void memory() {
+  /** The limits are meant in pages, so larger pages scale them. */
+  private void memory(long scale) {
+    long kib = scale * KIB;
     if (dice.oneIn(5)) {
-      always(Setting.PIN_LIMIT_BYTES, 128 * KIB, 192 * KIB, 256 * KIB, 512 * KIB);
+      always(Setting.PIN_LIMIT_BYTES, 128 * kib, 192 * kib, 256 * kib, 512 * kib);
     } else if (!dice.oneIn(16)) {
       // Roomy, and yet slabs stay small: clearing large ones would be much of a run's time.
-      always(Setting.PIN_LIMIT_BYTES, 3072 * KIB);
+      always(Setting.PIN_LIMIT_BYTES, 3072 * kib);
     }
     sometimes(4, Setting.MAX_REGION_BYTES, 4 * KIB, 8 * KIB, 16 * KIB);
-    sometimes(4, Setting.CACHE_BYTES, 0, 8 * KIB, 32 * KIB);
+    sometimes(4, Setting.CACHE_BYTES, 0, 8 * kib, 32 * kib);
     sometimes(4, Setting.CACHE_ENTRIES, 0, 1, 2, 4);
     sometimes(2, Setting.ZERO_COPY_RECEIVES, 1);
     sometimes(2, Setting.CACHE_RAW_MEMORY, 1);

@@ -52,7 +52,7 @@ public final class Generator {
   private Generator(long seed, Target target) {
     this.dice = new Dice(seed);
     this.target = target;
-    this.header = Configurations.pick(seed, dice, target.isSimulated());
+    this.header = Configurations.pick(seed, dice, target.isSimulated(), target.device());
     this.sizes = new Sizes(dice, header);
     this.mix = new Mix(dice, target::reproduces);
     this.calls = new CallStyle(dice, sizes);
