@@ -27,7 +27,8 @@ class CreditProperties {
     CONTROL,
     DELIVER,
     CONSUME,
-    RETURN
+    RETURN,
+    RESIZE
   }
 
   @Provide
@@ -50,7 +51,7 @@ class CreditProperties {
             .sharedUnexpectedMessages(shared)
             .sharedUnexpectedBytes(SHARED_BYTES)
             .build();
-    int extensions = released ? 0 : Greeting.WIDER_WINDOWS;
+    int extensions = released ? 0 : Greeting.ALL_EXTENSIONS;
     Greeting greeting =
         new Greeting(packets, 1024, Math.min(assured, messages), BYTE_WINDOW, 0, 1, 1, extensions);
     List<End> ends = List.of(new End(greeting, settings), new End(greeting, settings));
@@ -62,6 +63,7 @@ class CreditProperties {
         case DELIVER -> end.readFrom(ends.get(1 - ends.indexOf(end)));
         case CONSUME -> end.consume();
         case RETURN -> end.returnCredits();
+        case RESIZE -> end.budget.packets.limitTo(1 + step.b() % 12);
       }
     }
     comeToRest(ends.getFirst(), ends.getLast());
@@ -87,12 +89,14 @@ class CreditProperties {
       boolean creditsOnly, int packets, int messages, int bytes, int eagerBytes) {}
 
   private static final class End {
+    final ReceiveBudget budget;
     final FlowControl flow;
     final Queue<Packet> sent = new ArrayDeque<>();
     final Queue<Integer> held = new ArrayDeque<>();
 
     End(Greeting both, Settings settings) {
-      flow = new FlowControl(both, new ReceiveBudget(settings), new Counters(), () -> {});
+      budget = new ReceiveBudget(settings);
+      flow = new FlowControl(both, budget, new Counters(), () -> {});
       flow.open(both);
     }
 

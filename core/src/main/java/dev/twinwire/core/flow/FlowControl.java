@@ -16,7 +16,8 @@ import dev.twinwire.core.wire.Protocol;
  * none. At most two of those can be unread, since each returns half a window that cannot be spent
  * until it is read; hence {@link #UNCOUNTED_PACKETS} more receives than the window. A sender stuck
  * at one credit is owed {@code window - 1}, at least half, so nothing deadlocks down to a window of
- * 2.
+ * 2. On a shared queue the window follows {@link PacketShare}, by one credit for each packet; at
+ * that pace the same bounds hold.
  *
  * <p><b>Messages.</b> One for each message or call until it is consumed. Without one, the sender
  * waits. {@link MessageWindow} decides how many there are.
@@ -33,7 +34,11 @@ public final class FlowControl {
   private final Credits messages;
   private final Credits bytes;
   private final SharedCredits shared;
+  private final ReceiveBudget budget;
   private final Counters counters;
+  private int widestPacketWindow;
+  private long packetsAfterReturn;
+  private long lastHeard = -1;
   private long share;
   private boolean growthUntold;
   private boolean stalled;
@@ -47,11 +52,15 @@ public final class FlowControl {
     messages = window.credits;
     bytes = new Credits("byte", own.byteWindow());
     shared = budget.bytes;
+    this.budget = budget;
     this.counters = counters;
   }
 
   public void open(Greeting peer) {
-    packets.open(peer.packetWindow(), peer.packetWindow());
+    boolean morePackets = peer.has(Greeting.WIDER_PACKET_WINDOWS);
+    packets.open(peer.packetWindow(), morePackets ? Short.MAX_VALUE : peer.packetWindow());
+    packetsAfterReturn = packets.available;
+    widestPacketWindow = morePackets ? budget.mostPackets : (int) packets.window;
     boolean widens = peer.has(Greeting.WIDER_WINDOWS);
     messages.open(peer.messageWindow(), widens ? Integer.MAX_VALUE : peer.messageWindow());
     bytes.open(peer.byteWindow(), Integer.MAX_VALUE);
@@ -62,6 +71,11 @@ public final class FlowControl {
 
   public boolean mayOpenPacket(boolean control) {
     return packets.available > (control ? 0 : 1) || stall(Probe.OUT_OF_PACKET_CREDITS);
+  }
+
+  /** Returns whether more packets are needed before the peer must return credits for them. */
+  public boolean hasOverHalfItsPackets() {
+    return 2 * packets.available > packetsAfterReturn && packets.available > 1;
   }
 
   public void spendPacket() {
@@ -91,8 +105,14 @@ public final class FlowControl {
     if (!creditsOnly) {
       packets.admit(1);
       packets.release(1);
+      if (budget.packets.isLimited()) {
+        followShare();
+      }
     }
     packets.replenish(packetCredits);
+    if (packetCredits > 0) {
+      packetsAfterReturn = packets.available;
+    }
     messages.replenish(messageCredits);
     bytes.replenish(byteCredits);
     stalled &= (packetCredits | messageCredits) == 0;
@@ -192,6 +212,19 @@ public final class FlowControl {
 
   public Ledger ledger() {
     return new Ledger(packets.account(), messages.account(), bytes.account());
+  }
+
+  /** Keeps the credit that has just come free, or adds one to it. */
+  private void followShare() {
+    PacketShare all = budget.packets;
+    boolean isHandshake = lastHeard < 0;
+    lastHeard = all.hear(lastHeard);
+    int step = Long.signum(all.currentWindow(widestPacketWindow) - packets.window);
+    if (step != 0 && !isHandshake) {
+      counters.hit(step > 0 ? Probe.PACKET_WINDOW_WIDENED : Probe.PACKET_WINDOW_NARROWED);
+      packets.window += step;
+      packets.owed += step;
+    }
   }
 
   private void setShare(long next) {

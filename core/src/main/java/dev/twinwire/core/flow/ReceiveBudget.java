@@ -19,13 +19,16 @@ public final class ReceiveBudget {
 
   public final SharedCredits messages;
   public final SharedCredits bytes;
+  public final PacketShare packets = new PacketShare();
   final int mostMessages;
+  final int mostPackets;
 
   /** The windows whose peers are stuck, and wait for their turn at the next credits. */
   final Chain<MessageWindow> starved = new Chain<>();
 
   public ReceiveBudget(Settings settings) {
     mostMessages = settings.maxUnexpectedMessages();
+    mostPackets = settings.packetWindow();
     int shared = settings.sharedUnexpectedMessages();
     messages =
         new SharedCredits(

@@ -43,7 +43,11 @@ public record Greeting(
   /** It reads {@link Wire#REPLY_CODED}. */
   public static final int ERROR_CODES = 4;
 
-  public static final int ALL_EXTENSIONS = WIDER_WINDOWS | CANCELS | ERROR_CODES;
+  /** It takes more packet credits than {@link #packetWindow} gave it at first. */
+  public static final int WIDER_PACKET_WINDOWS = 8;
+
+  public static final int ALL_EXTENSIONS =
+      WIDER_WINDOWS | CANCELS | ERROR_CODES | WIDER_PACKET_WINDOWS;
   public static final byte WRONG_VERSION = 1;
   public static final byte FULL = 2;
 
