@@ -40,7 +40,9 @@ final class Backends {
             + ", or add its jar");
   }
 
-  /** Takes the first by rank that can open a device. Rank 0, the simulator's, is never taken. */
+  /**
+   * Takes the first by rank on which a worker can start. Rank 0, the simulator's, is never taken.
+   */
   private static Backend best(List<BackendProvider> providers, Settings settings) {
     List<BackendProvider> ranked =
         providers.stream()
@@ -51,12 +53,12 @@ final class Backends {
     for (BackendProvider provider : ranked) {
       try {
         Backend backend = provider.create();
-        backend.open(settings.address()).close();
+        Twinwire.tryOut(backend, settings);
         String why =
             passedOver.isEmpty() ? "it is the best one installed" : String.join("; ", passedOver);
         Log.info("chose the backend " + provider.name() + ", because " + why);
         return backend;
-      } catch (TransportException e) {
+      } catch (TransportException | LimitException e) {
         passedOver.add(provider.name() + " is unavailable: " + e.getMessage());
       }
     }

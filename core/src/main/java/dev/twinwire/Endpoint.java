@@ -123,7 +123,9 @@ public interface Endpoint extends Inbox, AutoCloseable {
 
   /**
    * Like {@link Worker#expose}, but the key works from this connection alone. It works for a peer
-   * that gets the descriptor through this endpoint; to pass it another way, flush first.
+   * that gets the descriptor through this endpoint; to pass it another way, flush first. A NIC
+   * cannot tie a mapped file to a connection, so a read-only one is copied, and the peer does not
+   * see later changes to it.
    *
    * @throws UnsupportedOperationException if the device has no memory windows
    */

@@ -1,6 +1,7 @@
 package dev.twinwire;
 
 import dev.twinwire.core.engine.BareWorker;
+import dev.twinwire.core.engine.Fit;
 import dev.twinwire.core.front.FrontWorker;
 import dev.twinwire.core.pin.PinBudget;
 import dev.twinwire.spi.Backend;
@@ -55,6 +56,17 @@ public final class Twinwire implements AutoCloseable {
     return new Twinwire(backend, settings);
   }
 
+  /** Throws what {@link #newWorker} would, as cheaply as the pin limit allows. */
+  static void tryOut(Backend backend, Settings settings) {
+    if (Fit.isTight(backend.host(), settings)) {
+      try (Twinwire trial = open(backend, settings)) {
+        trial.newWorker().close();
+      }
+    } else {
+      backend.open(settings.address()).close();
+    }
+  }
+
   /** Returns the settings. */
   public Settings settings() {
     return settings;
@@ -82,7 +94,7 @@ public final class Twinwire implements AutoCloseable {
    * Creates a worker that belongs to the calling thread.
    *
    * @throws TransportException {@code UNAVAILABLE}, with advice, if there is no device
-   * @throws LimitException if its receive buffers cannot be pinned
+   * @throws LimitException with the limit, the need and the fix, if it does not fit the pin limit
    */
   public Worker newWorker() {
     requireOpen();
@@ -97,7 +109,7 @@ public final class Twinwire implements AutoCloseable {
    * that thread, so a shared worker's callback may not call it.
    *
    * @throws TransportException {@code UNAVAILABLE}, with advice, if there is no device
-   * @throws LimitException if its receive buffers cannot be pinned
+   * @throws LimitException with the limit, the need and the fix, if it does not fit the pin limit
    */
   public SharedWorker newSharedWorker() {
     requireOpen();

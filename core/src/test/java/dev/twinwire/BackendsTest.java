@@ -3,6 +3,7 @@ package dev.twinwire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.twinwire.sim.Profile;
 import dev.twinwire.sim.Simulation;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.BackendProvider;
@@ -54,6 +55,15 @@ class BackendsTest {
     }
     assertThat(lines)
         .containsExactly("chose the backend slow, because fast is unavailable: no device");
+  }
+
+  @Test
+  void autoPassesOverADeviceOnWhichNoWorkerFits() {
+    Backend cramped =
+        simulation.addNode("cramped", Profile.named("irdma").withPinLimit(64 << 10)).backend();
+    assertThat(
+            Backends.select(List.of(slow, new Provider("fast", 20, cramped)), Settings.defaults()))
+        .isSameAs(slow.backend);
   }
 
   @Test

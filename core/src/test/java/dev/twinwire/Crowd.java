@@ -12,10 +12,11 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** A server and its clients on the simulator, driven by the test's thread. */
 final class Crowd implements AutoCloseable {
-  final Simulation simulation = Simulation.create(1, Profile.strict());
+  final Simulation simulation;
   final Worker server;
   final InetSocketAddress address;
 
@@ -29,6 +30,12 @@ final class Crowd implements AutoCloseable {
   }
 
   Crowd(Settings.Builder settings, UnaryOperator<Backend> wrapper) {
+    this(Simulation.create(1, Profile.strict()), settings, wrapper);
+  }
+
+  /** The server is the simulation's first node. */
+  Crowd(Simulation simulation, Settings.Builder settings, UnaryOperator<Backend> wrapper) {
+    this.simulation = simulation;
     server = worker(wrapper.apply(simulation.addNode().backend()), settings);
     address = server.listen(0, Incoming::accept).address();
   }
@@ -37,7 +44,7 @@ final class Crowd implements AutoCloseable {
     return worker(simulation.addNode().backend(), settings);
   }
 
-  private Worker worker(Backend backend, Settings.Builder settings) {
+  Worker worker(Backend backend, Settings.Builder settings) {
     Worker worker = Twinwire.open(backend, settings.build()).newWorker();
     running.add(worker);
     all.add(worker);
@@ -54,6 +61,13 @@ final class Crowd implements AutoCloseable {
     settle();
     assertThat(endpoint.state()).isEqualTo(Endpoint.State.OPEN);
     return endpoint;
+  }
+
+  List<Endpoint> connect(Worker from, int count) {
+    List<Endpoint> endpoints = Stream.generate(() -> from.connect(address)).limit(count).toList();
+    settle();
+    assertThat(endpoints).extracting(Endpoint::state).containsOnly(Endpoint.State.OPEN);
+    return endpoints;
   }
 
   void settle() {

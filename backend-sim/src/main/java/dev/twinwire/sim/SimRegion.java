@@ -29,6 +29,7 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
   private final long pinnedBytes;
   private final int key;
   private final boolean relocated;
+  private final boolean mapped;
 
   /** Reaches the memory from any thread, and keeps nothing alive. */
   private final MemorySegment raw;
@@ -59,6 +60,7 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
     AddressSpace space = process.memory;
     pinnedBytes = space.roundUp(offset % space.pageBytes + memory.byteSize());
     this.relocated = relocated;
+    mapped = memory.isMapped();
 
     process.keys.requireRoom();
     process.pin(pinnedBytes);
@@ -217,6 +219,8 @@ final class SimRegion extends Resource implements Region, KeyTable.Entry {
     try {
       MemorySegment memory = checked.isAccessibleBy(Thread.currentThread()) ? checked : raw;
       copy(memory, offset, packet, at, bytes, write);
+      // Compiled code reports a fault in a mapped file no later than at this native call.
+      var _ = mapped && Thread.holdsLock(this);
       return true;
     } catch (IllegalStateException | InternalError arenaClosedOrFileTruncated) {
       return false;

@@ -45,7 +45,8 @@ public interface Device extends AutoCloseable {
 
   /**
    * Sleeps until an armed completion queue fires, an event is pending, {@link #wake} is called or
-   * the time is up. May return early, and need not notice an interrupt.
+   * the time is up. May return early. On a real host an interrupt should end it, and leave the flag
+   * set.
    */
   void await(long timeoutNanos, Waiter waiter);
 

@@ -56,6 +56,7 @@ public final class Connection {
   private int nextSequence;
   private boolean handshakeDone;
   private boolean closeAskedFor;
+  private boolean causeIsVague;
   private boolean listening = true;
   private Status status = Status.CLOSED;
   private String detail = "";
@@ -184,17 +185,38 @@ public final class Connection {
     return listening;
   }
 
-  public void onWorkFailed(WorkStatus cause) {
-    if (!isEnding()) {
-      String words = cause.name().toLowerCase(Locale.ROOT).replace('_', ' ');
-      owner.fail(Status.PEER_FAILED, "the connection to " + describePeer() + " broke: " + words);
+  /** Fails it for a completion, whose status is followed by what more can be said. */
+  public void onWorkFailed(WorkStatus cause, String more) {
+    if (isEnding() && (!causeIsVague || cause == WorkStatus.FLUSHED)) {
+      return;
     }
+    String words = cause.name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    String text = "the connection to " + describePeer() + " broke: " + words + more;
+    if (isEnding()) {
+      detail = text;
+      causeIsVague = false;
+    } else {
+      failWith(text, cause == WorkStatus.FLUSHED);
+    }
+  }
+
+  /** Fails it for an event or a refusal. Drivers misname those, so a completion may correct it. */
+  public void onComplaint(String cause) {
+    if (!isEnding()) {
+      failWith(describePeer() + ": " + cause, true);
+    }
+  }
+
+  private void failWith(String text, boolean vague) {
+    owner.fail(Status.PEER_FAILED, text);
+    causeIsVague = vague && text.equals(detail);
   }
 
   /** Records why it ends. */
   public void setCause(Status cause, String text) {
     status = cause;
     detail = text;
+    causeIsVague = false;
   }
 
   public Status status() {

@@ -9,14 +9,17 @@ import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Domain;
 import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.SharedReceiveQueue;
+import dev.twinwire.spi.Trait;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A worker's own device context, with the objects that all its endpoints share. */
 public record Nic(
     Device device,
     Limits limits,
+    Set<Trait> traits,
     Sizing sizing,
     Domain domain,
     CompletionQueue completions,
@@ -28,7 +31,7 @@ public record Nic(
       Device device = backend.open(settings.address());
       undo.push(device::close);
       Sizing sizing =
-          Sizing.of(settings, device.limits(), backend.host().pageBytes(), budget.limit());
+          Sizing.of(settings, device.limits(), device.traits(), backend.host(), budget.limit());
       Domain domain = device.createDomain();
       undo.push(domain::close);
       CompletionQueue completions = device.createCompletionQueue(sizing.completionEntries());
@@ -39,7 +42,7 @@ public record Nic(
               : domain.createSharedReceiveQueue(
                   sizing.sharedReceives() + sizing.extraReceives(), 1);
       undo.clear();
-      return new Nic(device, device.limits(), sizing, domain, completions, shared);
+      return new Nic(device, device.limits(), device.traits(), sizing, domain, completions, shared);
     } finally {
       undo.forEach(Runnable::run);
     }

@@ -9,6 +9,7 @@ import dev.twinwire.spi.WorkRequest;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** The buffers of one receive queue. Each is emptied as soon as it completes, and posted again. */
 public final class ReceiveRing {
@@ -19,6 +20,12 @@ public final class ReceiveRing {
   private final long serial;
   private final List<Block> blocks = new ArrayList<>();
   private int[] unposted;
+
+  /** For each buffer that the device has, its place in the order of posting, from 1; else 0. */
+  private long[] ordinals;
+
+  private long posts;
+  private long newestCompleted;
   private int gathered;
   private int unpostedCount;
 
@@ -26,6 +33,7 @@ public final class ReceiveRing {
     this.queue = queue;
     this.serial = serial;
     unposted = new int[depth];
+    ordinals = new long[depth];
     gathered = serial == WorkId.SHARED ? depth / 8 : 0;
   }
 
@@ -50,6 +58,7 @@ public final class ReceiveRing {
   public void growTo(int buffers, BufferPool pool, int packetBytes) {
     if (blocks.size() < buffers) {
       unposted = Arrays.copyOf(unposted, buffers);
+      ordinals = Arrays.copyOf(ordinals, buffers);
       try {
         fill(pool, packetBytes);
       } catch (LimitException atThePinLimit) {
@@ -60,8 +69,47 @@ public final class ReceiveRing {
 
   /** Returns the buffer of a completed receive, which is valid until the next {@link #post}. */
   public Block complete(int slot) {
+    newestCompleted = Math.max(newestCompleted, ordinals[slot]);
+    ordinals[slot] = 0;
     unposted[unpostedCount++] = slot;
     return blocks.get(slot);
+  }
+
+  public ReceiveQueue queue() {
+    return queue;
+  }
+
+  public int size() {
+    return blocks.size();
+  }
+
+  /** Returns a posted buffer's place in the order of posting. */
+  public long ordinalOf(int slot) {
+    return ordinals[slot];
+  }
+
+  /** Returns the ordinal that was given out last. */
+  public long newestPosted() {
+    return posts;
+  }
+
+  public long newestCompleted() {
+    return newestCompleted;
+  }
+
+  /** Returns how many buffers were posted before this ordinal and have not completed. */
+  public int outstandingBefore(long ordinal) {
+    return (int) slotsBefore(ordinal).count();
+  }
+
+  /** Takes back those buffers, which the caller knows that the device has let go of. */
+  public void reclaimBefore(long ordinal) {
+    slotsBefore(ordinal).forEach(this::complete);
+  }
+
+  private IntStream slotsBefore(long ordinal) {
+    return IntStream.range(0, blocks.size())
+        .filter(slot -> ordinals[slot] != 0 && ordinals[slot] < ordinal);
   }
 
   /** Returns whether it is time to post. A deep shared ring lets an eighth gather, for one post. */
@@ -81,7 +129,9 @@ public final class ReceiveRing {
             .add(block.address(), (int) block.length(), block.localKey());
       }
       int taken = queue.postReceives(batch, count);
-      unpostedCount -= taken;
+      for (int i = 0; i < taken; i++) {
+        ordinals[unposted[--unpostedCount]] = ++posts;
+      }
       if (taken < count) {
         return false;
       }

@@ -31,7 +31,7 @@ public final class Staging {
   public Staging(BufferPool pool, Sizing sizing) {
     this.pool = pool;
     packetBytes = sizing.packetBytes();
-    most = WINDOWS * sizing.packetWindow();
+    most = WINDOWS * sizing.roomy().packetWindow();
   }
 
   /** Allocates an endpoint's reserve, which is then its own to free. */

@@ -14,7 +14,6 @@ import dev.twinwire.Settings;
 import dev.twinwire.Statistics;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
-import dev.twinwire.core.device.Nic;
 import dev.twinwire.core.inspect.Inspection;
 import dev.twinwire.core.inspect.Ledger;
 import dev.twinwire.core.inspect.Observer;
@@ -67,15 +66,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   /** Opens a worker for the calling thread, or throws with nothing left open. */
   public static BareWorker open(
       Backend backend, Settings settings, PinBudget budget, Consumer<BareWorker> onClosed) {
-    Engine engine =
-        new Engine(backend.host(), Nic.open(backend, settings, budget), settings, budget);
-    try {
-      engine.poller.start();
-    } catch (RuntimeException e) {
-      Audit.dismantle(engine);
-      throw e;
-    }
-    BareWorker worker = new BareWorker(engine, budget, onClosed);
+    BareWorker worker = new BareWorker(Fit.start(backend, settings, budget), budget, onClosed);
     worker.cycle.start();
     return worker;
   }

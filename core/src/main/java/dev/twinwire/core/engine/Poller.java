@@ -11,7 +11,9 @@ import dev.twinwire.core.wire.Greeting;
 import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.ConnectRequest;
 import dev.twinwire.spi.Event;
+import dev.twinwire.spi.QueuePair;
 import dev.twinwire.spi.SharedReceiveQueue;
+import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.WorkCompletion;
 import dev.twinwire.spi.WorkRequest;
@@ -29,6 +31,7 @@ final class Poller {
   private final Engine engine;
   private final Nic nic;
   private final @Nullable ReceiveRing sharedRing;
+  private final @Nullable LostReceives lost;
   private final WorkCompletion[] completions = WorkCompletion.array(BATCH);
   private final WorkRequest[] receives = new WorkRequest[BATCH];
   private final Chain<ReceiveRing> hungry = new Chain<>();
@@ -42,14 +45,23 @@ final class Poller {
         shared == null
             ? null
             : new ReceiveRing(shared, WorkId.SHARED, nic.sizing().sharedReceives());
+    lost =
+        sharedRing != null && nic.traits().contains(Trait.LOSES_SHARED_RECEIVES)
+            ? new LostReceives(engine, sharedRing)
+            : null;
     Arrays.setAll(receives, _ -> new WorkRequest(1));
   }
 
   void start() {
     if (sharedRing != null) {
       sharedRing.fill(engine.memory.wire, engine.sizing.packetBytes());
-      supply(sharedRing);
+      provideFor(0);
     }
+  }
+
+  /** Returns the ordinal of the newest shared receive that has completed. */
+  long newestPacket() {
+    return sharedRing == null ? 0 : sharedRing.newestCompleted();
   }
 
   /** Returns why the device is of no more use; null while it works. */
@@ -57,35 +69,46 @@ final class Poller {
     return deviceFailure;
   }
 
-  /** Posts a new ring's buffers. */
+  /** Posts a ring's new buffers. */
   void supply(ReceiveRing ring) {
+    ring.link.unlink();
     hungry.add(ring.link);
     repost();
   }
 
   /** Lets the shared queue grow with the number of endpoints. It does not shrink. */
   void provideFor(int endpoints) {
+    if (sharedRing == null) {
+      return;
+    }
     int wanted = engine.sizing.sharedReceivesFor(endpoints);
-    if (sharedRing != null && wanted > engine.sizing.sharedReceives()) {
+    if (endpoints == 0 || wanted > engine.sizing.sharedReceives()) {
       sharedRing.growTo(wanted, engine.memory.wire, engine.sizing.packetBytes());
-      sharedRing.link.unlink();
       supply(sharedRing);
+      if (nic.traits().contains(Trait.ANSWERS_WITHOUT_HOST)) {
+        engine.receiveBudget.packets.limitTo(sharedRing.size());
+      }
     }
   }
 
   /**
-   * Notes that a queue pair was destroyed undrained, which takes the shared receives it had with
-   * it.
+   * Makes up for shared receives that a destroyed queue pair may have taken with it: any, if it had
+   * not drained, and on some devices the one that its peer was filling.
    */
-  void onUndrainedDestroyed() {
+  void onDestroyed(boolean drained, boolean peerHadFinished) {
     if (sharedRing == null || deviceFailure != null) {
       return;
     }
-    Sizing sizing = engine.sizing;
-    sharedRing.makeUpForLoss(
-        engine.memory.wire, sizing.packetBytes(), sizing.sharedReceives() + sizing.extraReceives());
-    sharedRing.link.unlink();
-    hungry.add(sharedRing.link);
+    boolean fewLeft = lost != null && !peerHadFinished && lost.onAbruptEnd();
+    if (fewLeft || !drained) {
+      Sizing sizing = engine.sizing;
+      sharedRing.makeUpForLoss(
+          engine.memory.wire,
+          sizing.packetBytes(),
+          sizing.sharedReceives() + sizing.extraReceives());
+      sharedRing.link.unlink();
+      hungry.add(sharedRing.link);
+    }
   }
 
   /** Handles one batch of completions, and returns how many. */
@@ -102,6 +125,9 @@ final class Poller {
     }
     for (int i = 0; i < count; i++) {
       handle(completions[i]);
+    }
+    if (count < BATCH) {
+      engine.receiveBudget.packets.onCaughtUp();
     }
     if (!hungry.isEmpty()) {
       repost();
@@ -158,7 +184,7 @@ final class Poller {
     } else if (succeeded) {
       session.arrivals.onPacket(packet, completion);
     } else {
-      session.connection.onWorkFailed(completion.status());
+      session.connection.onWorkFailed(completion.status(), "");
     }
     session.onCompletion();
   }
@@ -168,6 +194,9 @@ final class Poller {
     ReceiveRing ring = shared ? sharedRing : session == null ? null : session.ownRing;
     if (ring == null) {
       return null;
+    }
+    if (session != null) {
+      session.newestPacket = ring.ordinalOf(WorkId.slot(id));
     }
     Block packet = ring.complete(WorkId.slot(id));
     if (ring.isHungry()
@@ -187,8 +216,16 @@ final class Poller {
           hungry.add(ring.link);
         }
       } catch (TransportException e) {
-        onDeviceFailed("the device takes no receives: " + e.getMessage());
-        return;
+        if (e.reason() != TransportException.Reason.INVALID
+            || !(ring.queue() instanceof QueuePair failed)) {
+          onDeviceFailed("the device takes no receives: " + e.getMessage());
+          return;
+        }
+        on(
+            failed.number(),
+            session ->
+                session.connection.onComplaint(
+                    "the device takes no receives for it: " + e.getMessage()));
       }
     }
   }
@@ -207,19 +244,11 @@ final class Poller {
         }
       }
       case Event.Unreachable(int queuePair, String cause) ->
-          on(
-              queuePair,
-              session ->
-                  fail(
-                      queuePair,
-                      session.connection.isHandshakeDone()
-                          ? Status.PEER_FAILED
-                          : Status.UNREACHABLE,
-                      cause));
+          on(queuePair, session -> session.onUnreachable(cause));
       case Event.Disconnected(int queuePair) ->
           fail(queuePair, Status.PEER_FAILED, "it died or aborted the connection");
       case Event.QueuePairFailed(int queuePair, String cause) ->
-          fail(queuePair, Status.PEER_FAILED, cause);
+          on(queuePair, session -> session.connection.onComplaint(cause));
       case Event.LastReceiveReached(int queuePair) ->
           on(queuePair, session -> session.lifecycle.onLastReceiveReached());
       case Event.CompletionQueueOverrun _ ->

@@ -5,6 +5,7 @@ import dev.twinwire.Status;
 import dev.twinwire.core.call.Callee;
 import dev.twinwire.core.call.Caller;
 import dev.twinwire.core.connection.Connection;
+import dev.twinwire.core.device.Queues;
 import dev.twinwire.core.device.ReceiveRing;
 import dev.twinwire.core.flow.FlowControl;
 import dev.twinwire.core.inspect.Probe;
@@ -12,6 +13,7 @@ import dev.twinwire.core.lifecycle.Closing;
 import dev.twinwire.core.lifecycle.Handshake;
 import dev.twinwire.core.lifecycle.Keepalive;
 import dev.twinwire.core.lifecycle.Lifecycle;
+import dev.twinwire.core.lifecycle.Redial;
 import dev.twinwire.core.message.Source;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counters;
@@ -31,6 +33,7 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
   final Greeting greeting;
   final BareEndpoint endpoint;
   final Connection connection;
+  final Queues queues;
   final @Nullable ReceiveRing ownRing;
   final SendQueue sendQueue;
   final Outbox outbox;
@@ -47,20 +50,27 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
 
   final Chain.Link<Session> drainLink = new Chain.Link<>(this);
 
+  /** The ordinal of a receive that it has completed, or that was taken before it existed. */
+  long newestPacket;
+
   private final Engine engine;
   private final Packets packets;
   private final Keepalive keepalive;
+  private @Nullable Redial redial;
 
   Session(
       Engine engine,
       Greeting own,
       InetSocketAddress peer,
       QueuePair queuePair,
+      Queues queues,
       Block reserve,
       @Nullable ReceiveRing ownRing) {
     this.engine = engine;
     this.ownRing = ownRing;
+    this.queues = queues;
     greeting = own;
+    newestPacket = engine.poller.newestPacket();
     Settings settings = engine.settings;
     Timers timers = engine.timers;
     Counters counters = engine.counters;
@@ -69,7 +79,14 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     connection =
         new Connection(own.connection(), queuePair, flow, endpoint, this, engine.sessions.ready);
     sendQueue =
-        new SendQueue(connection, reserve, engine.work, engine.staging, engine.sizing, counters);
+        new SendQueue(
+            connection,
+            reserve,
+            queues.sendDepth(),
+            engine.work,
+            engine.staging,
+            engine.nic,
+            counters);
     packets = new Packets(connection, sendQueue, own);
     outbox = new Outbox(connection, packets);
     source = new Source(connection, packets.control);
@@ -81,6 +98,29 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     handshake =
         new Handshake(outbox, lifecycle, closing, engine.requests, counters, own.extensions());
     arrivals = new Arrivals(engine, this, connection);
+  }
+
+  void connect() {
+    redial = new Redial(connection, greeting.toBytes(), engine.timers);
+    redial.connect();
+  }
+
+  void onUnreachable(String cause) {
+    if (redial != null && redial.tryAgain()) {
+      engine.counters.hit(Probe.STALE_CONNECT_REPEATED);
+    } else {
+      fail(
+          connection.isHandshakeDone() ? Status.PEER_FAILED : Status.UNREACHABLE,
+          connection.describePeer() + ": " + cause);
+    }
+  }
+
+  /** Sends an empty packet, until it has sent enough to make the peer send one back. */
+  void prompt() {
+    if (connection.isInService() && connection.flow.hasOverHalfItsPackets()) {
+      packets.giveSignOfLife();
+      connection.markReady();
+    }
   }
 
   /** Has it advanced if a completion may have let something go on. Most leave nothing to do. */
@@ -143,9 +183,8 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
 
   /** The one place where a connection ends, once it has drained. */
   void tearDown() {
-    if (!lifecycle.destroyQueuePair()) {
-      engine.poller.onUndrainedDestroyed();
-    }
+    engine.poller.onDestroyed(
+        lifecycle.destroyQueuePair(), connection.peer() == null || lifecycle.hasPeerSaidGoodbye());
     lifecycle.close();
     Status status = connection.status();
     String detail = connection.detail();

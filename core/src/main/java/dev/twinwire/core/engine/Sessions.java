@@ -6,10 +6,10 @@ import dev.twinwire.Endpoint;
 import dev.twinwire.LimitException;
 import dev.twinwire.Listener;
 import dev.twinwire.Status;
+import dev.twinwire.core.device.Queues;
 import dev.twinwire.core.device.ReceiveRing;
 import dev.twinwire.core.device.Sizing;
 import dev.twinwire.core.lifecycle.ListeningPort;
-import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.core.util.IntQueue;
@@ -19,8 +19,6 @@ import dev.twinwire.core.wire.MalformedException;
 import dev.twinwire.core.wire.Wire;
 import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.ConnectRequest;
-import dev.twinwire.spi.QueuePair;
-import dev.twinwire.spi.QueuePairSpec;
 import dev.twinwire.spi.TransportException;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
@@ -31,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A worker's connections and listeners: makes them, finds them, and lets them go. */
 final class Sessions {
-  private static final int INLINE_BYTES = 128;
+
   private static final int SEQUENCE_NEAR_WRAP = Integer.MAX_VALUE - 5;
 
   /** The queue pairs of those that may have something to send. Idle ones cost nothing. */
@@ -39,6 +37,8 @@ final class Sessions {
 
   /** The live, and the closed that still hold messages. */
   final Chain<Session> all = new Chain<>();
+
+  final Outfitter outfitter;
 
   private final Engine engine;
   private final LongMap<Session> live = new LongMap<>();
@@ -51,6 +51,7 @@ final class Sessions {
 
   Sessions(Engine engine) {
     this.engine = engine;
+    outfitter = new Outfitter(engine);
   }
 
   void wrapSequencesSoon() {
@@ -93,16 +94,9 @@ final class Sessions {
       throw new IllegalArgumentException(
           "a token has at most " + Wire.LONGEST_TOKEN_BYTES + " bytes, not " + token.length);
     }
-    QueuePair queuePair = newQueuePair();
-    Session session = open(peer, queuePair);
+    Session session = open(peer, true);
     session.handshake.connect(token, completion);
-    try {
-      queuePair.connect(peer, session.greeting.toBytes());
-    } catch (TransportException e) {
-      session.fail(
-          Status.UNREACHABLE,
-          "cannot reach " + session.connection.describePeer() + ": " + e.getMessage());
-    }
+    session.connect();
     return session.endpoint;
   }
 
@@ -111,9 +105,8 @@ final class Sessions {
     Session session = null;
     try {
       Greeting greeting = Greeting.parse(request.privateData());
-      QueuePair queuePair = newQueuePair();
-      session = open(request.remoteAddress(), queuePair);
-      request.accept(queuePair, session.greeting.toBytes());
+      session = open(request.remoteAddress(), greeting.has(Greeting.WIDER_PACKET_WINDOWS));
+      request.accept(session.connection.queuePair, session.greeting.toBytes());
       session.handshake.accepted(greeting, listener);
     } catch (MalformedException e) {
       request.reject(Greeting.rejection(Greeting.WRONG_VERSION));
@@ -164,6 +157,7 @@ final class Sessions {
       if (session.isDrained()) {
         session.drainLink.unlink();
         live.remove(session.connection.queuePairNumber);
+        outfitter.takeBack(session.queues);
         session.tearDown();
         session.connection.flow.depart();
         engine.counters.add(Counter.ENDPOINTS, -1);
@@ -181,9 +175,9 @@ final class Sessions {
     }
   }
 
-  private Greeting greeting(long serial) {
+  private Greeting greeting(long serial, Queues queues, int sharers) {
     return new Greeting(
-        engine.sizing.packetWindow(),
+        engine.receiveBudget.packets.firstWindow(sharers, queues.packetWindow()),
         engine.sizing.packetBytes(),
         engine.receiveBudget.nextMessageWindow(),
         engine.settings.endpointUnexpectedBytes(),
@@ -193,7 +187,7 @@ final class Sessions {
         extensions);
   }
 
-  private QueuePair newQueuePair() {
+  private void requireRoom() {
     String failure = engine.poller.deviceFailure();
     if (failure != null) {
       throw new TransportException(
@@ -213,59 +207,29 @@ final class Sessions {
               + " peers that have gone; receive or discard them, or raise"
               + " Settings.sharedUnexpectedMessages and sharedUnexpectedBytes");
     }
-    QueuePairSpec spec =
-        QueuePairSpec.builder(engine.nic.completions())
-            .sharedReceiveQueue(engine.nic.sharedQueue())
-            .sendDepth(sizing.sendDepth())
-            .receiveDepth(Math.max(1, sizing.ownReceives()))
-            .maxScatter(sizing.maxScatter())
-            .inlineBytes(INLINE_BYTES)
-            .answerTimeout(engine.settings.peerTimeout())
-            .trafficClass(engine.settings.trafficClass())
-            .build();
-    while (true) {
-      try {
-        return engine.nic.domain().createQueuePair(spec);
-      } catch (TransportException e) {
-        if (e.reason() != TransportException.Reason.NO_RESOURCES) {
-          throw e;
-        }
-        // Queues count as pinned memory on most devices.
-        if (!engine.memory.reclaimOne()) {
-          throw new LimitException(
-              "no room for another queue pair: "
-                  + e.getMessage()
-                  + "; close endpoints, or raise ulimit -l");
-        }
-      }
-    }
   }
 
-  /** Builds a connection around a queue pair, or destroys that and throws. */
-  private Session open(InetSocketAddress peer, QueuePair queuePair) {
+  /** A peer whose packet window is known never to widen starts with all of it. */
+  private Session open(InetSocketAddress peer, boolean mayWiden) {
+    requireRoom();
     long serial = lastSerial + 1;
-    int ownReceives = engine.sizing.ownReceives();
-    ReceiveRing ring = ownReceives == 0 ? null : new ReceiveRing(queuePair, serial, ownReceives);
-    Block reserve;
-    try {
-      if (ring != null) {
-        ring.fill(engine.memory.wire, engine.sizing.packetBytes());
-      }
-      reserve = engine.staging.newReserve();
-    } catch (LimitException e) {
-      queuePair.close();
-      if (ring != null) {
-        ring.free();
-      }
-      throw e;
-    }
+    Outfitter.Outfit outfit = outfitter.make(serial, live.size());
     lastSerial = serial;
-    Session session = new Session(engine, greeting(serial), peer, queuePair, reserve, ring);
+    engine.poller.provideFor(live.size() + 1);
+    ReceiveRing ring = outfit.ring();
+    Session session =
+        new Session(
+            engine,
+            greeting(serial, outfit.queues(), mayWiden ? live.size() + 1 : 1),
+            peer,
+            outfit.queuePair(),
+            outfit.queues(),
+            outfit.reserve(),
+            ring);
     all.add(session.member);
     live.put(session.connection.queuePairNumber, session);
     engine.counters.add(Counter.ENDPOINTS, 1);
     session.lifecycle.start();
-    engine.poller.provideFor(live.size());
     if (ring != null) {
       engine.poller.supply(ring);
     }

@@ -14,6 +14,10 @@ import java.time.Duration;
  * Notices a dead peer. Any completion is a sign of life. After an interval without one, the peer's
  * device is probed, which needs no progress from a worker on real hardware; work that is already
  * outstanding serves as the probe.
+ *
+ * <p>Work that waits for a paused peer to post a receive looks like silence from here. A NIC can
+ * tell the two apart, and fails the work itself after silence. So at the time-out, a connection
+ * that the device still keeps up is left to the device.
  */
 public final class Keepalive {
   private final Connection connection;
@@ -64,9 +68,13 @@ public final class Keepalive {
     }
   }
 
+  private boolean isLeftToDevice() {
+    return !packets.queue.isIdle() && connection.queuePair.isKeptUp();
+  }
+
   private void check() {
     probeDue = !heard;
-    if (heard) {
+    if (heard || (silentNanos >= timeout.toNanos() && isLeftToDevice())) {
       heard = false;
       silentNanos = 0;
       timer.start(intervalNanos);

@@ -109,6 +109,10 @@ public final class Lifecycle {
     onLastWord(Status.PEER_CLOSED, "the peer closed the connection");
   }
 
+  public boolean hasPeerSaidGoodbye() {
+    return peerSaidGoodbye;
+  }
+
   /** Takes the peer's reason for leaving, which may be read after its disconnect was noticed. */
   void onLastWord(Status reason, String text) {
     if (connection.stage() == Connection.Stage.DRAINING
@@ -121,7 +125,7 @@ public final class Lifecycle {
 
   public void onLastReceiveReached() {
     lastReceiveReached = true;
-    connection.onWorkFailed(WorkStatus.FLUSHED);
+    connection.onWorkFailed(WorkStatus.FLUSHED, "");
   }
 
   public void onDeviceFailed(String cause) {

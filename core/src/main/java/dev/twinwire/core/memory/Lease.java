@@ -7,6 +7,7 @@ import dev.twinwire.core.cache.Use;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.pin.Pages;
 import dev.twinwire.core.pin.Pin;
+import dev.twinwire.core.util.Bytes;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -118,6 +119,12 @@ public final class Lease {
     return !lost && registered.scope().isAlive();
   }
 
+  /** Notes that the device could not reach the memory, and returns whether it is a user's. */
+  public boolean onFault() {
+    lost |= pin != null && payload.block == null;
+    return lost;
+  }
+
   void release() {
     if (!used) {
       return;
@@ -159,13 +166,15 @@ public final class Lease {
     long bytes = Math.min(wanted, longest);
     long offset = position + payload.shift;
     try {
-      if (cached) {
+      if (segment.isMapped() && endsPastItsFile(segment.asSlice(offset, bytes))) {
+        pin = null; // A device might send its old pages, or fail the connection. The copy tells.
+      } else if (cached) {
         entry = cache.acquire(segment, offset, bytes, use);
         pin = entry == null ? null : entry.pin();
       } else {
         pin =
-            memory.registrar.pin(
-                segment.asSlice(offset, bytes), use.access(), pages.worstCost(bytes));
+            (exactKey ? memory.forPeers : memory.registrar)
+                .pin(segment.asSlice(offset, bytes), use.access(), pages.worstCost(bytes));
       }
     } catch (IllegalStateException e) {
       // Another thread may have closed the arena just now; the copy will then report it.
@@ -179,6 +188,17 @@ public final class Lease {
     } else {
       registered = segment;
       end = position + bytes;
+    }
+  }
+
+  private static boolean endsPastItsFile(MemorySegment mapped) {
+    MemorySegment last = mapped.asSlice(mapped.byteSize() - 1);
+    try {
+      last.load();
+      Bytes.surfaceFault(last);
+      return false;
+    } catch (InternalError fault) {
+      return true;
     }
   }
 

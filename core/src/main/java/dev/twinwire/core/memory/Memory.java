@@ -1,5 +1,6 @@
 package dev.twinwire.core.memory;
 
+import dev.twinwire.LimitException;
 import dev.twinwire.Settings;
 import dev.twinwire.core.cache.RegistrationCache;
 import dev.twinwire.core.cache.Use;
@@ -12,7 +13,10 @@ import dev.twinwire.core.pin.Registrar;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.pool.BufferPool;
 import dev.twinwire.core.stats.Counters;
+import dev.twinwire.core.util.Bytes;
 import dev.twinwire.spi.Host;
+import dev.twinwire.spi.Mapping;
+import dev.twinwire.spi.TransportException;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 /** A worker's pools and cache, and the checks of a user's memory. */
 public final class Memory {
   public final Registrar registrar;
+
+  /** Registers what only peers will name, so that its key is useless once it is revoked. */
+  public final DomainRegistrar forPeers;
 
   /** Packet and bounce buffers. No peer has a key to them. */
   public final BufferPool wire;
@@ -45,7 +52,9 @@ public final class Memory {
     this.budget = budget;
     this.counters = counters;
     Pages pages = sizing.pages();
-    registrar = new DomainRegistrar(nic.domain(), budget, counters, this::reclaimOne);
+    registrar = new DomainRegistrar(nic.domain()::register, budget, counters, this::reclaimOne);
+    forPeers =
+        new DomainRegistrar(nic.domain()::registerForPeers, budget, counters, this::reclaimOne);
     wire =
         new BufferPool(host, registrar, pages, Use.READ_TARGET.access(), budget.limit(), counters);
     Use pooled = settings.isolation() ? Use.READ_TARGET : Use.WRITE_TARGET;
@@ -92,6 +101,34 @@ public final class Memory {
       }
     }
     return parts;
+  }
+
+  /**
+   * Copies a mapped file into pages of its own.
+   *
+   * @throws LimitException if there are none, or they could never be pinned
+   * @throws IllegalStateException if the file has been cut short
+   */
+  public Mapping copyOf(MemorySegment file) {
+    if (file.byteSize() > budget.limit()) {
+      throw new LimitException(
+          "cannot pin a copy of a file of %d bytes: the limit is %d bytes; expose a part of it, or raise ulimit -l and Settings.pinLimitBytes"
+              .formatted(file.byteSize(), budget.limit()));
+    }
+    Mapping copy;
+    try {
+      copy = host.map(file.byteSize());
+    } catch (TransportException e) {
+      throw new LimitException("no memory for a copy of the file: " + e.getMessage());
+    }
+    try {
+      Bytes.copy(file, 0, copy.segment(), 0, file.byteSize());
+      Bytes.surfaceFault(file);
+      return copy;
+    } catch (IllegalStateException | InternalError e) {
+      copy.close();
+      throw new IllegalStateException("this memory's arena was closed, or its file cut short", e);
+    }
   }
 
   /** Gives up one idle registration, if there is one. */

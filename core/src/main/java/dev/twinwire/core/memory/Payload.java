@@ -164,6 +164,7 @@ public final class Payload {
     } else {
       Bytes.copy(other, otherOffset, segment, position + shift, bytes);
     }
+    Bytes.surfaceFault(segment);
   }
 
   /** Lets go of the memory and its lease. The device must be done with it. */

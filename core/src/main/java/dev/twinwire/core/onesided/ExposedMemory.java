@@ -14,6 +14,7 @@ import dev.twinwire.core.transmit.Outbox;
 import dev.twinwire.core.transmit.Packets;
 import dev.twinwire.core.transmit.SendQueue;
 import dev.twinwire.core.util.Chain;
+import dev.twinwire.spi.Mapping;
 import dev.twinwire.spi.Window;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -36,6 +37,10 @@ final class ExposedMemory implements Exposure {
   private final Requests requests;
   private final Door door;
   private final @Nullable Block block;
+
+  /** What is pinned in place of a file that cannot be. */
+  private final @Nullable Mapping copy;
+
   private final PinnedRange pins;
   private final List<Window> windows;
   private final Descriptor descriptor;
@@ -49,6 +54,7 @@ final class ExposedMemory implements Exposure {
       Door door,
       MemorySegment memory,
       @Nullable Block block,
+      @Nullable Mapping copy,
       PinnedRange pins,
       List<Window> windows,
       Descriptor descriptor) {
@@ -56,6 +62,7 @@ final class ExposedMemory implements Exposure {
     this.door = door;
     this.memory = memory;
     this.block = block;
+    this.copy = copy;
     this.pins = pins;
     this.windows = windows;
     this.descriptor = descriptor;
@@ -112,6 +119,9 @@ final class ExposedMemory implements Exposure {
       windows.forEach(Window::close);
       pins.unpin();
       memory = MemorySegment.NULL;
+      if (copy != null) {
+        copy.close();
+      }
       if (block != null) {
         block.release();
       }

@@ -14,6 +14,7 @@ import dev.twinwire.core.transmit.Outbox;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.spi.Access;
 import dev.twinwire.spi.Capability;
+import dev.twinwire.spi.Mapping;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.Window;
 import java.lang.foreign.MemorySegment;
@@ -70,15 +71,33 @@ public final class Exposures {
     if (written) {
       access.add(Access.LOCAL_WRITE);
     }
-    PinnedRange pins =
-        PinnedRange.of(pools.registrar, nic.sizing().pages(), lasting, false, access);
-    if (pins == null) {
-      throw pools.registrar.refusal("an exposure", memory.byteSize());
+    PinnedRange pins = pin(lasting, access);
+    Mapping copy = null;
+    List<Window> windows;
+    try {
+      // Linux pins a window's region for writing. A key without a window would work from every
+      // connection.
+      if (pins == null
+          && only != null
+          && pools.forPeers.foundUnpinnable()
+          && memory.isMapped()
+          && !written) {
+        copy = copyOf(memory);
+        pins = pin(copy.segment().asSlice(0, memory.byteSize()), access);
+      }
+      if (pins == null) {
+        throw pools.forPeers.refusal("an exposure", memory.byteSize());
+      }
+      windows = only == null ? List.of() : createWindows(pins, remote);
+    } catch (RuntimeException e) {
+      if (copy != null) {
+        copy.close();
+      }
+      throw e;
     }
-    List<Window> windows = only == null ? List.of() : createWindows(pins, remote);
     Descriptor descriptor = describe(rights, only, memory.byteSize(), pins.pins(), windows);
     ExposedMemory exposure =
-        new ExposedMemory(requests, door, lasting, block, pins, windows, descriptor);
+        new ExposedMemory(requests, door, lasting, block, copy, pins, windows, descriptor);
     open.add(exposure.link);
     if (only != null) {
       exposure.bindTo(only);
@@ -99,6 +118,19 @@ public final class Exposures {
 
   public void revokeAll() {
     open.toList().forEach(ExposedMemory::close);
+  }
+
+  private @Nullable PinnedRange pin(MemorySegment memory, Set<Access> access) {
+    return PinnedRange.of(pools.forPeers, nic.sizing().pages(), memory, false, access);
+  }
+
+  /** Whoever can write the mapping would expect peers to see that, so it is not copied unasked. */
+  private Mapping copyOf(MemorySegment file) {
+    if (!file.isReadOnly()) {
+      throw new LimitException(
+          "the device cannot tie a writable mapped file to one endpoint; use worker.expose, or pass asReadOnly() to expose a copy");
+    }
+    return pools.copyOf(file);
   }
 
   private List<Window> createWindows(PinnedRange pins, Set<Access> remote) {

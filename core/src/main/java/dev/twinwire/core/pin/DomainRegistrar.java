@@ -6,24 +6,29 @@ import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.stats.Flight;
 import dev.twinwire.spi.Access;
-import dev.twinwire.spi.Domain;
+import dev.twinwire.spi.Region;
 import dev.twinwire.spi.TransportException;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Registers in one protection domain. When it runs short, it has idle registrations given up. */
 public final class DomainRegistrar implements Registrar {
-  private final Domain domain;
+  private final BiFunction<MemorySegment, Set<Access>, Region> domain;
   private final PinBudget budget;
   private final Counters counters;
   private final BooleanSupplier reclaimOne;
   private String refusal = "";
+  private boolean unpinnable;
 
   /** The reclaimer gives up one idle registration, or returns false. */
   public DomainRegistrar(
-      Domain domain, PinBudget budget, Counters counters, BooleanSupplier reclaimOne) {
+      BiFunction<MemorySegment, Set<Access>, Region> domain,
+      PinBudget budget,
+      Counters counters,
+      BooleanSupplier reclaimOne) {
     this.domain = domain;
     this.budget = budget;
     this.counters = counters;
@@ -32,6 +37,7 @@ public final class DomainRegistrar implements Registrar {
 
   @Override
   public @Nullable Pin pin(MemorySegment memory, Set<Access> access, long cost) {
+    unpinnable = false;
     do {
       refusal = "the pin limit is reached";
       if (budget.tryTake(cost)) {
@@ -39,7 +45,8 @@ public final class DomainRegistrar implements Registrar {
           return register(memory, access, cost);
         } catch (TransportException e) {
           refusal = "the device refused (" + e.getMessage() + ")";
-          if (e.reason() != TransportException.Reason.NO_RESOURCES) {
+          unpinnable = e.reason() != TransportException.Reason.NO_RESOURCES;
+          if (unpinnable) {
             break;
           }
         }
@@ -52,7 +59,7 @@ public final class DomainRegistrar implements Registrar {
   private Pin register(MemorySegment memory, Set<Access> access, long cost) {
     Pin pin;
     try {
-      pin = new Pin(domain.register(memory, access), memory, cost);
+      pin = new Pin(domain.apply(memory, access), memory, cost);
     } catch (RuntimeException e) {
       budget.giveBack(cost);
       throw e;
@@ -81,8 +88,18 @@ public final class DomainRegistrar implements Registrar {
     Flight.registration(pin.end() - pin.start(), "deregistered");
   }
 
+  /** Returns whether the latest refusal was about the memory itself, and not about a limit. */
+  public boolean foundUnpinnable() {
+    return unpinnable;
+  }
+
   @Override
   public LimitException refusal(String what, long bytes) {
+    if (unpinnable) {
+      return new LimitException(
+          "cannot pin %d bytes for %s: %s. No limit is at fault: the memory must be mapped, and a mapped file on disk can be given no right but to read it"
+              .formatted(bytes, what, refusal));
+    }
     return new LimitException(
         "cannot pin "
             + bytes

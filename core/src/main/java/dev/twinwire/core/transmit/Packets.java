@@ -101,6 +101,7 @@ public final class Packets {
     writer.open(scratch.memory(), scratch.offset(), inlineBytes);
     try {
       Bytes.copy(memory, offset, writer.memory(), writer.payloadOffset(), length);
+      Bytes.surfaceFault(memory);
     } catch (IllegalStateException | InternalError arenaClosedOrFileTruncated) {
       return false;
     }

@@ -1,8 +1,7 @@
 package dev.twinwire.core.transmit;
 
-import dev.twinwire.Status;
 import dev.twinwire.core.connection.Connection;
-import dev.twinwire.core.device.Sizing;
+import dev.twinwire.core.device.Nic;
 import dev.twinwire.core.device.Staging;
 import dev.twinwire.core.device.WorkBudget;
 import dev.twinwire.core.device.WorkId;
@@ -10,6 +9,7 @@ import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.spi.Opcode;
+import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.WorkRequest;
 import dev.twinwire.spi.WorkStatus;
@@ -23,6 +23,12 @@ public final class SendQueue {
   /** Bulk work in flight is capped, so that a cancel never queues behind much of it. */
   private static final int CHUNKS_IN_FLIGHT = 8;
 
+  /** InfiniBand's largest packet. Once work of this length has passed, the MTU is in order. */
+  private static final int LARGEST_MTU = 4096;
+
+  /** A packet of up to this length fits Ethernet's usual MTU. */
+  private static final int USUAL_MTU = 1024;
+
   /** What one work request holds. */
   private static final class Work {
     @Nullable Outgoing request;
@@ -33,6 +39,9 @@ public final class SendQueue {
 
     long position;
     int bytes;
+
+    /** All that it moves, a packet's header included. */
+    long length;
 
     /** The sequence number of this packet, or of the next if it is none. */
     int sequence;
@@ -53,6 +62,11 @@ public final class SendQueue {
   private boolean reserveInUse;
   private long bulkBytes;
 
+  /** Whether the device drives the wire itself, and no work of the largest MTU has passed yet. */
+  private boolean suspectsMtu;
+
+  private long longestPassed;
+
   /** Counts of work: posted, with a completion of any status, and known to have succeeded. */
   private long posted;
 
@@ -62,9 +76,10 @@ public final class SendQueue {
   public SendQueue(
       Connection connection,
       Block reserve,
+      int depth,
       WorkBudget budget,
       Staging staging,
-      Sizing sizing,
+      Nic nic,
       Counters counters) {
     this.connection = connection;
     this.reserve = reserve;
@@ -72,8 +87,9 @@ public final class SendQueue {
     this.staging = staging;
     this.counters = counters;
     workId = WorkId.send(connection.serial);
-    chunkBytes = sizing.chunkBytes();
-    depth = sizing.sendDepth();
+    chunkBytes = nic.sizing().chunkBytes();
+    this.depth = depth;
+    suspectsMtu = nic.traits().contains(Trait.ANSWERS_WITHOUT_HOST);
     // One more than the depth, for the work that is being put together.
     ring = new Work[Integer.highestOneBit(depth) * 2];
   }
@@ -177,8 +193,7 @@ public final class SendQueue {
         return false;
       }
     } catch (TransportException e) {
-      connection.owner.fail(
-          Status.PEER_FAILED, "the device refused work for it: " + e.getMessage());
+      connection.onComplaint("the device refused work for it: " + e.getMessage());
       return false;
     }
     Work work = next();
@@ -188,6 +203,7 @@ public final class SendQueue {
             || opcode == Opcode.COMPARE_AND_SWAP
             || opcode == Opcode.FETCH_AND_ADD;
     work.sequence = sequence;
+    work.length = suspectsMtu ? description.totalLength() : 0;
     if (description.isInline()) {
       releaseBuffer(work);
     }
@@ -200,10 +216,29 @@ public final class SendQueue {
     Work work = at(completed++);
     budget.giveBack(isIdle() ? 0 : 1);
     if (status != WorkStatus.SUCCESS) {
-      connection.onWorkFailed(status);
+      connection.onWorkFailed(status, explain(work, status));
     } else if (confirmed == completed - 1) {
+      if (work.length > longestPassed) {
+        longestPassed = work.length;
+        suspectsMtu &= longestPassed < LARGEST_MTU;
+      }
       confirm(work);
     }
+  }
+
+  private String explain(Work work, WorkStatus status) {
+    if (status == WorkStatus.RETRY_EXCEEDED
+        && suspectsMtu
+        && work.length > Math.max(USUAL_MTU, longestPassed)) {
+      return ", for %d bytes, and no more than %d have ever got through; unless the peer has died, check that both hosts and every switch between them have the same MTU"
+          .formatted(work.length, longestPassed);
+    }
+    if (status == WorkStatus.LOCAL_PROTECTION_ERROR
+        && work.request != null
+        && work.request.payload.lease.onFault()) {
+      return ", because a request's arena was closed, or its file cut short, at this end";
+    }
+    return "";
   }
 
   /**

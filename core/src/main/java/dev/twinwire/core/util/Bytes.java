@@ -9,6 +9,17 @@ public final class Bytes {
   private Bytes() {}
 
   /**
+   * Call it after touching a user's memory, in the same {@code try}. If that was a file that has
+   * been cut short, compiled code throws its {@link InternalError} at some later point; but no
+   * later than a native call.
+   */
+  public static void surfaceFault(MemorySegment touched) {
+    if (touched.isMapped()) {
+      var _ = Thread.holdsLock(touched);
+    }
+  }
+
+  /**
    * Does what {@link MemorySegment#copy} does, whose loops take longer to set up than a word or two
    * to move.
    */
