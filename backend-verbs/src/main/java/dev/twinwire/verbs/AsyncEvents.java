@@ -57,7 +57,7 @@ final class AsyncEvents {
       case Abi.IBV_EVENT_QP_REQ_ERR ->
           tell(pair -> pair.onFailure("the peer made an invalid request"));
       case Abi.IBV_EVENT_QP_ACCESS_ERR ->
-          tell(pair -> pair.onFailure("the peer used a wrong key, range or right"));
+          tell(pair -> pair.onFailure(pair.device().attributes.driver().accessError()));
       case Abi.IBV_EVENT_QP_LAST_WQE_REACHED -> tell(VerbsQueuePair::onLastReceive);
       case Abi.IBV_EVENT_COMM_EST -> tell(pair -> pair.connection().onFirstData());
       case Abi.IBV_EVENT_CQ_ERR -> {

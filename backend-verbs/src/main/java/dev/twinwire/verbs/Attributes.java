@@ -12,17 +12,14 @@ import java.util.function.BooleanSupplier;
  *
  * @param initiatorDepth how many reads and atomics a queue pair may have outstanding
  * @param responderResources how many of its peer's it can serve at once
- * @param software whether the host's CPUs do its work
+ * @param driver what else is known of it
  */
-record Attributes(Limits limits, int initiatorDepth, int responderResources, boolean software) {
+record Attributes(Limits limits, int initiatorDepth, int responderResources, Driver driver) {
   /** Bounds the prebuilt scatter lists; no common device offers more. */
   static final int MAX_SCATTER = 32;
 
   /** What a connection request has left after rdma_cm's header. Answers have more room. */
   static final int MAX_PRIVATE_DATA_BYTES = 56;
-
-  /** What soft-RoCE gives as its vendor. Its name can be anything. */
-  private static final int SOFT_ROCE_VENDOR = 0xFFFFFF;
 
   static Attributes query(long context, int port) {
     try (Arena arena = Arena.ofConfined()) {
@@ -46,7 +43,8 @@ record Attributes(Limits limits, int initiatorDepth, int responderResources, boo
   }
 
   static Attributes decode(long device, long port, BooleanSupplier makesWindows) {
-    int sharedDepth = Memory.getInt(device + DeviceAttr.MAX_SRQ_WR);
+    // bnxt_re refuses the depth that it advertises.
+    int sharedDepth = Memory.getInt(device + DeviceAttr.MAX_SRQ_WR) - 1;
     boolean shared = Memory.getInt(device + DeviceAttr.MAX_SRQ) > 0 && sharedDepth > 0;
     int windows = Abi.IBV_DEVICE_MEM_WINDOW_TYPE_2A | Abi.IBV_DEVICE_MEM_WINDOW_TYPE_2B;
     int scatter = orLess(MAX_SCATTER, Memory.getInt(device + DeviceAttr.MAX_SGE));
@@ -76,7 +74,7 @@ record Attributes(Limits limits, int initiatorDepth, int responderResources, boo
         limits,
         readDepth(device + DeviceAttr.MAX_QP_INIT_RD_ATOM),
         readDepth(device + DeviceAttr.MAX_QP_RD_ATOM),
-        Memory.getInt(device + DeviceAttr.VENDOR_ID) == SOFT_ROCE_VENDOR);
+        Driver.of(Memory.getInt(device + DeviceAttr.VENDOR_ID)));
   }
 
   /** Applies an unsigned limit that drivers leave at 0 when they have nothing to say. */

@@ -44,7 +44,10 @@ enum CFunction {
   IBV_OPEN_DEVICE,
   IBV_QUERY_DEVICE,
   IBV_QUERY_PORT,
+  IBV_QUERY_QP,
   IBV_REG_MR,
+  /** Since rdma-core 25, and the only one that may be missing. */
+  IBV_REG_MR_IOVA,
   RDMA_ACCEPT,
   RDMA_ACK_CM_EVENT,
   RDMA_BIND_ADDR,

@@ -21,6 +21,8 @@ final class Connection {
     /** Waiting for the peer to confirm our answer. */
     ACCEPTED,
     ESTABLISHED,
+    /** Turned down as the successor of a connection that the peer still has. */
+    STALE,
     ENDED
   }
 
@@ -49,7 +51,11 @@ final class Connection {
   }
 
   boolean isUnused() {
-    return state == State.UNUSED;
+    return state == State.UNUSED || wasStale();
+  }
+
+  boolean wasStale() {
+    return state == State.STALE;
   }
 
   void connect(InetSocketAddress remote, byte[] data) {
@@ -199,8 +205,9 @@ final class Connection {
     } else if (state == State.CONNECTING && event.status() == INVALID_SERVICE_ID) {
       abort(new Event.Rejected(pair.number(), true, new byte[0]));
     } else if (event.status() == STALE_CONNECTION) {
-      lose(
-          "the peer still had a connection to an earlier queue pair of this number; connect again");
+      boolean asked = state == State.CONNECTING;
+      lose("the peer still had a connection to an earlier queue pair of this number");
+      state = asked ? State.STALE : state;
     } else {
       lose("the peer gave up the handshake: " + event.describeStatus());
     }

@@ -29,8 +29,10 @@ final class EventLoop {
   private final AsyncEvents async;
   private final CompletionChannel completions;
   private final Wakeup wakeup;
+  private final NativeWait wait;
   private final long descriptors;
   private final long timeout;
+  private long waitNanos;
   private long checkedNanos;
   private boolean checkDue = true;
 
@@ -46,6 +48,7 @@ final class EventLoop {
     this.async = async;
     this.completions = completions;
     this.wakeup = wakeup;
+    wait = new NativeWait(() -> select(ALL_SOURCES, waitNanos), wakeup::signal);
     descriptors = Memory.allocate(arena, ALL_SOURCES * PollFd.SIZE);
     timeout = Memory.allocate(arena, Timespec.SIZE);
     watch(CONNECTIONS, connections.descriptor());
@@ -67,7 +70,8 @@ final class EventLoop {
 
   void await(long timeoutNanos) {
     checkDue = true;
-    if (!events.isEmpty() || select(ALL_SOURCES, Math.max(0, timeoutNanos)) <= 0) {
+    waitNanos = Math.max(0, timeoutNanos);
+    if (!events.isEmpty() || wait.run() <= 0) {
       return;
     }
     if (isReady(COMPLETIONS)) {

@@ -17,7 +17,8 @@ record NativeQueuePair(long handle, int number, int maxInlineBytes) {
   /** Creates a queue pair in the INIT state. The shared queue is 0 if there is none. */
   static NativeQueuePair create(
       VerbsDomain domain, QueuePairSpec spec, long sendQueue, long receiveQueue, long sharedQueue) {
-    int inlineBytes = Math.min(spec.inlineBytes(), SendEncoder.MAX_INLINE_BYTES);
+    int inlineBytes =
+        Math.min(spec.inlineBytes(), domain.device().attributes.driver().mostInlineBytes());
     try (Arena arena = Arena.ofConfined()) {
       while (true) {
         // Afresh for each attempt, since a driver may write to it even when it fails.
@@ -83,6 +84,21 @@ record NativeQueuePair(long handle, int number, int maxInlineBytes) {
       CFunction.IBV_MODIFY_QP
           .call(handle, attributes, Memory.getInt(mask))
           .check("connect the queue pair");
+    }
+  }
+
+  /**
+   * Asks the device itself, which a broken one does not answer. mana cannot be asked, and is
+   * trusted.
+   */
+  boolean isReadyToSend() {
+    try (Arena arena = Arena.ofConfined()) {
+      long attributes = attributes(arena, Abi.IBV_QPS_ERR);
+      long creation = Memory.allocate(arena, QpInitAttr.SIZE);
+      int error =
+          CFunction.IBV_QUERY_QP.call(handle, attributes, Abi.IBV_QP_STATE, creation).error();
+      return error == Abi.EOPNOTSUPP
+          || (error == 0 && Memory.getInt(attributes + QpAttr.QP_STATE) == Abi.IBV_QPS_RTS);
     }
   }
 

@@ -13,6 +13,7 @@ import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.NetworkInterface;
 import java.net.SocketException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -22,11 +23,15 @@ import java.util.List;
  * address binds to, which unlike the GID table also covers IP over InfiniBand.
  */
 final class PortScanner {
+  private static final Path DEVICES = Path.of("/sys/class/infiniband");
+
   private record Binding(String device, int port, InetAddress address) {}
 
   private final List<Binding> bindings = new ArrayList<>();
   private final List<PortInfo> ports = new ArrayList<>();
   private final List<Finding> obstacles = new ArrayList<>();
+
+  private final List<Finding> notes = new ArrayList<>();
 
   private PortScanner() {}
 
@@ -36,9 +41,14 @@ final class PortScanner {
       if (!devices.names().isEmpty()) {
         scanner.bindAddresses();
       }
-      devices.names().forEach(name -> scanner.addDevice(devices, name));
+      devices.names().stream()
+          .sorted(
+              Comparator.comparing(
+                  name -> CloudInterfaces.acceleratesEthernet(DEVICES.resolve(name))))
+          .forEach(name -> scanner.addDevice(devices, name));
     }
-    return new Survey(List.copyOf(scanner.ports), List.copyOf(scanner.obstacles));
+    return new Survey(
+        List.copyOf(scanner.ports), List.copyOf(scanner.obstacles), List.copyOf(scanner.notes));
   }
 
   private void bindAddresses() {
@@ -110,11 +120,27 @@ final class PortScanner {
 
   private void addPorts(String name, long context) {
     try (Arena arena = Arena.ofConfined()) {
-      int count =
-          Memory.getUnsignedByte(Attributes.queryDevice(arena, context) + DeviceAttr.PHYS_PORT_CNT);
+      long attributes = Attributes.queryDevice(arena, context);
+      note(name, Driver.of(Memory.getInt(attributes + DeviceAttr.VENDOR_ID)));
+      int count = Memory.getUnsignedByte(attributes + DeviceAttr.PHYS_PORT_CNT);
       for (int port = 1; port <= count; port++) {
         ports.add(describe(name, port, Attributes.queryPort(arena, context, port)));
       }
+    }
+  }
+
+  private void note(String name, Driver driver) {
+    if (driver != Driver.OTHER) {
+      notes.add(new Finding("driver", name + ": " + driver.note, null));
+    }
+    if (driver.reusesKeys()) {
+      notes.add(
+          CFunction.IBV_REG_MR_IOVA.isPresent()
+              ? new Finding("revocation", name + ": each exposure gets an address of its own", null)
+              : new Finding(
+                  "revocation",
+                  name + ": a revoked descriptor can reach a later exposure of the same memory",
+                  "install rdma-core 25 or later"));
     }
   }
 

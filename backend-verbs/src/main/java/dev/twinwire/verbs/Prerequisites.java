@@ -60,7 +60,7 @@ final class Prerequisites {
 
   private static Optional<Finding> missingLibrary() {
     return Arrays.stream(CFunction.values())
-        .filter(function -> !function.isPresent())
+        .filter(function -> !function.isPresent() && function != CFunction.IBV_REG_MR_IOVA)
         .findFirst()
         .map(function ->
             new Finding(

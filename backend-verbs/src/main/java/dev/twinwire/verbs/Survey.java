@@ -13,8 +13,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ports the ports of the devices that could be opened
  * @param obstacles what kept a device, or the connection manager, from being used
+ * @param notes what is known of the devices' drivers
  */
-record Survey(List<PortInfo> ports, List<Finding> obstacles) {
+record Survey(List<PortInfo> ports, List<Finding> obstacles, List<Finding> notes) {
   /** A port and one of its addresses. */
   record Choice(PortInfo port, InetAddress address) {}
 
@@ -61,6 +62,17 @@ record Survey(List<PortInfo> ports, List<Finding> obstacles) {
     if (ports.stream().anyMatch(Survey::isUsable)) {
       findings.replaceAll(finding -> new Finding(finding.subject(), finding.detail(), null));
     }
+    List<PortInfo> usable = ports.stream().filter(Survey::isUsable).toList();
+    if (usable.size() > 1) {
+      PortInfo first = usable.getFirst();
+      findings.add(
+          new Finding(
+              "default",
+              "of %d usable ports, a worker takes %s port %d (%s) unless it is given another's address"
+                  .formatted(usable.size(), first.device(), first.port(), first.linkLayer()),
+              null));
+    }
+    findings.addAll(notes);
     return findings.isEmpty() ? List.of(noDevice()) : findings;
   }
 

@@ -8,6 +8,7 @@ import dev.twinwire.spi.Domain;
 import dev.twinwire.spi.Event;
 import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.PortInfo;
+import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.Waiter;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;
@@ -15,6 +16,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,7 +75,9 @@ final class VerbsDevice extends Resource implements Device {
     attributes = Attributes.query(context, port.port());
     operations = Operations.of(context);
     // Not Thread.yield, which on a virtual thread tells the kernel nothing.
-    yielding = new Yielding(attributes.software(), () -> CFunction.SCHED_YIELD.invoke(0, 0, 0, 0));
+    yielding =
+        new Yielding(
+            attributes.driver() == Driver.RXE, () -> CFunction.SCHED_YIELD.invoke(0, 0, 0, 0));
     completionChannel = new CompletionChannel(arena, context);
     teardown.push(completionChannel::close);
     connections = new ConnectionManager();
@@ -101,6 +105,11 @@ final class VerbsDevice extends Resource implements Device {
   @Override
   public Limits limits() {
     return attributes.limits();
+  }
+
+  @Override
+  public Set<Trait> traits() {
+    return attributes.driver().traits();
   }
 
   int portNumber() {

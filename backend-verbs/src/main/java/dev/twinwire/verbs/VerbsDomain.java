@@ -10,9 +10,16 @@ import dev.twinwire.spi.SharedReceiveQueue;
 import dev.twinwire.spi.Window;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
 
 /** An {@code ibv_pd}. */
 final class VerbsDomain extends Resource implements Domain {
+  /**
+   * The bits that a region's address shares with the real one, since mlx4 picks pages of up to 2
+   * GiB by that.
+   */
+  private static final long PLACE_IN_PAGE = (1L << 32) - 1;
+
   final long handle;
   private final VerbsDevice device;
 
@@ -26,7 +33,19 @@ final class VerbsDomain extends Resource implements Domain {
   @Override
   public Region register(MemorySegment memory, Set<Access> access) {
     requireOpen();
-    return new VerbsRegion(this, memory, access);
+    return new VerbsRegion(this, memory, access, memory.address());
+  }
+
+  /** Not for local work: mlx5 copies small messages with the CPU, to the address as it stands. */
+  @Override
+  public Region registerForPeers(MemorySegment memory, Set<Access> access) {
+    if (!device.attributes.driver().reusesKeys() || !CFunction.IBV_REG_MR_IOVA.isPresent()) {
+      return register(memory, access);
+    }
+    requireOpen();
+    long random = ThreadLocalRandom.current().nextLong(1L << 62);
+    return new VerbsRegion(
+        this, memory, access, (random & ~PLACE_IN_PAGE) | (memory.address() & PLACE_IN_PAGE));
   }
 
   @Override

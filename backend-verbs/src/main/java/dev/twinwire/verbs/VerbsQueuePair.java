@@ -104,6 +104,18 @@ final class VerbsQueuePair extends Resource implements QueuePair {
   }
 
   @Override
+  public boolean mayConnectAgain() {
+    requireOpen();
+    return state == State.INITIAL && connection.wasStale();
+  }
+
+  @Override
+  public boolean isKeptUp() {
+    requireOpen();
+    return state == State.ACTIVE && pair.isReadyToSend();
+  }
+
+  @Override
   public int post(WorkRequest[] batch, int count) {
     requireOpen();
     if (state != State.ACTIVE && state != State.FAILED) {

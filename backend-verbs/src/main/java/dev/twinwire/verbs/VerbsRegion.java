@@ -23,20 +23,20 @@ final class VerbsRegion extends Resource implements Region {
   private final int localKey;
   private final int remoteKey;
 
-  VerbsRegion(VerbsDomain domain, MemorySegment memory, Set<Access> access) {
+  VerbsRegion(VerbsDomain domain, MemorySegment memory, Set<Access> access, long address) {
     super("region");
     this.domain = domain;
     flags = flags(access);
-    address = memory.address();
+    this.address = address;
     length = memory.byteSize();
     check(memory, flags);
-    handle = register(domain, memory, flags);
+    handle = register(domain, memory, address, flags);
     localKey = Memory.getInt(handle + Mr.LKEY);
     remoteKey = Memory.getInt(handle + Mr.RKEY);
     use(domain);
   }
 
-  private static long register(VerbsDomain domain, MemorySegment memory, int flags) {
+  private static long register(VerbsDomain domain, MemorySegment memory, long address, int flags) {
     long length = memory.byteSize();
     long largest = domain.device().limits().maxRegionBytes();
     if (length > largest) {
@@ -45,7 +45,11 @@ final class VerbsRegion extends Resource implements Region {
           "cannot register " + length + " bytes: the device's largest region has " + largest);
     }
     try {
-      Result registered = CFunction.IBV_REG_MR.call(domain.handle, memory.address(), length, flags);
+      Result registered =
+          address == memory.address()
+              ? CFunction.IBV_REG_MR.call(domain.handle, address, length, flags)
+              : CFunction.IBV_REG_MR_IOVA.call(
+                  domain.handle, memory.address(), length, address, flags);
       if (registered.value() == 0) {
         throw refusal(registered.errno(), length);
       }

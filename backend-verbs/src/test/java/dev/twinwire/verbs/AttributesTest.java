@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.Limits;
+import dev.twinwire.spi.Trait;
 import dev.twinwire.verbs.Structs.DeviceAttr;
 import dev.twinwire.verbs.Structs.PortAttr;
 import java.lang.foreign.Arena;
@@ -11,6 +12,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class AttributesTest {
@@ -46,6 +48,24 @@ class AttributesTest {
     assertThat(limits.maxMessageBytes()).isEqualTo(Integer.MAX_VALUE);
     assertThat(attributes.initiatorDepth()).isEqualTo(254);
     assertThat(attributes.responderResources()).isEqualTo(16);
+  }
+
+  @Test
+  void bnxtIsAskedForLessThanItAdvertisesAndKnownNotToDrain() {
+    Memory.putInt(device + DeviceAttr.VENDOR_ID, 0x14E4);
+    Memory.putInt(device + DeviceAttr.MAX_SRQ, 10);
+    Memory.putInt(device + DeviceAttr.MAX_SRQ_WR, 4095);
+    Attributes attributes = Attributes.decode(device, port, () -> false);
+    assertThat(attributes.limits().maxSharedQueueDepth()).isEqualTo(4094);
+    assertThat(attributes.driver().traits()).contains(Trait.OMITS_LAST_RECEIVE_EVENT);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0,0", "0x1414,0", "0x02C9,1024", "0x8086,1024"})
+  void onlyManaGetsNoInlineBytes(int vendor, int bytes) {
+    Memory.putInt(device + DeviceAttr.VENDOR_ID, vendor);
+    assertThat(Attributes.decode(device, port, () -> false).driver().mostInlineBytes())
+        .isEqualTo(bytes);
   }
 
   @ParameterizedTest

@@ -9,7 +9,7 @@ import org.junit.jupiter.api.condition.OS;
 
 /** Marks tests that call libc through the binding, but need neither rdma-core nor a device. */
 @Retention(RetentionPolicy.RUNTIME)
-@Target(ElementType.TYPE)
+@Target({ElementType.TYPE, ElementType.METHOD})
 @EnabledOnOs(
     value = OS.LINUX,
     architectures = {"amd64", "aarch64"})
