@@ -37,8 +37,8 @@ public @interface ClusterTest {
   int seeds() default 100;
 
   /**
-   * Returns the simulated devices that the seeds take in turn: {@code strict}, {@code rxe} or
-   * {@code tiny}.
+   * Returns the simulated devices that the seeds take in turn, by the names of {@code
+   * Profile.named}, such as {@code tiny}, {@code mlx5} or {@code mlx5-64k}.
    */
   String[] profiles() default {"strict", "rxe"};
 

@@ -1,9 +1,11 @@
 package dev.twinwire.scenarios.conformance;
 
+import dev.twinwire.scenarios.suite.Skip;
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Event;
 import dev.twinwire.spi.Host;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
 
@@ -37,6 +39,26 @@ final class WaitCases {
       expectWakes(b, a, b.receives());
       b.received(round, 0);
       a.sent(round);
+    }
+  }
+
+  @Rule("An interrupt ends the wait of a platform or a virtual thread, and its flag stays set.")
+  static void awaitEndsOnInterrupt(Rig rig) throws Exception {
+    Skip.unless(!rig.testbed().isSimulated(), "the simulator owns its threads");
+    Device device = rig.a().device();
+    for (Thread.Builder kind : List.of(Thread.ofPlatform().daemon(), Thread.ofVirtual())) {
+      Thread sleeper =
+          kind.start(() -> {
+            while (!Thread.currentThread().isInterrupted()) {
+              device.await(LONG_NANOS, () -> "an interrupt");
+            }
+          });
+      rig.host().park(5 * SHORT_NANOS, () -> "the other thread to sleep");
+      sleeper.interrupt();
+      boolean ended = sleeper.join(Rig.DEADLINE.dividedBy(2));
+      device.wake();
+      sleeper.join(Rig.DEADLINE);
+      Check.that(ended, "the wait went on");
     }
   }
 

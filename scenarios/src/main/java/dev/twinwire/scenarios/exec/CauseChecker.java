@@ -31,6 +31,13 @@ final class CauseChecker implements Checker {
   }
 
   @Override
+  public void started(Request request) {
+    if (request.verb == Verb.CALL) {
+      request.end().link.mayFallSilent = true;
+    }
+  }
+
+  @Override
   public void ended(Request request, Result result) {
     End end = request.involved();
     if (end != null && (request.cancelled || request.hadDeadline || request.hasLostMemory())) {
@@ -192,7 +199,7 @@ final class CauseChecker implements Checker {
   /** Returns the longest hindrance that this end must sit out. */
   private static long patience(End end) {
     Settings settings = end.node.settings;
-    long nanos = settings.peerTimeout().toNanos();
+    long nanos = end.link.mayFallSilent ? settings.peerTimeout().toNanos() : Long.MAX_VALUE;
     if (!end.link.established) {
       nanos = Math.min(nanos, settings.connectTimeout().toNanos());
     }

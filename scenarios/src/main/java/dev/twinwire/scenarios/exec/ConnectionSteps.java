@@ -84,6 +84,7 @@ final class ConnectionSteps {
     link.partitioned = partitions.contains(Set.of(node.name(), peer.name()));
     link.broken = link.partitioned;
     link.hindrance.add(model.now(), model.hindranceBetween(node, peer));
+    link.mayFallSilent = model.fabric.simulator() == null || link.hindrance.longestNanos() > 0;
     node.noteCrowding();
     peer.noteCrowding();
     Request request = requests.create(step, node, link.caller);

@@ -106,7 +106,7 @@ final class FaultSteps {
 
   private void pause(ScriptNode node, long nanos) {
     node.pausedUntilNanos = Math.max(node.pausedUntilNanos, model.now() + nanos);
-    model.hinder(node, nanos);
+    model.pause(node, nanos);
     if (2 * nanos >= node.settings.peerTimeout().toNanos()) {
       Runnable look =
           () -> {

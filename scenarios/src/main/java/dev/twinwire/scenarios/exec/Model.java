@@ -154,6 +154,12 @@ final class Model {
 
   /** Notes that a node, and so each of its connections, is held up for a time. */
   void hinder(ScriptNode node, long nanos) {
+    node.ends.forEach(end -> end.link.mayFallSilent = true);
+    pause(node, nanos);
+  }
+
+  /** Holds up a node's process, and not its device. */
+  void pause(ScriptNode node, long nanos) {
     node.hindrance.add(now(), nanos);
     node.ends.forEach(end -> end.link.hindrance.add(now(), nanos));
   }

@@ -10,6 +10,12 @@ final class ScriptLink {
   final End callee;
   final Hindrance hindrance = new Hindrance();
 
+  /**
+   * Whether {@code peerTimeout} can run out on it. A pause alone does not make that so on a NIC,
+   * which answers by itself; but a peer must not stand still in mid-call.
+   */
+  boolean mayFallSilent;
+
   /** The accept handler is to turn it down. */
   boolean rejected;
 

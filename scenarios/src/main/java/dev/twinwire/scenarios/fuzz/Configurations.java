@@ -68,7 +68,7 @@ final class Configurations {
   }
 
   private void protocol() {
-    always(Setting.PACKET_BYTES, 256, 256, 300, 512, 1024, 4 * KIB);
+    always(Setting.PACKET_BYTES, 256, 256, 300, 512, 1024, 4 * KIB, 6 * KIB);
     always(Setting.PACKET_WINDOW, 2, 2, 3, 4, 8, 16);
     always(Setting.SHARED_RECEIVE_BUFFERS, 1, 2, 4, 8, 16, 32);
     always(Setting.EAGER_BYTES, 0, 100, 600, KIB, 1500, 4 * KIB);

@@ -78,7 +78,7 @@ public final class Generator {
   }
 
   private Script script(int length) {
-    Motifs motifs = new Motifs(dice, header, sizes, mix, calls, this::add);
+    Motifs motifs = new Motifs(dice, header, target.isSimulated(), sizes, mix, calls, this::add);
     while (steps.size() < length) {
       if (dice.oneIn(STEPS_PER_MOTIF)) {
         String node = node();

@@ -9,6 +9,7 @@ import dev.twinwire.scenarios.script.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /**
  * Short runs of steps that belong together, for what needs several things to coincide and so is too
@@ -23,8 +24,12 @@ final class Motifs {
   /** No other step uses this link, so that breaking it leaves their traffic alone. */
   private static final long SPARE_LINK = 3;
 
+  /** A longer packet reaches its buffer in pieces. */
+  private static final int MTU = 4096;
+
   private final Dice dice;
   private final Header header;
+  private final boolean simulated;
   private final Sizes sizes;
   private final Mix mix;
   private final CallStyle calls;
@@ -33,12 +38,14 @@ final class Motifs {
   Motifs(
       Dice dice,
       Header header,
+      boolean simulated,
       Sizes sizes,
       Mix mix,
       CallStyle calls,
       Function<Step.Builder, Step> script) {
     this.dice = dice;
     this.header = header;
+    this.simulated = simulated;
     this.sizes = sizes;
     this.mix = mix;
     this.calls = calls;
@@ -46,7 +53,13 @@ final class Motifs {
   }
 
   void play(String sender, String receiver) {
-    switch (dice.below(11)) {
+    if (header.device() == Header.Profile.RXE
+        && simulated
+        && header.settingsOf(receiver).build().packetBytes() > MTU
+        && dice.oneIn(2)) {
+      breakInMidPacket(sender, receiver);
+    }
+    switch (dice.below(13)) {
       case 0 -> reuseAddress(sender, receiver);
       case 1 -> confirmIntoTheVoid(sender, receiver);
       case 2 -> freezeHandshake(sender, receiver);
@@ -55,6 +68,8 @@ final class Motifs {
       case 5 -> crowd(receiver);
       case 6 -> endWhileMemoryIsLate(sender, receiver);
       case 7 -> outstayCaller(sender, receiver);
+      case 8 -> outliveKey(sender, receiver);
+      case 9 -> burstAtSleeper(sender, receiver);
       default -> interruptTransfer(sender, receiver);
     }
   }
@@ -234,6 +249,59 @@ final class Motifs {
     }
     if (mix.has(Verb.ABORT) && dice.oneIn(2)) {
       add(between(Verb.ABORT, late.equals(caller) ? server : caller, late));
+    }
+    add(Step.of(Verb.RUN).with(Field.TIME, nanos));
+  }
+
+  /** A connection ends between two pieces of a packet, and the others must still be heard. */
+  private void breakInMidPacket(String sender, String receiver) {
+    for (int round = 0; round < 3; round++) {
+      add(between(Verb.CONNECT, sender, receiver).with(Field.LINK, SPARE_LINK));
+      add(Step.of(Verb.SETTLE));
+      add(
+          receive(receiver, sender, 6 * MTU)
+              .with(Field.LINK, SPARE_LINK)
+              .with(Field.MEMORY, MemoryKind.HEAP));
+      add(send(sender, receiver, 6 * MTU).with(Field.LINK, SPARE_LINK));
+      add(Step.of(Verb.STEP).with(Field.COUNT, dice.between(10, 50)));
+      add(between(Verb.ABORT, receiver, sender).with(Field.LINK, SPARE_LINK));
+      add(Step.of(Verb.SETTLE));
+    }
+    add(send(sender, receiver, 8));
+    add(Step.of(Verb.RUN).with(Field.TIME, 1500 * MILLISECOND));
+  }
+
+  /** A revoked descriptor is used when the same memory has been exposed again. */
+  private void outliveKey(String writer, String owner) {
+    if (!mix.has(Verb.REVOKE)) {
+      return;
+    }
+    Step.Builder allocate = Step.of(Verb.ALLOCATE).with(Field.NODE, owner).with(Field.SIZE, 64);
+    String block = add(allocate).word(Field.AS);
+    Supplier<Step.Builder> expose =
+        () ->
+            Step.of(Verb.EXPOSE).with(Field.NODE, owner).with(Field.SIZE, 64).with(Field.IN, block);
+    String first = add(expose.get()).word(Field.AS);
+    add(Step.of(Verb.REVOKE).with(Field.EXPOSURE, first));
+    add(Step.of(Verb.SETTLE));
+    add(expose.get());
+    add(between(Verb.WRITE, writer, owner).with(Field.EXPOSURE, first).with(Field.SIZE, 8));
+  }
+
+  /**
+   * More packets than a receiver may have buffers for, while it stands still past every time-out.
+   */
+  private void burstAtSleeper(String sender, String receiver) {
+    if (!mix.has(Verb.PAUSE) || !mix.has(Verb.STALL)) {
+      return;
+    }
+    long nanos = dice.between(2500, 4500) * MILLISECOND;
+    add(Step.of(Verb.SETTLE));
+    add(Step.of(Verb.PAUSE).with(Field.NODE, receiver).with(Field.TIME, nanos));
+    for (String node : header.nodes()) {
+      for (int i = node.equals(sender) ? 3 : 1; i > 0 && !node.equals(receiver); i--) {
+        add(send(node, receiver, sizes.largestEager()));
+      }
     }
     add(Step.of(Verb.RUN).with(Field.TIME, nanos));
   }

@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.harness;
 
 import dev.twinwire.spi.Capability;
+import dev.twinwire.spi.Trait;
 import java.util.Locale;
 import java.util.function.Predicate;
 
@@ -18,6 +19,14 @@ public record Need(Predicate<Survey> isMet, String reason) {
   /** The run was asked to include what is large or slow. */
   public static final Need ASKED_FOR =
       new Need(Survey::everything, "takes gigabytes of memory: name it, or give --all");
+
+  /** The library has its endpoints share one receive queue. */
+  public static final Need SHARED_RECEIVES =
+      new Need(
+          survey ->
+              survey.limits().has(Capability.SHARED_RECEIVE_QUEUES)
+                  && !survey.traits().contains(Trait.OMITS_LAST_RECEIVE_EVENT),
+          "needs a device with shared receive queues that it drains");
 
   /** Returns the need for a device with a capability. */
   public static Need of(Capability capability) {

@@ -11,7 +11,9 @@ import dev.twinwire.Worker;
 import dev.twinwire.core.inspect.Inspection;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.sim.faults.FaultyBackend;
+import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Host;
+import dev.twinwire.spi.Trait;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
@@ -85,6 +87,13 @@ public class Node {
   /** Returns what injects faults into its host. */
   public FaultyBackend faults() {
     return faults;
+  }
+
+  /** Returns whether its kind of device has a trait. */
+  public boolean has(Trait trait) {
+    try (Device device = faults.open(worker.address())) {
+      return device.traits().contains(trait);
+    }
   }
 
   /** Returns the view of its worker's insides. */

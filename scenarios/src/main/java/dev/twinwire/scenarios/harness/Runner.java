@@ -85,6 +85,7 @@ public final class Runner {
         return new Survey(
             device.name(),
             device.limits(),
+            device.traits(),
             backend.host().pinLimitBytes(),
             venue.isSimulated(),
             options.extent() == Extent.EVERYTHING);

@@ -4,11 +4,13 @@ import static dev.twinwire.scenarios.named.Units.MIB;
 import static dev.twinwire.scenarios.named.Units.SMALL;
 
 import dev.twinwire.Status;
+import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.wire.Greeting;
 import dev.twinwire.core.wire.Wire;
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Cluster;
 import dev.twinwire.scenarios.harness.Link;
+import dev.twinwire.scenarios.harness.Need;
 import dev.twinwire.scenarios.harness.Node;
 import dev.twinwire.scenarios.harness.Op;
 import dev.twinwire.scenarios.harness.Payload;
@@ -16,6 +18,7 @@ import dev.twinwire.scenarios.harness.Scenario;
 import dev.twinwire.scenarios.harness.Side;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Event;
+import dev.twinwire.spi.Trait;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
@@ -53,7 +56,33 @@ final class BadPeers {
         Scenario.of(
             "bad-handshake",
             "garbage, another protocol version or silence costs only that connection",
-            cluster -> new BadPeers(cluster).handshakes()));
+            cluster -> new BadPeers(cluster).handshakes()),
+        Scenario.of(
+            "packets-cut-short",
+            "peers that break off in mid-packet do not use up the shared receive buffers",
+            BadPeers::cutShort,
+            Need.SHARED_RECEIVES));
+  }
+
+  private static void cutShort(Cluster cluster) {
+    Node server = cluster.node("server", settings -> settings.sharedReceiveBuffers(2));
+    Link quiet = cluster.node("quiet", settings -> settings.packetWindow(2)).connect(server);
+    Backend host = cluster.host("raw peer");
+    for (int i = 0; i < 4; i++) {
+      try (RawPeer peer = new RawPeer(cluster, host)) {
+        peer.connect(server.address(), peer.greeting());
+        peer.send(peer.packet(out -> out.hello(new byte[0], 0, 0)));
+        peer.sendHalfAPacket();
+      }
+      cluster.until("the server to let it go", () -> server.statistics().endpoints() == 1);
+    }
+    quiet.a().node().connect(server.address());
+    if (server.has(Trait.LOSES_SHARED_RECEIVES)) {
+      cluster.until(
+          "the buffers to come back",
+          () -> server.inspection().hits(Probe.LOST_RECEIVE_RECLAIMED) > 0);
+    }
+    quiet.verifyUsable();
   }
 
   private static Map<String, Function<RawPeer, MemorySegment>> offences() {

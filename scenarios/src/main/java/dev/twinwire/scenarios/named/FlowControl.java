@@ -40,7 +40,7 @@ final class FlowControl {
             "smallest-window",
             "both directions flow at once with the fewest credits, with a shared receive queue",
             cluster -> smallestWindow(cluster, _ -> {}),
-            Need.of(Capability.SHARED_RECEIVE_QUEUES)),
+            Need.SHARED_RECEIVES),
         Scenario.of(
             "smallest-window-own-queues",
             "the same on a device where each connection has its own receive queue",

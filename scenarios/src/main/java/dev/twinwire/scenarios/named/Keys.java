@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.named;
 
 import static dev.twinwire.scenarios.named.Units.LARGE;
+import static dev.twinwire.scenarios.named.Units.SMALL;
 
 import dev.twinwire.Effect;
 import dev.twinwire.Exposure;
@@ -46,6 +47,10 @@ final class Keys {
             "after a revocation no peer touches the memory, and one that tries loses its connection",
             Keys::revoke),
         Scenario.of(
+            "revoke-and-expose-again",
+            "a revoked descriptor stays dead when the same memory is exposed again",
+            Keys::exposeAgain),
+        Scenario.of(
             "isolation",
             "with isolation a sender's key covers just the receive, and ends with it",
             Keys::isolation,
@@ -78,7 +83,7 @@ final class Keys {
   }
 
   /** Edits a descriptor so that it passes the local check, and only the device can stop it. */
-  private static RemoteRegion forAnyConnection(Exposure exposure) {
+  static RemoteRegion forAnyConnection(Exposure exposure) {
     ByteBuffer bytes = ByteBuffer.wrap(exposure.descriptor()).order(ByteOrder.LITTLE_ENDIAN);
     int checksumOffset = bytes.capacity() - Integer.BYTES;
     bytes.putLong(DESCRIPTOR_CONNECTION_OFFSET, 0);
@@ -111,6 +116,19 @@ final class Keys {
 
     owner.start("second revoke", exposure::revoke).done();
     bystander.verifyUsable();
+  }
+
+  private static void exposeAgain(Cluster cluster) {
+    Link link = cluster.link();
+    Node owner = link.b().node();
+    MemorySegment shared = Payload.guard(owner.allocate(SMALL));
+    Exposure first = owner.worker().expose(shared, READ_WRITE);
+    RemoteRegion revoked = link.share(first);
+    owner.start("revoke", first::revoke).done();
+    Exposure second = owner.worker().expose(shared, READ_WRITE);
+    link.a().write(Payload.of(1, SMALL), revoked, 0).ends(Status.PEER_FAILED);
+    Payload.verifyUntouched(shared);
+    second.close();
   }
 
   /** Keeps the regions that a peer could write, from now on. */

@@ -41,7 +41,7 @@ final class RawPeer implements AutoCloseable {
   private final Mapping memory;
   private final Region region;
   private final QueuePair queuePair;
-  private final WorkRequest[] request = {new WorkRequest(1)};
+  private final WorkRequest[] request = {new WorkRequest(2)};
   private final WorkCompletion[] polled = WorkCompletion.array(RECEIVES);
   private final PacketWriter writer = new PacketWriter();
   private final List<Event> events = new ArrayList<>();
@@ -60,6 +60,7 @@ final class RawPeer implements AutoCloseable {
         domain.createQueuePair(
             QueuePairSpec.builder(completions)
                 .sendDepth(2)
+                .maxScatter(Math.min(2, device.limits().maxScatter()))
                 .receiveDepth(RECEIVES)
                 .answerTimeout(Duration.ofSeconds(10))
                 .build());
@@ -98,6 +99,21 @@ final class RawPeer implements AutoCloseable {
     if (bytes.byteSize() > 0) {
       request[0].add(region.address(), (int) bytes.byteSize(), region.localKey());
     }
+    post();
+  }
+
+  /**
+   * Sends all but the end of a packet, whose key the device finds wrong only when it gets there.
+   */
+  void sendHalfAPacket() {
+    request[0]
+        .send(0)
+        .add(region.address(), 6 * Units.KIB, region.localKey())
+        .add(region.address(), 8, ~region.localKey());
+    post();
+  }
+
+  private void post() {
     Check.equal(1, queuePair.post(request, 1), "sends posted");
     sending = true;
     until("the raw peer's send", () -> !sending);

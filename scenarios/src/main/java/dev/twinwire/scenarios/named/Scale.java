@@ -20,7 +20,6 @@ import dev.twinwire.scenarios.harness.Payload;
 import dev.twinwire.scenarios.harness.Scenario;
 import dev.twinwire.scenarios.harness.Side;
 import dev.twinwire.scenarios.suite.Skip;
-import dev.twinwire.spi.Capability;
 import java.lang.foreign.MemorySegment;
 import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
@@ -41,7 +40,7 @@ final class Scale {
             "1,000 endpoints of one worker burst at once, within 32 MiB and with no loss",
             Scale::endpoints,
             Need.queuePairs(2 * ENDPOINTS),
-            Need.of(Capability.SHARED_RECEIVE_QUEUES),
+            Need.SHARED_RECEIVES,
             Need.pinnedMib(128)),
         Scenario.of(
             "deep-queues",

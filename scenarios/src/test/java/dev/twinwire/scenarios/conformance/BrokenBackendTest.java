@@ -84,7 +84,7 @@ class BrokenBackendTest {
   @ParameterizedTest(name = "{0} notices a broken {1}")
   @MethodSource("bugs")
   void aCaseNoticesItsBug(String name, String method, Bug bug) {
-    Optional<Deviations.Column> strict = Optional.of(Deviations.Column.STRICT);
+    Optional<String> strict = Optional.of("strict");
     assertThat(run(name, new Broken(method, (_, real) -> real.call(), strict)).status())
         .isEqualTo(CaseResult.Status.PASSED);
     CaseResult result = run(name, new Broken(method, bug, strict));
@@ -97,8 +97,7 @@ class BrokenBackendTest {
     CaseResult unknown = run("queue-send-depth", new Broken("", IGNORED, Optional.empty()));
     assertThat(unknown.status()).isEqualTo(CaseResult.Status.PASSED);
     assertThat(unknown.detail()).isEqualTo("as asked");
-    CaseResult asRxe =
-        run("queue-send-depth", new Broken("", IGNORED, Optional.of(Deviations.Column.RXE)));
+    CaseResult asRxe = run("queue-send-depth", new Broken("", IGNORED, Optional.of("rxe")));
     assertThat(asRxe.status()).isEqualTo(CaseResult.Status.FAILED);
     assertThat(asRxe.detail()).contains("'as asked' is legal", "'31 for 16' for rxe");
   }
@@ -106,7 +105,7 @@ class BrokenBackendTest {
   @Test
   void aDefectPassesOnlyWhereItIsListed() {
     String defect = Deviations.defect("succeeds");
-    Deviations.check("window-bounds", Optional.of(Deviations.Column.RXE), defect);
+    Deviations.check("window-bounds", Optional.of("rxe"), defect);
     assertThatThrownBy(() -> Deviations.check("window-bounds", Optional.empty(), defect))
         .hasMessageContaining("past a window");
   }
@@ -152,9 +151,9 @@ class BrokenBackendTest {
     private final IdentityHashMap<Object, Object> originals = new IdentityHashMap<>();
     private final String method;
     private final Bug bug;
-    private final Optional<Deviations.Column> column;
+    private final Optional<String> column;
 
-    Broken(String method, Bug bug, Optional<Deviations.Column> column) {
+    Broken(String method, Bug bug, Optional<String> column) {
       this.method = method;
       this.bug = bug;
       this.column = column;
@@ -171,7 +170,7 @@ class BrokenBackendTest {
     }
 
     @Override
-    Optional<Deviations.Column> column() {
+    Optional<String> column() {
       return column;
     }
 

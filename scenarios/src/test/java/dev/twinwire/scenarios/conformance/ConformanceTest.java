@@ -16,7 +16,20 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ConformanceTest {
   @ParameterizedTest
-  @CsvSource({"rxe,1,2", "rxe,2,2", "strict,1,2", "strict,2,2", "tiny,1,34", "tiny,2,34"})
+  @CsvSource({
+    "rxe,1,3",
+    "rxe,2,3",
+    "strict,1,3",
+    "strict,2,3",
+    "tiny,1,35",
+    "tiny,2,35",
+    "mlx5,1,3",
+    "bnxt,1,19",
+    "irdma,1,36",
+    "qedr,1,19",
+    "mana,1,41",
+    "mlx5-64k,2,3"
+  })
   void theSimulatorConforms(String profile, long seed, int skipped) {
     SuiteResult result = run(Subject.simulated(Profile.named(profile), seed));
     assertThat(result.cases()).filteredOn(CaseResult::status, CaseResult.Status.FAILED).isEmpty();
@@ -38,7 +51,7 @@ class ConformanceTest {
         .filteredOn(CaseResult::status, CaseResult.Status.SKIPPED)
         .extracting(CaseResult::name)
         .filteredOn(name -> !name.startsWith("fault-"))
-        .isSubsetOf("register-at-pin-limit", "register-writable-file");
+        .isSubsetOf("register-at-pin-limit", "register-writable-file", "rnr-is-no-silence");
   }
 
   @Test

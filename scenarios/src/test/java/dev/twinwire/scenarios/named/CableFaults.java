@@ -31,8 +31,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * An outage and a power cut between two soft-RoCE guests, with default settings. {@code .ci/pair}
- * runs this on one of them, against {@code twinwire scenarios --listen} on the other.
+ * A low MTU, an outage and a power cut between two soft-RoCE guests, with default settings. {@code
+ * .ci/pair} runs this on one of them, against {@code twinwire scenarios --listen} on the other.
  */
 public final class CableFaults {
   private static final Duration OUTAGE = Duration.ofSeconds(1);
@@ -53,6 +53,10 @@ public final class CableFaults {
     SuiteResult result =
         runner.run(
             List.of(
+                Scenario.of(
+                    "low-mtu",
+                    "a cable that drops large packets suggests the MTU",
+                    CableFaults::lowMtu),
                 Scenario.of("outage", "an outage of a second costs nothing", CableFaults::outage),
                 Scenario.of(
                     "power-cut",
@@ -60,6 +64,19 @@ public final class CableFaults {
                     cluster -> powerCut(cluster, Path.of(args[2])))),
             each -> System.out.println(TextReport.line(each)));
     System.exit(result.held() ? 0 : 1);
+  }
+
+  private static void lowMtu(Cluster cluster) throws IOException {
+    Node node = cluster.node("checker");
+    Cable cable = cluster.own(new Cable());
+    cable.dropLargePackets();
+    Side side = node.connect(cluster.remote().orElseThrow());
+    side.call(Responder.ECHO, Payload.of(1, SMALL)).done();
+    String detail =
+        side.call(Responder.ECHO, Payload.of(2, 5_000)).ends(Status.PEER_FAILED).detail();
+    cable.passLargePackets();
+    Check.mentions("MTU", detail, "the cause");
+    cluster.note(detail);
   }
 
   private static void outage(Cluster cluster) throws IOException {
@@ -156,7 +173,16 @@ public final class CableFaults {
           new ProcessBuilder("tc", "-s", "-batch", "-")
               .redirectError(ProcessBuilder.Redirect.INHERIT)
               .start();
-      run("qdisc replace dev roce0 root netem loss 0%");
+      run("qdisc replace dev roce0 root handle 1: netem loss 0%");
+    }
+
+    /** A token bucket drops what is larger than its burst. */
+    void dropLargePackets() throws IOException {
+      run("qdisc add dev roce0 parent 1:1 handle 2: tbf rate 100mbit burst 700 limit 1000000");
+    }
+
+    void passLargePackets() throws IOException {
+      run("qdisc del dev roce0 parent 1:1 handle 2:");
     }
 
     void cut() throws IOException {

@@ -7,9 +7,11 @@ import dev.twinwire.scenarios.harness.Runner;
 import dev.twinwire.scenarios.harness.Scenario;
 import dev.twinwire.scenarios.harness.Venue;
 import dev.twinwire.scenarios.suite.CaseResult;
+import dev.twinwire.sim.Profile;
 import dev.twinwire.spi.BackendProvider;
 import java.util.ServiceLoader;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.DynamicContainer;
 import org.junit.jupiter.api.DynamicTest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestFactory;
@@ -37,6 +39,13 @@ class CatalogTest {
   @TestFactory
   Stream<DynamicTest> holdOnATinyDeviceWhereTheyFit() {
     return all(Venue.simulated("tiny", 3));
+  }
+
+  @TestFactory
+  Stream<DynamicContainer> holdOnEachNic() {
+    return Profile.nics().stream()
+        .map(nic ->
+            DynamicContainer.dynamicContainer(nic.name(), all(Venue.simulated(nic.name(), 4))));
   }
 
   @TestFactory
