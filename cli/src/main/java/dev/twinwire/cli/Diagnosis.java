@@ -1,5 +1,6 @@
 package dev.twinwire.cli;
 
+import dev.twinwire.LimitException;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.BackendProvider;
 import dev.twinwire.spi.Finding;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one backend finds on this host.
  *
- * @param problem why no device can be opened, with advice, or null if one can
+ * @param problem why no worker can start, with advice, or null if one can
  * @param pinLimitBytes the memlock limit, or null if the backend did not start
  */
 record Diagnosis(
@@ -27,20 +28,24 @@ record Diagnosis(
     List<PortInfo> ports,
     @Nullable Long pinLimitBytes) {
 
-  /** Examines a backend, going as far as to open a device. */
+  /** Examines a backend, going as far as to use a worker. */
   static Diagnosis of(BackendProvider provider, @Nullable InetAddress address) {
     List<PortInfo> ports = List.of();
     Long pinLimitBytes = null;
     String problem = null;
+    // First, since it must see the JVM before any native call.
+    List<Finding> findings = new ArrayList<>(provider.diagnose());
     try {
       Backend backend = provider.create();
       pinLimitBytes = backend.host().pinLimitBytes();
       ports = backend.ports();
-      backend.open(address).close();
+      findings.add(TrialRun.on(backend, address));
     } catch (TransportException e) {
       problem = Objects.requireNonNullElse(e.getMessage(), e.reason().toString());
+    } catch (LimitException e) {
+      problem = String.valueOf(e.getMessage());
     }
-    return new Diagnosis(provider.name(), problem, provider.diagnose(), ports, pinLimitBytes);
+    return new Diagnosis(provider.name(), problem, findings, ports, pinLimitBytes);
   }
 
   List<String> lines() {
