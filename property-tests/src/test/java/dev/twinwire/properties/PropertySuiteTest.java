@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class PropertySuiteTest {
   @ParameterizedTest
-  @ValueSource(strings = {"rxe", "strict", "tiny"})
+  @ValueSource(strings = {"rxe", "strict", "tiny", "qedr", "mana"})
   void allHoldOnTheSimulator(String profile) {
     Subject subject = Subject.simulated(Profile.named(profile), 1);
     assertThat(run(subject, 1, OptionalInt.empty(), PropertySuite.entries()).cases())

@@ -13,6 +13,8 @@ enum Allowance {
   LATE_CHECK("left out a bad scatter entry, which may be checked before or while its bytes move"),
   REFUSED_IMMEDIATE("left out a doubtful write with an immediate, which may take a receive or not"),
   KEY_REUSE("left out the keys of closed regions and windows, which a new one may be given"),
+  DECLARED_TRAIT(
+      "left out a shared queue or a post in the error state, as the device's traits ask"),
   SOFT_ROCE_DEFECT("left out work that meets a defect of soft-RoCE in the twin");
 
   final String reason;

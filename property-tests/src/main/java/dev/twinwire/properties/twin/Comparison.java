@@ -59,6 +59,7 @@ final class Comparison {
       Machine.Abilities abilities =
           new Machine.Abilities(
               device.a().limits(),
+              device.a().device().traits(),
               device.a().end(spec -> spec).queuePair().maxInlineBytes(),
               subject.isSoftRoce());
       new Comparison(
@@ -91,6 +92,7 @@ final class Comparison {
       run.reach("completions and events", twin.log.read().size());
       run.reach("failed requests", twin.log.failures.size());
       used.addAll(twin.leftOut);
+      twin.leftOut.clear();
       used.forEach(allowance -> run.reach("allowed: " + allowance.reason));
       used.clear();
     }

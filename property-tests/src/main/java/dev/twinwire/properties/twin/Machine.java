@@ -16,10 +16,10 @@ import dev.twinwire.spi.Opcode;
 import dev.twinwire.spi.QueuePairSpec;
 import dev.twinwire.spi.ReceiveQueue;
 import dev.twinwire.spi.SharedReceiveQueue;
+import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.WorkRequest;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
@@ -39,7 +39,7 @@ final class Machine {
   private static final int MOST_OUTSTANDING = 8;
 
   /** What the device of a comparison can do, to which its twin keeps too. */
-  record Abilities(Limits limits, int inlineBytes, boolean softRoce) {}
+  record Abilities(Limits limits, Set<Trait> traits, int inlineBytes, boolean softRoce) {}
 
   final Rig rig;
   final List<Keys> keys;
@@ -64,7 +64,9 @@ final class Machine {
     keys = sides.stream().map(side -> new Keys(side, content)).toList();
     log = new Log(sides);
     requests = new Requests(keys, abilities, content);
-    if (abilities.limits().has(Capability.SHARED_RECEIVE_QUEUES)) {
+    if (abilities.limits().has(Capability.SHARED_RECEIVE_QUEUES)
+        && !setup.sharing().isEmpty()
+        && !sparesFor(Trait.OMITS_LAST_RECEIVE_EVENT)) {
       for (int index : setup.sharing()) {
         Side side = sides.get(index);
         shared.put(
@@ -76,7 +78,6 @@ final class Machine {
   /** Takes a step, and returns what its calls answered. */
   String take(Step step) {
     log.nextStep();
-    leftOut.clear();
     try {
       switch (step) {
         case Step.Register it ->
@@ -108,16 +109,23 @@ final class Machine {
   }
 
   private List<Log.Queues> connect(int link) {
-    int retries = link == 0 && setup.patient() ? QueuePairSpec.RETRY_FOR_EVER : 0;
-    List<End> ends = new ArrayList<>();
-    for (Side side : sides) {
-      SharedReceiveQueue queue = shared.get(ends.size());
-      ends.add(
-          side.end(spec ->
-              spec.sharedReceiveQueue(queue).rnrRetries(retries).answerTimeout(ANSWER_TIMEOUT)));
+    End from = newEnd(0, link);
+    End to = newEnd(1, link);
+    // The peer of a destroyed end may hold on to its number for good, so take another.
+    while (!rig.tryConnect(from, to)) {
+      from = newEnd(0, link);
     }
-    rig.connect(ends.getFirst(), ends.getLast());
-    return List.of(log.watch(0, link, ends.getFirst()), log.watch(1, link, ends.getLast()));
+    return List.of(log.watch(0, link, from), log.watch(1, link, to));
+  }
+
+  private End newEnd(int side, int link) {
+    int retries = link == 0 && setup.patient() ? QueuePairSpec.RETRY_FOR_EVER : 0;
+    return sides
+        .get(side)
+        .end(spec ->
+            spec.sharedReceiveQueue(shared.get(side))
+                .rnrRetries(retries)
+                .answerTimeout(ANSWER_TIMEOUT));
   }
 
   private boolean hasFailed(int link) {
@@ -154,6 +162,14 @@ final class Machine {
     return !abilities.softRoce();
   }
 
+  /** Returns whether the device says that it has this habit, and notes that if so. */
+  private boolean sparesFor(Trait trait) {
+    if (abilities.traits().contains(trait)) {
+      leftOut.add(Allowance.DECLARED_TRAIT);
+    }
+    return abilities.traits().contains(trait);
+  }
+
   private void deregister(Step.Deregister step) {
     if (log.outstanding(step.side()).findAny().isEmpty() || !spares(Allowance.LATE_CHECK)) {
       keys.get(step.side()).deregister(step.pick());
@@ -184,6 +200,7 @@ final class Machine {
     Log.Queues end = end(step.side(), step.link());
     boolean flawed = step.pieces().stream().anyMatch(it -> it.place().flaw() != Flaw.NONE);
     if ((flawed && spares(Allowance.LATE_CHECK))
+        || (hasFailed(step.link()) && sparesFor(Trait.REFUSES_POSTS_IN_ERROR))
         || (hasFailed(step.link()) && !end.hasFailed() && spares(Allowance.SOFT_ROCE_DEFECT))) {
       return "skipped";
     }
@@ -215,6 +232,7 @@ final class Machine {
     List<Log.Posted> queue = Stream.concat(end.outstanding.stream(), batch.stream()).toList();
     if (batch.isEmpty()
         || queue.size() > MOST_OUTSTANDING
+        || (hasFailed(step.link()) && sparesFor(Trait.REFUSES_POSTS_IN_ERROR))
         || Choices.in(queue, keys, hasFailed(step.link())).filter(this::spares).isPresent()) {
       return "skipped";
     }

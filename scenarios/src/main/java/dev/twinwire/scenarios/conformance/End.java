@@ -123,6 +123,14 @@ public record End(Side side, QueuePair queuePair, Completions sends, Completions
         Event.Established.class, Rig.DEADLINE, event -> event.queuePair() == queuePair.number());
   }
 
+  /** Takes the event, if the peer has mistaken this queue pair for an earlier one of its number. */
+  boolean tookStaleRefusal() {
+    return queuePair.mayConnectAgain()
+        && side.events()
+            .removeIf(event ->
+                event instanceof Event.Unreachable it && it.queuePair() == queuePair.number());
+  }
+
   void awaitDisconnected() {
     side.next(
         Event.Disconnected.class, Rig.DEADLINE, event -> event.queuePair() == queuePair.number());

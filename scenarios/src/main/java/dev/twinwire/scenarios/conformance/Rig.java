@@ -3,6 +3,7 @@ package dev.twinwire.scenarios.conformance;
 import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.ConnectRequest;
+import dev.twinwire.spi.Event;
 import dev.twinwire.spi.Host;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -85,11 +86,28 @@ public final class Rig implements AutoCloseable {
   }
 
   public void connect(End from, End to) {
+    if (!tryConnect(from, to)) {
+      until(
+          "the peer to let go of an earlier queue pair of this number", () -> tryConnect(from, to));
+    }
+  }
+
+  /** Returns false if the peer mistakes {@code from} for an earlier queue pair of its number. */
+  public boolean tryConnect(End from, End to) {
     try (Acceptor acceptor = to.side().device().listen(0)) {
       from.queuePair().connect(acceptor.address(), NO_DATA);
+      until(
+          "ConnectRequested",
+          () ->
+              to.side().saw(Event.ConnectRequested.class)
+                  || from.side().saw(Event.Unreachable.class));
+      if (from.tookStaleRefusal()) {
+        return false;
+      }
       to.side().nextRequest().accept(to.queuePair(), NO_DATA);
       from.awaitEstablished();
       to.awaitEstablished();
+      return true;
     }
   }
 

@@ -58,7 +58,7 @@ public final class Side {
     return host;
   }
 
-  Device device() {
+  public Device device() {
     return device;
   }
 
