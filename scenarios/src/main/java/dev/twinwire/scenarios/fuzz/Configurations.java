@@ -37,7 +37,7 @@ final class Configurations {
         dice.of(dice.oneIn(2) ? FIRST_DEVICES : dice.oneIn(4) ? LARGE_PAGES : NICS);
     Header.Profile device = given != null ? given : drawn;
     Configurations picked = new Configurations(dice);
-    picked.protocol();
+    picked.protocol(simulated && device == Header.Profile.RXE);
     picked.limits();
     picked.memory(simulated && device.hasLargePages() ? 16 : 1);
     if (simulated) {
@@ -67,8 +67,13 @@ final class Configurations {
     };
   }
 
-  private void protocol() {
-    always(Setting.PACKET_BYTES, 256, 256, 300, 512, 1024, 4 * KIB, 6 * KIB);
+  private void protocol(boolean losesHalfFilledBuffers) {
+    if (losesHalfFilledBuffers && dice.oneIn(3)) {
+      // Only a packet above the MTU can be cut in two.
+      always(Setting.PACKET_BYTES, 6 * KIB);
+    } else {
+      always(Setting.PACKET_BYTES, 256, 256, 300, 512, 1024, 4 * KIB, 6 * KIB);
+    }
     always(Setting.PACKET_WINDOW, 2, 2, 3, 4, 8, 16);
     always(Setting.SHARED_RECEIVE_BUFFERS, 1, 2, 4, 8, 16, 32);
     always(Setting.EAGER_BYTES, 0, 100, 600, KIB, 1500, 4 * KIB);

@@ -255,15 +255,17 @@ final class Motifs {
 
   /** A connection ends between two pieces of a packet, and the others must still be heard. */
   private void breakInMidPacket(String sender, String receiver) {
-    for (int round = 0; round < 3; round++) {
+    // An eager packet is on the wire within a few moves; a rendezvous first has its handshake.
+    int firstMove = sizes.largestEager() >= MTU ? 1 : 10;
+    for (int round = 0; round < 6; round++) {
       add(between(Verb.CONNECT, sender, receiver).with(Field.LINK, SPARE_LINK));
       add(Step.of(Verb.SETTLE));
       add(
-          receive(receiver, sender, 6 * MTU)
+          receive(receiver, sender, MTU)
               .with(Field.LINK, SPARE_LINK)
               .with(Field.MEMORY, MemoryKind.HEAP));
-      add(send(sender, receiver, 6 * MTU).with(Field.LINK, SPARE_LINK));
-      add(Step.of(Verb.STEP).with(Field.COUNT, dice.between(10, 50)));
+      add(send(sender, receiver, MTU).with(Field.LINK, SPARE_LINK));
+      add(Step.of(Verb.STEP).with(Field.COUNT, dice.between(firstMove, 2 * firstMove + 2)));
       add(between(Verb.ABORT, receiver, sender).with(Field.LINK, SPARE_LINK));
       add(Step.of(Verb.SETTLE));
     }
