@@ -44,7 +44,9 @@ final class Samples {
     return MemorySegment.ofArray(new byte[length]);
   }
 
-  @ClusterTest(seeds = 5)
+  @ClusterTest(
+      seeds = 5,
+      profiles = {"strict", "rxe", "mlx5-64k", "qedr", "mana"})
   void echoes(Cluster cluster) throws InterruptedException {
     Connection c = Connection.in(cluster);
     c.server.startDaemon(
