@@ -43,9 +43,10 @@ public final class CableFaults {
   private CableFaults() {}
 
   /** Takes the listener's address and port, and the file that has its host's power cut. */
-  public static void main(String[] args) {
+  public static void main(String[] args) throws IOException {
     InetSocketAddress far =
         new InetSocketAddress(InetAddress.ofLiteral(args[0]), Integer.parseInt(args[1]));
+    Cable cable = new Cable();
     Runner runner =
         new Runner(
             Venue.real(ChildJvm.provider("verbs"), null),
@@ -56,19 +57,22 @@ public final class CableFaults {
                 Scenario.of(
                     "low-mtu",
                     "a cable that drops large packets suggests the MTU",
-                    CableFaults::lowMtu),
-                Scenario.of("outage", "an outage of a second costs nothing", CableFaults::outage),
+                    cluster -> lowMtu(cluster, cable)),
+                Scenario.of(
+                    "outage",
+                    "an outage of a second costs nothing",
+                    cluster -> outage(cluster, cable)),
                 Scenario.of(
                     "power-cut",
                     "a host that loses power fails its requests in the stated time",
                     cluster -> powerCut(cluster, Path.of(args[2])))),
             each -> System.out.println(TextReport.line(each)));
+    cable.close();
     System.exit(result.held() ? 0 : 1);
   }
 
-  private static void lowMtu(Cluster cluster) throws IOException {
+  private static void lowMtu(Cluster cluster, Cable cable) throws IOException {
     Node node = cluster.node("checker");
-    Cable cable = cluster.own(new Cable());
     cable.dropLargePackets();
     Side side = node.connect(cluster.remote().orElseThrow());
     side.call(Responder.ECHO, Payload.of(1, SMALL)).done();
@@ -79,7 +83,7 @@ public final class CableFaults {
     cluster.note(detail);
   }
 
-  private static void outage(Cluster cluster) throws IOException {
+  private static void outage(Cluster cluster, Cable cable) throws IOException {
     Node node = cluster.node("checker");
     Side side = node.connect(cluster.remote().orElseThrow());
     List<Status> failures = side.watchFailures();
@@ -87,7 +91,6 @@ public final class CableFaults {
     MemorySegment written = node.payload(1, LARGE);
     MemorySegment mirrored = node.allocate(LARGE);
     LinkChecks.mirror(side, written, mirrored, 1);
-    Cable cable = cluster.own(new Cable());
 
     // This message is on its way when the cable is cut, and cannot come back without our progress.
     side.call(Responder.MIRROR, Responder.numbers(2, LARGE)).done();
@@ -173,7 +176,12 @@ public final class CableFaults {
           new ProcessBuilder("tc", "-s", "-batch", "-")
               .redirectError(ProcessBuilder.Redirect.INHERIT)
               .start();
-      run("qdisc replace dev roce0 root handle 1: netem loss 0%");
+      // Adding a qdisc stops the interface for a moment, which soft-RoCE answers by failing any
+      // queue pair that sends just then. So all is put in place now, and later only changed.
+      run(
+          "qdisc replace dev roce0 root handle 1: netem loss 0%", "qdisc add dev roce0 ingress",
+          "actions add action pass index 1",
+              "filter add dev roce0 ingress matchall action gact index 1");
     }
 
     /** A token bucket drops what is larger than its burst. */
@@ -186,15 +194,13 @@ public final class CableFaults {
     }
 
     void cut() throws IOException {
-      run(
-          "qdisc add dev roce0 ingress",
-          "filter add dev roce0 ingress matchall action drop",
-          "qdisc replace dev roce0 root netem loss 100%");
+      run("actions replace action drop index 1", "qdisc replace dev roce0 root netem loss 100%");
     }
 
     /** Returns how many of this host's packets have been lost. */
     long mend() throws IOException {
-      return run("qdisc del dev roce0 ingress", "qdisc replace dev roce0 root netem loss 0%");
+      return run(
+          "actions replace action pass index 1", "qdisc replace dev roce0 root netem loss 0%");
     }
 
     /** Waits for the commands by asking for the count of drops after them, and returns that. */
