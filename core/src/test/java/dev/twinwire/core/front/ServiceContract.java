@@ -144,13 +144,15 @@ abstract class ServiceContract extends Contract {
     run(p -> {
       AtomicBoolean started = new AtomicBoolean();
       Queue<String> seen = new ConcurrentLinkedQueue<>();
+      CompletableFuture<?> connectionEnd = p.toServer.receiveAsync(2, bytes(0));
       p.server.handleBlocking(
           1,
           call -> {
             started.set(true);
             assertThatThrownBy(() -> p.client.receive(1, bytes(0)))
                 .isInstanceOf(InterruptedException.class);
-            p.twinwire.host().park(50_000_000, () -> "a slow clean-up");
+            // A handler that returned sooner could still tell its caller that it has failed.
+            connectionEnd.handle((_, _) -> true).join();
             seen.add(text(call.body()));
           });
       CompletableFuture<?> call = p.toServer.callAsync(1, text("mine"));
