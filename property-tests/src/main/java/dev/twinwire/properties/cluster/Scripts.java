@@ -5,6 +5,7 @@ import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.fuzz.Generator;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
+import dev.twinwire.scenarios.script.MemoryKind;
 import dev.twinwire.scenarios.script.Quantity;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.Step;
@@ -13,6 +14,7 @@ import dev.twinwire.scenarios.script.Verb;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -29,6 +31,7 @@ final class Scripts {
           .max()
           .orElseThrow();
   private static final long LARGEST_BYTES = 20_000;
+  private static final Set<Field> REPEATING = Set.of(Field.VARY, Field.BY, Field.AGAIN);
 
   /** A step that is independent of all others: it picks what it names by index. */
   private record Action(Verb verb, List<Integer> picks) {}
@@ -39,9 +42,8 @@ final class Scripts {
   static Arbitrary<Script> of(Target target) {
     Arbitrary<Header> headers =
         Arbitraries.longs().map(seed -> Generator.generate(seed, target, 0).header());
-    EnumSet<Verb> all =
-        EnumSet.complementOf(EnumSet.of(Verb.AWAIT, Verb.EXPECT, Verb.EXPECT_COUNTER));
-    all.removeIf(verb -> !target.reproduces(verb));
+    EnumSet<Verb> all = EnumSet.complementOf(EnumSet.of(Verb.REPEAT, Verb.END));
+    all.removeIf(verb -> verb.isExpectation() || !target.reproduces(verb));
     Arbitrary<Verb> verbs =
         Arbitraries.oneOf(Arbitraries.of(Verb.SEND, Verb.RECEIVE, Verb.STEP), Arbitraries.of(all));
     Arbitrary<List<Integer>> picks =
@@ -63,7 +65,7 @@ final class Scripts {
         int pick = action.picks().get(i);
         if (field == Field.AS || verb.arguments().contains(field)) {
           fill(step, field, pick, action, header, steps);
-        } else if (pick % 5 == 4) {
+        } else if (pick % 5 == 4 && !REPEATING.contains(field)) {
           fill(step, field, pick / 5, action, header, steps);
         }
       }
@@ -87,7 +89,8 @@ final class Scripts {
       case Type.Amount amount -> step.with(field, amount(field, amount, pick));
       case Type.Choice choice -> {
         Enum<?>[] choices = choice.choices().getEnumConstants();
-        step.with(field, choices[pick % choices.length]);
+        Enum<?> picked = choices[pick % choices.length];
+        step.with(field, picked == MemoryKind.SPARSE ? MemoryKind.ARENA : picked);
       }
       default -> step.with(field);
     }

@@ -260,7 +260,7 @@ final class Blocks {
         MemorySegment raw = MemorySegment.ofAddress(pages.memory().address()).reinterpret(bytes);
         yield new Pages(raw, pages.release());
       }
-      case ARENA, READ_ONLY, AUTOMATIC -> map(node, bytes, kind == MemoryKind.AUTOMATIC);
+      case ARENA, READ_ONLY, AUTOMATIC, SPARSE -> map(node, bytes, kind == MemoryKind.AUTOMATIC);
     };
   }
 

@@ -20,7 +20,7 @@ final class Configurations {
       devices(each -> each.compareTo(Header.Profile.TINY) <= 0);
   private static final List<Header.Profile> LARGE_PAGES = devices(Header.Profile::hasLargePages);
   private static final List<Header.Profile> NICS =
-      devices(each -> !FIRST_DEVICES.contains(each) && !each.hasLargePages());
+      devices(each -> !FIRST_DEVICES.contains(each) && !each.hasLargePages() && each != Header.Profile.TCP);
 
   private final Dice dice;
   private final List<String> nodes;
@@ -52,7 +52,7 @@ final class Configurations {
         modes.add(mode);
       }
     }
-    return new Header(seed, device, picked.nodes, picked.settings, modes);
+    return new Header(seed, device, picked.nodes, picked.settings, modes, 0);
   }
 
   private static List<Header.Profile> devices(Predicate<Header.Profile> test) {

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +28,8 @@ public final class Generator {
   private static final long MILLISECOND = 1_000_000;
 
   private static final int STEPS_PER_MOTIF = 50;
+  private static final List<MemoryKind> ORDINARY_MEMORY =
+      List.copyOf(EnumSet.complementOf(EnumSet.of(MemoryKind.SPARSE)));
 
   private final Dice dice;
   private final Target target;
@@ -57,7 +60,7 @@ public final class Generator {
     this.mix = new Mix(dice, target::reproduces);
     this.calls = new CallStyle(dice, sizes);
     for (int i = dice.below(5); i >= 0; i--) {
-      memories.add(dice.oneIn(4) ? MemoryKind.POOL : dice.of(List.of(MemoryKind.values())));
+      memories.add(dice.oneIn(4) ? MemoryKind.POOL : dice.of(ORDINARY_MEMORY));
     }
     this.tags =
         Arrays.copyOf(new long[] {0, 1, 2, -1, 3, 1L << 32, Long.MIN_VALUE}, 1 + dice.below(7));

@@ -9,8 +9,8 @@ public enum Field {
   PEER(new Type.Node(false)),
   SOURCE(new Type.Node(true)),
   TO(new Type.Node(false)),
-  LINK(count(1, 8, 1)),
-  SIZE(size()),
+  LINK(count(1, Script.MAX_LINKS, 1)),
+  SIZE(hugeSize()),
   TAG(anyNumber(0)),
   MASK(anyNumber(-1)),
   MEMORY(new Type.Choice(MemoryKind.class)),
@@ -22,6 +22,7 @@ public enum Field {
   REPLY(size()),
   HANDLER(new Type.Choice(Handler.class)),
   LENT(new Type.Flag()),
+  SLOW_HANDLER(time()),
   ECHO(new Type.Flag()),
   CODE(count(Integer.MIN_VALUE, Integer.MAX_VALUE, 0)),
   INTO(size()),
@@ -30,7 +31,7 @@ public enum Field {
   NO_READ(new Type.Flag()),
   NO_WRITE(new Type.Flag()),
   ATOMIC(new Type.Flag()),
-  OFFSET(size()),
+  OFFSET(hugeSize()),
   COMPARE(anyNumber(0)),
   VALUE(anyNumber(1)),
   REQUEST(new Type.Name(Kind.REQUEST)),
@@ -44,16 +45,24 @@ public enum Field {
   REPEAT(new Type.Flag()),
   INDEX(count(0, 1_000_000, 0)),
   OUTCOME(new Type.Choice(Outcome.class)),
+  OR(new Type.Choices(Outcome.class)),
   EFFECT(new Type.Choice(Effect.class)),
-  LENGTH(size()),
+  LENGTH(hugeSize()),
   CONTENT(new Type.Name(Kind.REQUEST)),
+  BYTE(count(0, 255, 0)),
+  NOT_BEFORE(time()),
+  WITHIN(time()),
   COUNTER(new Type.Word()),
   IS(total()),
   MIN(total()),
   MAX(total()),
   TIMEOUT(time()),
+  SLOW(time()),
+  AGAIN(new Type.Flag()),
   THROWS(new Type.Flag()),
   WHEN(new Type.Name(Kind.REQUEST)),
+  VARY(new Type.Choice(Varied.class)),
+  BY(count(Integer.MIN_VALUE, Integer.MAX_VALUE, 1)),
   AS(new Type.NewName());
 
   private final Type type;
@@ -68,6 +77,11 @@ public enum Field {
 
   private static Type size() {
     return new Type.Amount(Quantity.SIZE, 0, Script.MAX_SIZE_BYTES, 0);
+  }
+
+  /** Only sparse memory has a size past the ordinary limit. */
+  private static Type hugeSize() {
+    return new Type.Amount(Quantity.SIZE, 0, Script.MAX_SPARSE_BYTES, 0);
   }
 
   private static Type total() {

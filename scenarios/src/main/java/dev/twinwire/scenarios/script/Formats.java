@@ -1,8 +1,8 @@
 package dev.twinwire.scenarios.script;
 
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** What each version of the text format has added. No word has ever changed its meaning. */
 final class Formats {
@@ -21,6 +21,25 @@ final class Formats {
           Setting.ENDPOINT_UNEXPECTED_MESSAGES,
           Setting.SHARED_UNEXPECTED_MESSAGES);
 
+  private static final Set<Enum<?>> SINCE_4 =
+      Set.of(
+          Header.Profile.TCP,
+          Verb.FILL,
+          Verb.REPEAT,
+          Verb.END,
+          Verb.EXPECT_MEMORY,
+          Field.SLOW,
+          Field.SLOW_HANDLER,
+          Field.AGAIN,
+          Field.VARY,
+          Field.BY,
+          Field.OR,
+          Field.NOT_BEFORE,
+          Field.WITHIN,
+          MemoryKind.SPARSE);
+
+  private static final int LINKS_BEFORE_4 = 8;
+
   private static final Set<Header.Profile> FIRST_PROFILES =
       Set.of(Header.Profile.RXE, Header.Profile.STRICT, Header.Profile.TINY);
 
@@ -34,26 +53,33 @@ final class Formats {
   }
 
   static int neededBy(Header header) {
-    if (!FIRST_PROFILES.contains(header.device())) {
-      return 3;
-    }
-
-    return neededBy(
-        Stream.concat(
-            header.modes().stream(), header.settings().stream().map(Header.Assignment::setting)));
+    List<Enum<?>> words = new ArrayList<>(header.modes());
+    words.add(header.device());
+    header.settings().forEach(assignment -> words.add(assignment.setting()));
+    int least = header.age() > 0 ? 4 : FIRST_PROFILES.contains(header.device()) ? 1 : 3;
+    return Math.max(least, neededBy(words));
   }
 
   static int neededBy(Step step) {
-    if (step.has(Field.PARTS) && List.of(Verb.CALL, Verb.ANSWER).contains(step.verb())) {
-      return 2;
+    if (step.amount(Field.LINK) > LINKS_BEFORE_4
+        || Math.max(step.amount(Field.OFFSET), step.amount(Field.LENGTH)) > Script.MAX_SIZE_BYTES) {
+      return 4;
     }
-    return neededBy(
-        Stream.concat(
-            Stream.of(step.verb(), step.choice(Field.HANDLER, Handler.REPLY)),
-            step.fields().stream()));
+    List<Enum<?>> words = new ArrayList<>(step.fields());
+    words.add(step.verb());
+    for (Field field : step.fields()) {
+      if (step.value(field) instanceof Enum<?> choice) {
+        words.add(choice);
+      }
+    }
+    boolean gathers = step.has(Field.PARTS) && List.of(Verb.CALL, Verb.ANSWER).contains(step.verb());
+    return Math.max(gathers ? 2 : 1, neededBy(words));
   }
 
-  private static int neededBy(Stream<Enum<?>> words) {
-    return words.anyMatch(SINCE_2::contains) ? 2 : 1;
+  private static int neededBy(List<Enum<?>> words) {
+    if (words.stream().anyMatch(SINCE_4::contains)) {
+      return 4;
+    }
+    return words.stream().anyMatch(SINCE_2::contains) ? 2 : 1;
   }
 }

@@ -13,9 +13,10 @@ import org.jspecify.annotations.Nullable;
  * @param nodes the nodes' names
  * @param settings in order, so that a later one wins
  * @param modes the switches that are on
+ * @param age the workers' counters start just below this power of two; with 0 they are new
  */
 public record Header(
-    long seed, Profile device, List<String> nodes, List<Assignment> settings, Set<Mode> modes) {
+    long seed, Profile device, List<String> nodes, List<Assignment> settings, Set<Mode> modes, int age) {
   /** The simulator's device profiles. */
   public enum Profile {
     RXE,
@@ -32,7 +33,9 @@ public record Header(
     BNXT_64K,
     IRDMA_64K,
     QEDR_64K,
-    MANA_64K;
+    MANA_64K,
+    /** No simulated NIC, but the TCP backend over sockets that the seed controls. */
+    TCP;
 
     public boolean hasLargePages() {
       return name().endsWith("_64K");
@@ -76,25 +79,29 @@ public record Header(
   }
 
   public Header withSeed(long value) {
-    return new Header(value, device, nodes, settings, modes);
+    return new Header(value, device, nodes, settings, modes, age);
   }
 
   public Header withDevice(Profile value) {
-    return new Header(seed, value, nodes, settings, modes);
+    return new Header(seed, value, nodes, settings, modes, age);
   }
 
   /** Returns a header with these nodes, and no setting of any other. */
   public Header withNodes(List<String> value) {
     List<Assignment> kept =
         settings.stream().filter(a -> a.node() == null || value.contains(a.node())).toList();
-    return new Header(seed, device, value, kept, modes);
+    return new Header(seed, device, value, kept, modes, age);
   }
 
   public Header withSettings(List<Assignment> value) {
-    return new Header(seed, device, nodes, value, modes);
+    return new Header(seed, device, nodes, value, modes, age);
+  }
+
+  public Header withAge(int value) {
+    return new Header(seed, device, nodes, settings, modes, value);
   }
 
   public Header withModes(Set<Mode> value) {
-    return new Header(seed, device, nodes, settings, value);
+    return new Header(seed, device, nodes, settings, value, age);
   }
 }

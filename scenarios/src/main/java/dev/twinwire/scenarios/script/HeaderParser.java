@@ -13,6 +13,7 @@ final class HeaderParser {
     SEED,
     PROFILE,
     NODES,
+    AGE,
     SET
   }
 
@@ -21,6 +22,7 @@ final class HeaderParser {
   private final Set<Header.Mode> modes = EnumSet.noneOf(Header.Mode.class);
   private List<String> nodes = List.of("a", "b");
   private long seed = 1;
+  private int age;
   private Header.Profile profile = Header.Profile.RXE;
 
   /** Consumes the line if it belongs to the header, and returns whether it did. */
@@ -43,7 +45,7 @@ final class HeaderParser {
   }
 
   Header header() {
-    return new Header(seed, profile, nodes, settings, modes);
+    return new Header(seed, profile, nodes, settings, modes, age);
   }
 
   static String node(Line line, List<String> nodes) {
@@ -63,8 +65,17 @@ final class HeaderParser {
       case SEED -> seed = line.amount(Quantity.NUMBER);
       case PROFILE -> profile = line.choice("a profile", List.of(Header.Profile.values()));
       case NODES -> nodes = nodes(line);
+      case AGE -> age = age(line);
       case SET -> settings.add(assignment(line));
     }
+  }
+
+  private static int age(Line line) {
+    long bits = line.amount(Quantity.NUMBER);
+    if (bits < 1 || bits > Long.SIZE) {
+      throw line.error("an age is a number of bits, from 1 to 64");
+    }
+    return (int) bits;
   }
 
   private List<String> nodes(Line line) {

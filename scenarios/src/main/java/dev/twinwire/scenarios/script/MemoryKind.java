@@ -15,5 +15,7 @@ public enum MemoryKind {
   /** A raw address, whose scope is global. */
   RAW,
   /** {@code Worker.newArena}. */
-  POOL_ARENA
+  POOL_ARENA,
+  /** An arena of gigabytes, most of whose pages are the same few. */
+  SPARSE
 }

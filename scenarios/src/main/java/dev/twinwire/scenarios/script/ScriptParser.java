@@ -60,6 +60,7 @@ public final class ScriptParser {
     }
     ScriptParser parser = new ScriptParser(format, header.header());
     lines.forEach(parser::addStep);
+    StepRules.checkTotals(Repeats.unroll(parser.steps));
     return new Script(parser.header, parser.steps);
   }
 
@@ -127,7 +128,7 @@ public final class ScriptParser {
     }
     while (line.hasNext()) {
       Field field = line.choice("an option of " + Words.of(verb), verb.options());
-      if (step.has(field)) {
+      if (step.has(field) && !(field.type() instanceof Type.Choices)) {
         throw line.error("'" + Words.of(field) + "' is given twice");
       }
       readValue(line, field, step);
@@ -145,13 +146,15 @@ public final class ScriptParser {
       case Type.NewName _ -> step.with(field, newName(line));
       case Type.Name name -> step.with(field, knownName(line, name.kind()));
       case Type.Amount amount -> step.with(field, amount(line, field, amount));
-      case Type.Choice choice -> {
-        List<Enum<?>> choices = List.of(choice.choices().getEnumConstants());
-        step.with(field, line.choice("a kind of " + Words.of(field), choices));
-      }
+      case Type.Choice choice -> step.with(field, choice(line, Words.of(field), choice.choices()));
+      case Type.Choices many -> step.adding(field, choice(line, "outcome", many.choices()));
       case Type.Word _ -> step.with(field, line.name("a " + Words.of(field)));
       case Type.Flag _ -> step.with(field);
     }
+  }
+
+  private static Enum<?> choice(Line line, String what, Class<? extends Enum<?>> type) {
+    return line.choice("a kind of " + what, List.<Enum<?>>of(type.getEnumConstants()));
   }
 
   private static long amount(Line line, Field field, Type.Amount type) {

@@ -13,10 +13,18 @@ final class ScriptPrinter {
     lines.add("seed " + header.seed());
     lines.add("profile " + Words.of(header.device()));
     lines.add("nodes " + String.join(" ", header.nodes()));
+    if (header.age() > 0) {
+      lines.add("age " + header.age());
+    }
     header.modes().stream().sorted().forEach(mode -> lines.add(Words.of(mode)));
     header.settings().forEach(assignment -> lines.add(print(assignment)));
     lines.add("");
-    script.steps().forEach(step -> lines.add(print(step)));
+    int depth = 0;
+    for (Step step : script.steps()) {
+      depth -= step.verb() == Verb.END && depth > 0 ? 1 : 0;
+      lines.add("  ".repeat(depth) + print(step));
+      depth += step.verb() == Verb.REPEAT ? 1 : 0;
+    }
     return lines.toString();
   }
 
@@ -24,8 +32,10 @@ final class ScriptPrinter {
     StringJoiner words = new StringJoiner(" ");
     words.add(Words.of(step.verb()));
     step.verb().arguments().forEach(field -> words.add(value(step, field)));
+    // The other outcomes stand right behind the first.
+    step.choices(Field.OR).forEach(other -> words.add("or").add(Words.of(other)));
     for (Field field : step.verb().options()) {
-      if (step.has(field)) {
+      if (step.has(field) && field != Field.OR) {
         words.add(Words.of(field));
         if (!(field.type() instanceof Type.Flag)) {
           words.add(value(step, field));

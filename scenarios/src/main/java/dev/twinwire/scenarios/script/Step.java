@@ -2,8 +2,10 @@ package dev.twinwire.scenarios.script;
 
 import java.util.Collections;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** One line of a script's body. Immutable. */
 public final class Step {
@@ -12,7 +14,7 @@ public final class Step {
   private final int column;
   private final Map<Field, Object> values;
 
-  /** Takes ownership of the values, which are strings, longs, enum constants and TRUE. */
+  /** Takes ownership of the values, which are strings, longs, enum constants, lists of those, or TRUE. */
   private Step(Verb verb, int line, int column, Map<Field, Object> values) {
     this.column = column;
     this.verb = verb;
@@ -71,9 +73,13 @@ public final class Step {
         : ((Type.Amount) field.type()).byDefault();
   }
 
-  /** Returns the sum of its sizes. */
+  /** Returns the sum of its sizes, but for that of sparse memory. */
   public long bytes() {
-    return amount(Field.SIZE) + amount(Field.REPLY) + amount(Field.INTO);
+    return (isSparse() ? 0 : amount(Field.SIZE)) + amount(Field.REPLY) + amount(Field.INTO);
+  }
+
+  public boolean isSparse() {
+    return values.get(Field.MEMORY) == MemoryKind.SPARSE;
   }
 
   /** Returns an amount whose range is that of an {@code int}. */
@@ -85,6 +91,24 @@ public final class Step {
   public <E extends Enum<E>> E choice(Field field, E byDefault) {
     Object value = values.get(field);
     return value == null ? byDefault : byDefault.getDeclaringClass().cast(value);
+  }
+
+  /** Returns the constants of an option that may be given several times. */
+  public List<Enum<?>> choices(Field field) {
+    return choicesIn(values, field);
+  }
+
+  private static List<Enum<?>> choicesIn(Map<Field, Object> values, Field field) {
+    return values.get(field) instanceof List<?> given
+        ? given.stream().<Enum<?>>map(choice -> (Enum<?>) choice).toList()
+        : List.of();
+  }
+
+  /** Blames this step for a rule that does not hold. */
+  void require(boolean holds, String cause) {
+    if (!holds) {
+      throw new ScriptException(line, column, cause);
+    }
   }
 
   /** Returns the step as a script has it. */
@@ -127,6 +151,13 @@ public final class Step {
 
     public Builder with(Field flag) {
       return put(flag, true);
+    }
+
+    /** Adds to an option that may be given several times. */
+    public Builder adding(Field field, Enum<?> choice) {
+      return put(
+          field,
+          Stream.concat(choicesIn(values, field).stream(), Stream.of(choice)).distinct().toList());
     }
 
     public Builder without(Field field) {

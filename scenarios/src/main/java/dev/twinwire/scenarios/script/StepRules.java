@@ -9,13 +9,19 @@ final class StepRules {
   private static final List<Verb> RECEIVERS =
       List.of(Verb.RECEIVE, Verb.RECEIVE_CLAIM, Verb.READ, Verb.CALL);
   private static final List<Verb> SENDERS = List.of(Verb.SEND, Verb.WRITE, Verb.ANSWER);
+  private static final List<Verb> MAY_BE_SPARSE =
+      List.of(Verb.SEND, Verb.RECEIVE, Verb.RECEIVE_CLAIM);
+  private static final List<Verb> MAY_GO_ON =
+      List.of(Verb.SEND, Verb.RECEIVE, Verb.DISCARD, Verb.CALL, Verb.WRITE, Verb.READ, Verb.ADD);
   private static final List<Outcome> WITH_CONTENT = List.of(Outcome.DONE, Outcome.TRUNCATED);
   private static final List<Outcome> WITHOUT_RESULT =
       List.of(Outcome.PENDING, Outcome.BUSY, Outcome.NOTHING);
 
+  private static final List<Field> RESULTS =
+      List.of(Field.EFFECT, Field.LENGTH, Field.TAG, Field.VALUE, Field.CODE, Field.CONTENT);
+
   private final Header header;
   private final Map<String, Step> definitions;
-  private long totalBytes;
 
   /** Keeps the map, to which the parser adds each name that a step defines. */
   StepRules(Header header, Map<String, Step> definitions) {
@@ -25,27 +31,70 @@ final class StepRules {
 
   /** Checks the next step, whose line has been read to its end. */
   void check(Step step, Line line) {
-    totalBytes += step.bytes();
-    require(
-        totalBytes <= Script.MAX_TOTAL_BYTES,
-        step,
-        "the sizes add up to more than the limit of "
-            + Quantity.SIZE.format(Script.MAX_TOTAL_BYTES));
-    require(
-        step.has(Field.IN) ? !step.has(Field.MEMORY) : !step.has(Field.AT),
-        step,
-        "write either 'memory KIND' or 'in NAME [at OFFSET]'");
-    require(
-        !(step.has(Field.INTO_MEMORY) && step.has(Field.INTO_BLOCK)),
-        step,
-        "write either 'into-memory KIND' or 'into-block NAME'");
+    checkSparse(step);
+    checkRepetition(step);
+    step.require(
+        step.has(Field.IN) ? !step.has(Field.MEMORY) : !step.has(Field.AT), "write either 'memory KIND' or 'in NAME [at OFFSET]'");
+    step.require(
+        !(step.has(Field.INTO_MEMORY) && step.has(Field.INTO_BLOCK)), "write either 'into-memory KIND' or 'into-block NAME'");
     checkPeer(step);
     if (step.verb() == Verb.EXPECT) {
       checkExpectation(step);
     }
+    if (step.verb() == Verb.EXPECT_MEMORY) {
+      step.require(
+          step.has(Field.BYTE) != step.has(Field.CONTENT),
+          "say what is expected, with either byte or content");
+      step.require(
+          !step.has(Field.CONTENT) || names(step, Field.CONTENT, SENDERS),
+          "'content' names a send, write or answer");
+    }
     if (step.verb() == Verb.EXPECT_COUNTER && !hasOptions(step)) {
       throw line.errorAt(line.column(), "say what is expected, with is, min or max");
     }
+  }
+
+  /** Checks the limits that repeats can take a script past. */
+  static void checkTotals(List<Repeats.Turn> turns) {
+    long bytes = 0;
+    int sparse = 0;
+    for (Repeats.Turn turn : turns) {
+      Step step = turn.step();
+      bytes += step.bytes();
+      sparse += step.isSparse() ? 1 : 0;
+      checkSize(step);
+      step.require(bytes <= Script.MAX_TOTAL_BYTES, "the sizes add up to more than the limit of 1GiB");
+      step.require(
+          sparse <= Script.MAX_SPARSE_STEPS,
+          "a script has at most " + Script.MAX_SPARSE_STEPS + " steps with sparse memory");
+    }
+  }
+
+  private static void checkSize(Step step) {
+    step.require(
+        step.isSparse() || step.amount(Field.SIZE) <= Script.MAX_SIZE_BYTES,
+        "size must be 0 to 128MiB, unless the memory is sparse");
+  }
+
+  private static void checkSparse(Step step) {
+    checkSize(step);
+    step.require(
+        step.choice(Field.INTO_MEMORY, MemoryKind.POOL) != MemoryKind.SPARSE
+            && (!step.isSparse() || MAY_BE_SPARSE.contains(step.verb())),
+        "sparse memory is for send, receive and receive-claim");
+  }
+
+  private static void checkRepetition(Step step) {
+    step.require(step.has(Field.VARY) || !step.has(Field.BY), "'by' needs 'vary'");
+    if (step.has(Field.VARY)) {
+      Field field = step.choice(Field.VARY, Varied.TAG).field;
+      step.require(
+          step.verb().options().contains(field) || step.has(field),
+          "this step has no " + Words.of(field) + " to vary");
+    }
+    step.require(
+        !step.has(Field.AGAIN) || (MAY_GO_ON.contains(step.verb()) && !step.isSparse()),
+        "'again' is for send, receive, discard, call, write, read and add, without sparse memory");
   }
 
   private void checkPeer(Step step) {
@@ -55,29 +104,25 @@ final class StepRules {
             .map(step::word)
             .filter(peer -> !peer.equals(Script.ANY))
             .toList();
-    require(
-        peers.isEmpty() || !peers.contains(step.word(Field.NODE)),
-        step,
-        "this needs two different nodes");
-    require(
-        !step.has(Field.LINK) || !peers.isEmpty() || header.isLenient(),
-        step,
-        "'link' picks one of the connections with a peer, and this step names no peer");
+    step.require(
+        peers.isEmpty() || !peers.contains(step.word(Field.NODE)), "this needs two different nodes");
+    step.require(
+        !step.has(Field.LINK) || !peers.isEmpty() || header.isLenient(), "'link' picks one of the connections with a peer, and this step names no peer");
   }
 
   /** Refuses comparisons of nothing with nothing, which would always hold. */
   private void checkExpectation(Step step) {
     Outcome outcome = step.choice(Field.OUTCOME, Outcome.DONE);
-    require(
-        !WITHOUT_RESULT.contains(outcome) || !hasOptions(step),
-        step,
-        "'" + Words.of(outcome) + "' has no result to compare");
+    step.require(
+        !WITHOUT_RESULT.contains(outcome) || RESULTS.stream().noneMatch(step::has), "'" + Words.of(outcome) + "' has no result to compare");
+    step.require(
+        !(step.has(Field.WITHIN) || step.has(Field.NOT_BEFORE))
+            || (outcome != Outcome.PENDING && !step.choices(Field.OR).contains(Outcome.PENDING)),
+        "a request that may be pending has no time to compare");
     if (step.has(Field.CONTENT)) {
-      require(WITH_CONTENT.contains(outcome), step, "'content' needs done or truncated");
-      require(
-          names(step, Field.REQUEST, RECEIVERS) && names(step, Field.CONTENT, SENDERS),
-          step,
-          "'content' compares a receive, read or call with a send, write or answer, in that order");
+      step.require(WITH_CONTENT.contains(outcome), "'content' needs done or truncated");
+      step.require(
+          names(step, Field.REQUEST, RECEIVERS) && names(step, Field.CONTENT, SENDERS), "'content' compares a receive, read or call with a send, write or answer, in that order");
     }
   }
 
@@ -89,11 +134,5 @@ final class StepRules {
 
   private static boolean hasOptions(Step step) {
     return step.fields().size() > step.verb().arguments().size();
-  }
-
-  private static void require(boolean holds, Step step, String cause) {
-    if (!holds) {
-      throw new ScriptException(step.line(), step.column(), cause);
-    }
   }
 }

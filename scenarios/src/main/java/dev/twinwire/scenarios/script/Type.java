@@ -17,6 +17,9 @@ public sealed interface Type {
   /** A constant of an enum, by default the first. */
   record Choice(Class<? extends Enum<?>> choices) implements Type {}
 
+  /** A list of an enum's constants, each behind the option's keyword. */
+  record Choices(Class<? extends Enum<?>> choices) implements Type {}
+
   /** A word that only the executor can judge. */
   record Word() implements Type {}
 

@@ -24,7 +24,7 @@ public enum Verb {
   CALL(
       Group.REQUEST,
       "NODE PEER SIZE",
-      "LINK REPLY HANDLER LENT ECHO CODE INTO INTO_MEMORY INTO_BLOCK MEMORY IN AT PARTS",
+      "LINK REPLY HANDLER LENT SLOW_HANDLER ECHO CODE INTO INTO_MEMORY INTO_BLOCK MEMORY IN AT PARTS",
       Kind.CALL,
       Kind.MEMORY),
   ANSWER(Group.REQUEST, "CALL", "ECHO MEMORY IN AT PARTS", Kind.MEMORY),
@@ -46,6 +46,7 @@ public enum Verb {
   FREE(Group.ACTION, "BLOCK", ""),
   REMAP(Group.ACTION, "BLOCK", ""),
   INVALIDATE(Group.ACTION, "BLOCK", ""),
+  FILL(Group.ACTION, "BLOCK BYTE", "AT LENGTH"),
   PAUSE(Group.FAULT, "NODE TIME", ""),
   STALL(Group.FAULT, "NODE TIME", ""),
   DELAY(Group.FAULT, "NODE PEER TIME", ""),
@@ -67,16 +68,19 @@ public enum Verb {
   STEP(Group.CONTROL, "COUNT", ""),
   SETTLE(Group.CONTROL, "", ""),
   RUN(Group.CONTROL, "TIME", ""),
-  AWAIT(Group.CONTROL, "REQUEST", ""),
-  EXPECT(Group.CONTROL, "REQUEST OUTCOME", "EFFECT LENGTH TAG VALUE CODE CONTENT"),
+  REPEAT(Group.CONTROL, "COUNT", ""),
+  END(Group.CONTROL, "", ""),
+  AWAIT(Group.CONTROL, "REQUEST", "NOT_BEFORE WITHIN"),
+  EXPECT(Group.CONTROL, "REQUEST OUTCOME", "OR EFFECT LENGTH TAG VALUE CODE CONTENT NOT_BEFORE WITHIN"),
+  EXPECT_MEMORY(Group.CONTROL, "BLOCK", "AT LENGTH BYTE CONTENT"),
   EXPECT_COUNTER(Group.CONTROL, "NODE COUNTER", "IS MIN MAX");
 
   /** What kind of thing a step does, which decides the options that it shares with others. */
   public enum Group {
     /** Starts a request. */
-    REQUEST("TIMEOUT THROWS WHEN AS"),
+    REQUEST("TIMEOUT SLOW AGAIN THROWS WHEN VARY BY AS"),
     /** Calls the library, and has its result at once. */
-    ACTION("WHEN"),
+    ACTION("WHEN VARY BY"),
     /** Makes something go wrong. */
     FAULT(""),
     /** Moves or examines the whole cluster. */
@@ -110,7 +114,7 @@ public enum Verb {
 
   /** Returns whether it can fail a run in which the library has kept every promise. */
   public boolean isExpectation() {
-    return this == AWAIT || this == EXPECT || this == EXPECT_COUNTER;
+    return this == AWAIT || this == EXPECT || this == EXPECT_MEMORY || this == EXPECT_COUNTER;
   }
 
   /** Returns the fields that follow the verb without a keyword. All are required. */

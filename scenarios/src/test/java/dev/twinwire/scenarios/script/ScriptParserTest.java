@@ -26,20 +26,22 @@ class ScriptParserTest {
 
   private static final Path GOLDEN_3 = Path.of("src/test/resources/scripts/format-3.tw");
 
+  private static final Path GOLDEN_4 = Path.of("src/test/resources/scripts/format-4.tw");
+
   private static final String FIRST_LINE = "twinwire-script 1\n";
 
   @TempDir Path folder;
 
   @Test
   void printsEachGoldenFileAsItWasRead() throws IOException {
-    for (Path golden : List.of(GOLDEN, GOLDEN_2, GOLDEN_3)) {
+    for (Path golden : List.of(GOLDEN, GOLDEN_2, GOLDEN_3, GOLDEN_4)) {
       assertThat(ScriptParser.read(golden)).hasToString(Files.readString(golden));
     }
   }
 
   @Test
   void goldenFilesHoldTheWholeVocabulary() throws IOException {
-    List<Script> scripts = List.of(ScriptParser.read(GOLDEN), ScriptParser.read(GOLDEN_2));
+    List<Script> scripts = List.of(ScriptParser.read(GOLDEN), ScriptParser.read(GOLDEN_2), ScriptParser.read(GOLDEN_4));
     assertThat(scripts).flatMap(Script::steps).map(Step::verb).contains(Verb.values());
     assertThat(scripts).flatMap(Script::steps).flatMap(Step::fields).contains(Field.values());
     assertThat(scripts)
@@ -116,7 +118,7 @@ class ScriptParserTest {
           send a b | line 2, column 9: SIZE is missing; write send NODE PEER SIZE
           send a b 4,096 | line 2, column 10: '4,096' is not a size
           send a b 4.000 | line 2, column 10: '4.000' is not a size
-          send a b 1 GiB | line 2, column 10: size must be 0 to 128MiB
+          send a b 1 GiB | line 2, column 1: size must be 0 to 128MiB, unless the memory is sparse
           send a b 1 tag | line 2, column 15: the line ends where it needs a whole number
           send a b 1 tag 0x1ffffffffffffffff | line 2, column 16: '0x1ffffffffffffffff' is not
           send a b 1 tag 1 tag 2 | line 2, column 18: 'tag' is given twice
@@ -152,6 +154,46 @@ class ScriptParserTest {
         .hasMessageStartingWith(message);
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          repeat 2;settle | line 2, column 1: this 'repeat' has no 'end'
+          settle;end | line 3, column 1: this 'end' has no 'repeat'
+          repeat 2;end | line 3, column 1: this 'repeat' has no steps
+          send a b 1 vary tag | line 2, column 1: 'vary' is for steps in a 'repeat'
+          repeat 2;flush a b vary tag;end | line 3, column 1: this step has no tag to vary
+          repeat 2;send a b 1 by 2;end | line 3, column 1: 'by' needs 'vary'
+          repeat 3;send a b 1 vary size by -1;end | line 3, column 1: 'vary' takes the size out of range
+          repeat 2;send a b 1 vary size by 200_000_000;end | line 3, column 1: size must be 0 to 128MiB
+          repeat 9;send a b 128m;end | line 3, column 1: the sizes add up
+          repeat 1000000;repeat 1000000;heal;end;end | line 4, column 1: with its repeats a script has
+          repeat 17;send a b 1 memory sparse;end | line 3, column 1: a script has at most 16 steps with
+          call a b 1 memory sparse | line 2, column 1: sparse memory is for send
+          send a b 9g memory sparse | line 2, column 10: size must be 0 to 8GiB
+          close a b again | line 2, column 1: 'again' is for send
+          flush a b as f;expect f done or dun | line 3, column 18: 'dun' is not a kind of outcome
+          flush a b as f;expect f done or pending within 1s | line 3, column 1: a request that may be
+          allocate a 8 as m;expect-memory m | line 3, column 1: say what is expected
+          age 65 | line 2, column 5: an age is a number of bits
+          """)
+  void namesWhatIsWrongWithRepeatsAndBounds(String lines, String message) {
+    assertThatThrownBy(() -> ScriptParser.parse("twinwire-script 4\n" + lines.replace(';', '\n')))
+        .isInstanceOf(ScriptException.class)
+        .hasMessageStartingWith(message);
+  }
+
+  @Test
+  void variedStepsCountOnThroughNestedRepeats() {
+    String text = "twinwire-script 4\nrepeat 2\nrepeat 2\nsend a b 1 tag 9 vary tag by -2\nend\nend";
+    assertThat(Repeats.unroll(ScriptParser.parse(text).steps()))
+        .allMatch(turn -> turn.index() == 2 && turn.step().line() == 4)
+        .map(turn -> turn.step().amount(Field.TAG))
+        .containsExactly(9L, 7L, 5L, 3L);
+  }
+
   @Test
   void aReplyHasOneSourceOfMemory() {
     String text = "twinwire-script 2\nallocate a 1 as m\ncall a b 1 into-block m into-memory heap";
@@ -162,8 +204,8 @@ class ScriptParserTest {
   void refusesOtherFormats() {
     assertThatThrownBy(() -> ScriptParser.parse("")).hasMessageContaining("empty");
     assertThatThrownBy(() -> ScriptParser.parse("settle")).hasMessageContaining("begins with");
-    assertThatThrownBy(() -> ScriptParser.parse("\uFEFFtwinwire-script 4"))
-        .hasMessage("line 1, column 17: this is format 4, and this release reads 1 to 3");
+    assertThatThrownBy(() -> ScriptParser.parse("\uFEFFtwinwire-script 5"))
+        .hasMessage("line 1, column 17: this is format 5, and this release reads 1 to 4");
   }
 
   @Test
