@@ -2,7 +2,10 @@ package dev.twinwire.spi;
 
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.time.InstantSource;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 
 /**
  * Time, pages, threads and identity. The library takes these from nowhere else, so that a simulator
@@ -19,6 +22,11 @@ public interface Host {
 
   /** Returns monotonic time. Only differences mean anything, and the value may wrap. */
   long nanoTime();
+
+  /** Returns the time of day, for applications. The library itself goes by {@link #nanoTime}. */
+  default InstantSource clock() {
+    return InstantSource.system();
+  }
 
   /** Returns the size of a page, a power of two. */
   int pageBytes();
@@ -57,6 +65,20 @@ public interface Host {
 
   /** Ends the thread's current {@link #park}, or else its next. */
   void unpark(Thread thread);
+
+  /**
+   * Is told that the calling thread is about to hand work to a thread of the library's. A simulator
+   * learns from it which threads take part in a run. It throws nothing.
+   */
+  default void onHandOver() {}
+
+  /**
+   * Is told of a shared worker's request before it starts, for a simulator's record of the run.
+   *
+   * @param subject says what is requested
+   * @param outcome completes when the request has ended
+   */
+  default void onRequest(Supplier<String> subject, CompletionStage<?> outcome) {}
 
   /** Returns the addresses of a host name or literal, in the order to try. May block for long. */
   default List<InetAddress> resolve(String name) throws UnknownHostException {

@@ -7,9 +7,12 @@ import dev.twinwire.spi.Waiter;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 
 /** A host that counts mapped and pinned bytes, can limit the latter, and can hold work back. */
 final class MeteredHost implements Host {
@@ -128,6 +131,11 @@ final class MeteredHost implements Host {
   }
 
   @Override
+  public InstantSource clock() {
+    return host.clock();
+  }
+
+  @Override
   public int pageBytes() {
     return host.pageBytes();
   }
@@ -157,6 +165,16 @@ final class MeteredHost implements Host {
   @Override
   public void unpark(Thread thread) {
     host.unpark(thread);
+  }
+
+  @Override
+  public void onHandOver() {
+    host.onHandOver();
+  }
+
+  @Override
+  public void onRequest(Supplier<String> subject, CompletionStage<?> outcome) {
+    host.onRequest(subject, outcome);
   }
 
   @Override
