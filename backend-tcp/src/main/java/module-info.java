@@ -1,6 +1,11 @@
 /** The transport interface over TCP sockets. It is found as the backend named {@code tcp}. */
 module dev.twinwire.tcp {
-  requires dev.twinwire.spi;
+  requires transitive dev.twinwire.spi;
+
+  exports dev.twinwire.tcp to
+      dev.twinwire.scenarios;
+  exports dev.twinwire.tcp.pipe to
+      dev.twinwire.scenarios;
 
   provides dev.twinwire.spi.BackendProvider with
       dev.twinwire.tcp.TcpProvider;

@@ -2,10 +2,10 @@ package dev.twinwire.tcp;
 
 import dev.twinwire.spi.ConnectRequest;
 import dev.twinwire.spi.QueuePair;
+import dev.twinwire.tcp.pipe.Pipe;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
-import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /** An incoming connection, until it is accepted, rejected or dropped. */
@@ -28,12 +28,12 @@ final class Applicant implements ConnectRequest, Link.Owner {
   private final Link link;
   private State state = State.STRANGER;
 
-  Applicant(TcpAcceptor acceptor, SocketChannel channel) throws IOException {
+  Applicant(TcpAcceptor acceptor, Pipe pipe) throws IOException {
     Reactor reactor = acceptor.device().reactor();
     this.acceptor = acceptor;
-    this.remoteAddress = (InetSocketAddress) channel.getRemoteAddress();
+    this.remoteAddress = pipe.remoteAddress();
     this.deadlineNanos = reactor.nowNanos() + PATIENCE_NANOS;
-    this.link = new Link(reactor, channel, this);
+    this.link = new Link(reactor, pipe, this);
     reactor.watch(link);
   }
 

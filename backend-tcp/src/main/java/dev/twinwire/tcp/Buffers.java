@@ -1,6 +1,6 @@
 package dev.twinwire.tcp;
 
-import java.lang.foreign.Arena;
+import dev.twinwire.tcp.pipe.Switchboard;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
@@ -11,7 +11,7 @@ import java.util.ArrayDeque;
  * its socket is full. When full sockets hold all the large blocks, the others get small ones, so
  * the total stays near 4 MiB however many peers stall.
  */
-final class Buffers implements AutoCloseable {
+final class Buffers {
   static final int LARGE_BYTES = 256 * 1024;
   static final int SMALL_BYTES = 512;
   static final int LARGE_BLOCKS = 16;
@@ -23,14 +23,18 @@ final class Buffers implements AutoCloseable {
     }
   }
 
-  @SuppressWarnings("MustBeClosedChecker") // Closed with this object.
-  private final Arena arena = Arena.ofShared();
-
-  private final Block input = allocate(LARGE_BYTES);
+  private final Switchboard switchboard;
+  private final Block input;
   private final ArrayDeque<Block> large = new ArrayDeque<>();
   private final ArrayDeque<Block> small = new ArrayDeque<>();
-  private final MemorySegment word = arena.allocate(ValueLayout.JAVA_LONG);
+  private final MemorySegment word;
   private int largeMade;
+
+  Buffers(Switchboard switchboard) {
+    this.switchboard = switchboard;
+    this.input = allocate(LARGE_BYTES);
+    this.word = switchboard.allocate(Long.BYTES);
+  }
 
   /** Returns the block that all links read into. */
   Block input() {
@@ -59,12 +63,7 @@ final class Buffers implements AutoCloseable {
   }
 
   private Block allocate(int bytes) {
-    MemorySegment memory = arena.allocate(bytes, 64);
+    MemorySegment memory = switchboard.allocate(bytes);
     return new Block(memory, memory.asByteBuffer());
-  }
-
-  @Override
-  public void close() {
-    arena.close();
   }
 }

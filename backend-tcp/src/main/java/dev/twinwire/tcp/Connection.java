@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
-import java.nio.channels.SocketChannel;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -78,13 +77,10 @@ final class Connection implements Link.Owner {
   }
 
   void dial(InetSocketAddress remote, byte[] privateData) {
-    SocketChannel channel = null;
     state = State.DIALING;
     try {
-      channel = device.dial(remote);
-      begin(new Link(reactor, channel, this), FrameType.CONNECT, privateData);
+      begin(new Link(reactor, device.dial(remote), this), FrameType.CONNECT, privateData);
     } catch (IOException e) {
-      Sockets.close(channel);
       ended(e);
     } catch (UnsupportedOperationException e) {
       end("this host has no IPv6");

@@ -1,9 +1,8 @@
 package dev.twinwire.tcp;
 
+import dev.twinwire.tcp.pipe.Pipe;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.SelectionKey;
-import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -70,8 +69,7 @@ final class Link extends Source {
   long lastInputNanos;
 
   private final Reactor reactor;
-  private final SocketChannel channel;
-  private final SelectionKey key;
+  private final Pipe pipe;
   private final FrameParser parser;
   private final Output output;
   private Owner owner;
@@ -84,15 +82,20 @@ final class Link extends Source {
   /** A read that left room in its buffer has emptied the socket, and needs no second. */
   private boolean readFilledBuffer;
 
-  /** Takes over a non-blocking channel that is connected or connecting. */
-  Link(Reactor reactor, SocketChannel channel, Owner owner) throws IOException {
+  /** Takes over a pipe that is connected or connecting, and closes it if that fails. */
+  Link(Reactor reactor, Pipe pipe, Owner owner) throws IOException {
     this.reactor = reactor;
-    this.channel = channel;
+    this.pipe = pipe;
     this.owner = owner;
     this.parser = new FrameParser(owner);
-    this.output = new Output(channel, reactor.buffers());
-    this.state = channel.isConnected() ? State.OPEN : State.CONNECTING;
-    this.key = reactor.register(channel, this);
+    this.output = new Output(pipe, reactor.buffers());
+    this.state = pipe.isConnected() ? State.OPEN : State.CONNECTING;
+    try {
+      pipe.register(this);
+    } catch (IOException e) {
+      pipe.close();
+      throw e;
+    }
     updateInterest();
   }
 
@@ -145,8 +148,7 @@ final class Link extends Source {
 
   private void finishConnect() {
     try {
-      if (channel.finishConnect()) {
-        Sockets.requirePeer(channel);
+      if (pipe.finishConnect()) {
         state = State.OPEN;
         resumeOutput();
       }
@@ -200,7 +202,7 @@ final class Link extends Source {
   private int readDirect(ByteBuffer view, Scatter destination) throws IOException {
     int count;
     try {
-      count = channel.read(view);
+      count = pipe.read(view);
     } catch (IllegalStateException e) {
       // Another thread closed the arena just now. The payload will be read and dropped.
       owner.destinationLost();
@@ -216,7 +218,7 @@ final class Link extends Source {
   }
 
   private int readAndParse(ByteBuffer buffer) throws IOException, WireException {
-    int count = channel.read(buffer);
+    int count = pipe.read(buffer);
     if (count > 0) {
       readFilledBuffer = !buffer.hasRemaining();
       parser.feed(reactor.buffers().input().memory(), count);
@@ -235,15 +237,15 @@ final class Link extends Source {
 
   /** Must follow any write from outside this class. */
   void updateInterest() {
-    int wanted = SelectionKey.OP_READ | (output.isBlocked() ? SelectionKey.OP_WRITE : 0);
+    int wanted = Pipe.INPUT | (output.isBlocked() ? Pipe.OUTPUT : 0);
     if (state == State.CONNECTING) {
-      wanted = SelectionKey.OP_CONNECT;
+      wanted = Pipe.CONNECTION;
     } else if (hot) {
       wanted = 0;
     }
-    if (wanted != interest && key.isValid()) {
+    if (wanted != interest) {
       interest = wanted;
-      key.interestOps(wanted);
+      pipe.want(wanted);
     }
   }
 
@@ -291,16 +293,16 @@ final class Link extends Source {
     if (state != State.CLOSED) {
       if (state == State.CONNECTING) {
         // It may have reached itself, on the port that a server is about to ask for.
-        Sockets.reset(channel);
+        pipe.reset();
         reactor.releaseClosed();
-      } else if (channel.isConnected()) {
-        // The descriptor of a registered channel stays open until the next selection.
+      } else if (pipe.isConnected()) {
+        // The descriptor of a registered socket stays open until the next selection.
         output.shutDown();
       }
       state = State.CLOSED;
       parser.stop();
       output.release();
-      Sockets.close(channel);
+      pipe.close();
     }
   }
 }

@@ -1,10 +1,10 @@
 package dev.twinwire.tcp;
 
+import dev.twinwire.tcp.pipe.Pipe;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
-import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class Output {
   private static final byte[] NOTHING = {};
 
-  private final SocketChannel channel;
+  private final Pipe pipe;
   private final Buffers buffers;
   private Buffers.@Nullable Block block;
   private int staged;
@@ -28,8 +28,8 @@ final class Output {
   private int padding;
   private byte[] lastWords = NOTHING;
 
-  Output(SocketChannel channel, Buffers buffers) {
-    this.channel = channel;
+  Output(Pipe pipe, Buffers buffers) {
+    this.pipe = pipe;
     this.buffers = buffers;
   }
 
@@ -78,7 +78,7 @@ final class Output {
   int write(ByteBuffer bytes) {
     int wanted = bytes.remaining();
     try {
-      int taken = shut ? wanted : channel.write(bytes);
+      int taken = shut ? wanted : pipe.write(bytes);
       blocked = taken < wanted;
       return taken;
     } catch (IOException e) {
@@ -117,7 +117,7 @@ final class Output {
       shut = true;
       blocked = false;
       try {
-        channel.shutdownOutput();
+        pipe.shutdownOutput();
       } catch (IOException e) {
         // The connection is gone already, which is all that this call would have told the peer.
       }

@@ -2,10 +2,8 @@ package dev.twinwire.tcp;
 
 import dev.twinwire.spi.Event;
 import dev.twinwire.spi.Host;
+import dev.twinwire.tcp.pipe.Switchboard;
 import java.io.IOException;
-import java.nio.channels.SelectableChannel;
-import java.nio.channels.SelectionKey;
-import java.nio.channels.Selector;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,14 +37,14 @@ final class Reactor {
 
   private final Host host;
   private final Events events;
-  private final Selector selector = Selector.open();
-  private final Buffers buffers = new Buffers();
+  private final Switchboard switchboard;
+  private final Buffers buffers;
   private final Lull lull = new Lull();
   private final ArrayDeque<Source> ready = new ArrayDeque<>();
   private final ArrayDeque<Source> watched = new ArrayDeque<>();
   private final ArrayDeque<Link> owing = new ArrayDeque<>();
   private final List<Link> hot = new ArrayList<>(MAX_HOT);
-  private final Consumer<SelectionKey> onSelected = this::selected;
+  private final Consumer<Object> onSelected = this::selected;
   private final AtomicBoolean woken = new AtomicBoolean();
   private volatile boolean sleeping;
   private long lastPassHostNanos;
@@ -59,9 +57,11 @@ final class Reactor {
 
   private boolean failed;
 
-  Reactor(Host host, Events events) throws IOException {
+  Reactor(Host host, Events events, Switchboard switchboard) {
     this.host = host;
     this.events = events;
+    this.switchboard = switchboard;
+    this.buffers = new Buffers(switchboard);
     this.lastPassHostNanos = host.nanoTime();
   }
 
@@ -71,10 +71,6 @@ final class Reactor {
 
   long nowNanos() {
     return nowNanos;
-  }
-
-  SelectionKey register(SelectableChannel channel, Source source) throws IOException {
-    return channel.register(selector, 0, source);
   }
 
   /** Ticks the source until it says that it has no deadline left. */
@@ -144,7 +140,7 @@ final class Reactor {
       long nanos =
           watched.isEmpty() ? timeoutNanos : Math.min(timeoutNanos, nextTickNanos - nowNanos);
       sleeping = true;
-      select(woken.get() || nanos <= 0 ? 0 : Math.ceilDiv(nanos, MILLISECOND));
+      select(woken.get() || nanos <= 0 ? 0 : nanos);
       sleeping = false;
       advanceClock();
       serveReady();
@@ -156,7 +152,7 @@ final class Reactor {
   void wake() {
     woken.set(true);
     if (sleeping) {
-      selector.wakeup();
+      switchboard.wakeUp();
     }
   }
 
@@ -175,20 +171,19 @@ final class Reactor {
     }
   }
 
-  /** Frees the descriptors, and with them the ports, of channels that have been closed. */
+  /** Frees the descriptors, and with them the ports, of sockets that have been closed. */
   void releaseClosed() {
     select(0);
   }
 
   void close() {
-    for (SelectionKey key : List.copyOf(selector.keys())) {
-      Source source = (Source) key.attachment();
+    for (Object owner : switchboard.owners()) {
+      Source source = (Source) owner;
       // One last turn sends what is left and drains the input, which would cause a reset.
       source.serve();
       source.abort();
     }
-    Sockets.close(selector);
-    buffers.close();
+    switchboard.close();
   }
 
   private void advanceClock() {
@@ -197,13 +192,9 @@ final class Reactor {
     lastPassHostNanos = hostNanos;
   }
 
-  private void select(long millis) {
+  private void select(long timeoutNanos) {
     try {
-      if (millis == 0) {
-        selector.selectNow(onSelected);
-      } else {
-        selector.select(onSelected, millis);
-      }
+      switchboard.select(timeoutNanos, onSelected);
     } catch (IOException e) {
       if (!failed) {
         failed = true;
@@ -212,8 +203,8 @@ final class Reactor {
     }
   }
 
-  private void selected(SelectionKey key) {
-    enqueue((Source) key.attachment());
+  private void selected(Object owner) {
+    enqueue((Source) owner);
   }
 
   private void enqueue(Source source) {

@@ -3,13 +3,12 @@ package dev.twinwire.tcp;
 import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.Event;
 import dev.twinwire.spi.TransportException;
+import dev.twinwire.tcp.pipe.Listener;
+import dev.twinwire.tcp.pipe.Pipe;
+import dev.twinwire.tcp.pipe.Switchboard;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;
-import java.net.StandardSocketOptions;
-import java.nio.channels.SelectionKey;
-import java.nio.channels.ServerSocketChannel;
-import java.nio.channels.SocketChannel;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -25,37 +24,37 @@ final class TcpAcceptor extends Source implements Acceptor {
   private static final int ACCEPTS_PER_TURN = 64;
 
   private final TcpDevice device;
-  private final ServerSocketChannel channel;
+  private final Listener listener;
   private final InetSocketAddress address;
-  private final SelectionKey key;
   private final LinkedHashSet<Applicant> strangers = new LinkedHashSet<>();
   private final Set<Applicant> requests = new LinkedHashSet<>();
 
-  private TcpAcceptor(TcpDevice device, ServerSocketChannel channel) throws IOException {
+  private TcpAcceptor(TcpDevice device, Listener listener) throws IOException {
     this.device = device;
-    this.channel = channel;
-    this.address = new InetSocketAddress(device.address(), channel.socket().getLocalPort());
-    this.key = device.reactor().register(channel, this).interestOps(SelectionKey.OP_ACCEPT);
+    this.listener = listener;
+    this.address = new InetSocketAddress(device.address(), listener.port());
+    listener.register(this);
+    listener.want(Listener.INPUT);
   }
 
-  static TcpAcceptor open(TcpDevice device, InetSocketAddress address) {
-    ServerSocketChannel channel = null;
+  static TcpAcceptor open(TcpDevice device, Switchboard switchboard, int port) {
+    Listener listener = null;
     try {
-      channel = ServerSocketChannel.open(Sockets.family(address.getAddress()));
-      channel.setOption(StandardSocketOptions.SO_REUSEADDR, true);
-      channel.bind(address, MAX_REQUESTS).configureBlocking(false);
-      return new TcpAcceptor(device, channel);
+      listener = switchboard.listen(port, MAX_REQUESTS);
+      return new TcpAcceptor(device, listener);
     } catch (IOException | UnsupportedOperationException e) {
-      Sockets.close(channel);
+      if (listener != null) {
+        listener.close();
+      }
       // Java tells a taken port from a forbidden one only in the message.
       boolean taken =
           e instanceof BindException && !String.valueOf(e.getMessage()).contains("denied");
       throw new TransportException(
           taken ? TransportException.Reason.ADDRESS_IN_USE : TransportException.Reason.OTHER,
           "cannot listen on port "
-              + address.getPort()
+              + port
               + " of "
-              + address.getAddress().getHostAddress()
+              + device.address().getHostAddress()
               + ": "
               + e.getMessage(),
           e);
@@ -75,8 +74,8 @@ final class TcpAcceptor extends Source implements Acceptor {
 
   private void acceptUpTo(int count) {
     try {
-      for (int i = 0; i < count && channel.isOpen(); i++) {
-        SocketChannel accepted = channel.accept();
+      for (int i = 0; i < count && listener.isOpen(); i++) {
+        Pipe accepted = listener.accept();
         if (accepted == null) {
           return;
         }
@@ -85,20 +84,19 @@ final class TcpAcceptor extends Source implements Acceptor {
     } catch (IOException e) {
       // Out of descriptors, most likely. The listener stays ready, so rest until the next tick.
       dropOldestStranger();
-      key.interestOps(0);
+      listener.want(0);
       device.reactor().watch(this);
     }
   }
 
-  private void admit(SocketChannel accepted) {
+  private void admit(Pipe accepted) {
     if (strangers.size() == MAX_STRANGERS) {
       dropOldestStranger();
     }
     try {
-      Sockets.configure(accepted);
       strangers.add(new Applicant(this, accepted));
     } catch (IOException e) {
-      Sockets.close(accepted);
+      accepted.close();
     }
   }
 
@@ -110,9 +108,7 @@ final class TcpAcceptor extends Source implements Acceptor {
 
   @Override
   boolean tick(long nowNanos) {
-    if (key.isValid()) {
-      key.interestOps(SelectionKey.OP_ACCEPT);
-    }
+    listener.want(Listener.INPUT);
     return false;
   }
 
@@ -138,7 +134,7 @@ final class TcpAcceptor extends Source implements Acceptor {
 
   @Override
   public void close() {
-    if (channel.isOpen()) {
+    if (listener.isOpen()) {
       // Those in the kernel's backlog get a proper answer too, and not a reset.
       acceptUpTo(MAX_REQUESTS);
       List.copyOf(strangers).forEach(Applicant::turnAway);
@@ -152,7 +148,7 @@ final class TcpAcceptor extends Source implements Acceptor {
 
   @Override
   void abort() {
-    Sockets.close(channel);
+    listener.close();
   }
 
   @Override

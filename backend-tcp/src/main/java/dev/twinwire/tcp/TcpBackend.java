@@ -4,30 +4,30 @@ import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Host;
 import dev.twinwire.spi.PortInfo;
-import dev.twinwire.spi.TransportException;
-import java.io.IOException;
+import dev.twinwire.tcp.pipe.Medium;
 import java.net.InetAddress;
-import java.net.NetworkInterface;
-import java.net.SocketException;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The host's network interfaces, each as a port. */
-final class TcpBackend implements Backend {
-  static final String NAME = "tcp";
-
+/** The software NIC over one medium. Not an API: applications get it from {@link TcpProvider}. */
+public final class TcpBackend implements Backend {
   private final Host host;
-  private final Dialer dialer = new Dialer();
+  private final Medium medium;
 
+  /** Creates a backend over this host's sockets. */
   TcpBackend(Host host) {
+    this(host, new SocketMedium());
+  }
+
+  /** Creates a backend that takes its time and keys from the host. */
+  public TcpBackend(Host host, Medium medium) {
     this.host = host;
+    this.medium = medium;
   }
 
   @Override
   public String name() {
-    return NAME;
+    return medium.name();
   }
 
   @Override
@@ -37,52 +37,11 @@ final class TcpBackend implements Backend {
 
   @Override
   public List<PortInfo> ports() {
-    try {
-      List<PortInfo> ports = new ArrayList<>();
-      for (NetworkInterface each : NetworkInterface.networkInterfaces().toList()) {
-        List<InetAddress> addresses =
-            each.inetAddresses()
-                .sorted(Comparator.comparing(InetAddress::isLinkLocalAddress))
-                .toList();
-        ports.add(new PortInfo(each.getName(), 1, "TCP", each.isUp(), each.getMTU(), addresses));
-      }
-      return List.copyOf(ports);
-    } catch (SocketException e) {
-      throw new TransportException(
-          TransportException.Reason.UNAVAILABLE,
-          "cannot list the network interfaces: " + e.getMessage(),
-          e);
-    }
+    return medium.ports();
   }
 
   @Override
   public Device open(@Nullable InetAddress address) {
-    InetAddress local = address == null ? InetAddress.getLoopbackAddress() : address;
-    try {
-      return new TcpDevice(host, interfaceName(local), local, dialer);
-    } catch (IOException e) {
-      throw new TransportException(
-          TransportException.Reason.UNAVAILABLE,
-          "cannot open " + local.getHostAddress() + ": " + e.getMessage() + "; check ulimit -n",
-          e);
-    }
-  }
-
-  private static String interfaceName(InetAddress address) throws SocketException {
-    if (address.isAnyLocalAddress()) {
-      return "any";
-    }
-    NetworkInterface owner = NetworkInterface.getByInetAddress(address);
-    if (owner != null && owner.isUp()) {
-      return owner.getName();
-    }
-    if (address.isLoopbackAddress()) {
-      return "loopback";
-    }
-    throw new TransportException(
-        TransportException.Reason.UNAVAILABLE,
-        "no active network interface has the address "
-            + address.getHostAddress()
-            + "; give one of this host's own, the wildcard address, or none for loopback");
+    return new TcpDevice(host, medium.open(address));
   }
 }

@@ -10,13 +10,14 @@ import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.Waiter;
+import dev.twinwire.tcp.pipe.Pipe;
+import dev.twinwire.tcp.pipe.Switchboard;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.channels.SocketChannel;
 import org.jspecify.annotations.Nullable;
 
-/** One selector with its sockets, and the events and pools that its queue pairs share. */
+/** One switchboard with its pipes, and the events and pools that its queue pairs share. */
 final class TcpDevice implements Device {
   static final int MAX_INLINE_BYTES = 256;
   static final Limits LIMITS =
@@ -35,9 +36,7 @@ final class TcpDevice implements Device {
           .build();
 
   private final Host host;
-  private final String name;
-  private final InetAddress address;
-  private final Dialer dialer;
+  private final Switchboard switchboard;
   private final Reactor reactor;
   private final Events events = new Events();
   private final WorkPool workPool = new WorkPool();
@@ -48,22 +47,20 @@ final class TcpDevice implements Device {
   private boolean polled;
   private boolean closed;
 
-  TcpDevice(Host host, String name, InetAddress address, Dialer dialer) throws IOException {
+  TcpDevice(Host host, Switchboard switchboard) {
     this.host = host;
-    this.name = name;
-    this.address = address;
-    this.dialer = dialer;
-    this.reactor = new Reactor(host, events);
+    this.switchboard = switchboard;
+    this.reactor = new Reactor(host, events, switchboard);
   }
 
   @Override
   public String name() {
-    return name;
+    return switchboard.name();
   }
 
   @Override
   public InetAddress address() {
-    return address;
+    return switchboard.address();
   }
 
   @Override
@@ -88,7 +85,7 @@ final class TcpDevice implements Device {
   public Acceptor listen(int port) {
     Checks.open(closed, this);
     Checks.range("the port", port, 0, 0xffff);
-    return dependents.add(TcpAcceptor.open(this, new InetSocketAddress(address, port)));
+    return dependents.add(TcpAcceptor.open(this, switchboard, port));
   }
 
   @Override
@@ -132,8 +129,8 @@ final class TcpDevice implements Device {
     }
   }
 
-  SocketChannel dial(InetSocketAddress remote) throws IOException {
-    return dialer.dial(address, remote);
+  Pipe dial(InetSocketAddress remote) throws IOException {
+    return switchboard.dial(remote);
   }
 
   Reactor reactor() {
@@ -179,6 +176,6 @@ final class TcpDevice implements Device {
 
   @Override
   public String toString() {
-    return "the TCP device on " + address.getHostAddress();
+    return "the TCP device on " + address().getHostAddress();
   }
 }

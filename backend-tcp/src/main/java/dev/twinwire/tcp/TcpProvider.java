@@ -18,7 +18,7 @@ public final class TcpProvider implements BackendProvider {
 
   @Override
   public String name() {
-    return TcpBackend.NAME;
+    return SocketMedium.NAME;
   }
 
   @Override

@@ -1,0 +1,49 @@
+package dev.twinwire.tcp.pipe;
+
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** One device's pipes and listeners. One thread at a time may use it and them. */
+public interface Switchboard {
+  /** Returns the name of the device. */
+  String name();
+
+  /** Returns the local address. */
+  InetAddress address();
+
+  /** Starts to connect. */
+  Pipe dial(InetSocketAddress remote) throws IOException;
+
+  /**
+   * Listens on a port, or with 0 on any that is free.
+   *
+   * @param backlog how many connections may wait to be accepted
+   * @throws BindException if the port is taken
+   */
+  Listener listen(int port, int backlog) throws IOException;
+
+  /**
+   * Reports the owner of everything that is ready for what it wants, and does so again at every
+   * call for as long as that holds. It also frees the ports of what has been closed.
+   *
+   * @param timeoutNanos how long to wait if nothing is ready, or 0 not to; it may be rounded up
+   */
+  void select(long timeoutNanos, Consumer<Object> onReady) throws IOException;
+
+  /** Ends the current {@link #select}, or else the next. Any thread may call it at any time. */
+  void wakeUp();
+
+  /** Returns the owners of all that is open, and perhaps of what has just been closed. */
+  List<Object> owners();
+
+  /** Returns native memory for the buffers that pipes read and write. It lasts until the close. */
+  MemorySegment allocate(int bytes);
+
+  /** Frees the switchboard itself, once its pipes and listeners are closed. */
+  void close();
+}
