@@ -36,7 +36,6 @@
     <dependency>
       <groupId>dev.twinwire</groupId>
       <artifactId>twinwire-backend-tcp</artifactId>
-      <scope>test</scope>
     </dependency>
   </dependencies>
 </project>

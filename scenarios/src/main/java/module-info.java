@@ -5,6 +5,7 @@ module dev.twinwire.scenarios {
   requires transitive dev.twinwire.core;
   requires transitive dev.twinwire.sim;
   requires dev.twinwire.memory;
+  requires dev.twinwire.tcp;
   requires java.logging;
   requires java.xml;
   requires jdk.jfr;

@@ -41,7 +41,7 @@ class ModulesTest {
           Map.entry(TCP, Set.of(SPI)),
           Map.entry("dev.twinwire", Set.of(CORE, VERBS, TCP)),
           Map.entry(MEMORY, Set.of(CORE)),
-          Map.entry(SCENARIOS, Set.of(SPI, CORE, MEMORY, SIM)),
+          Map.entry(SCENARIOS, Set.of(SPI, CORE, MEMORY, SIM, TCP)),
           Map.entry("dev.twinwire.testkit", Set.of(SPI, CORE, SIM, "org.junit.jupiter.api")));
 
   private static final Pattern MUTABLE_TYPE =
@@ -65,6 +65,13 @@ class ModulesTest {
   void coreExportsItsInsidesToTheScenariosAlone() {
     assertThat(Checkout.library(CORE).descriptor().exports())
         .filteredOn(export -> !export.source().equals("dev.twinwire"))
+        .allSatisfy(export -> assertThat(export.targets()).containsExactly(SCENARIOS));
+  }
+
+  @Test
+  void tcpExportsItsSeamToTheScenariosAlone() {
+    assertThat(Checkout.library(TCP).descriptor().exports())
+        .isNotEmpty()
         .allSatisfy(export -> assertThat(export.targets()).containsExactly(SCENARIOS));
   }
 

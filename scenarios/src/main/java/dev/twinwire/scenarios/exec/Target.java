@@ -40,6 +40,11 @@ public final class Target {
         null, null, Header.Profile.valueOf(only.name().toUpperCase(Locale.ROOT).replace('-', '_')));
   }
 
+  /** Returns the simulator, for which scripts are generated with the TCP backend over pipes. */
+  public static Target piped() {
+    return new Target(null, null, Header.Profile.TCP);
+  }
+
   /** Returns a target on the device with this local address, or with null the default one. */
   public static Target real(Backend backend, @Nullable InetAddress address) {
     return new Target(backend, address, null);
@@ -68,12 +73,15 @@ public final class Target {
       return new RealFabric(() -> backend, address);
     }
     boolean wraps = header.modes().contains(Header.Mode.WRAP_COUNTERS);
+    boolean piped = header.device() == Header.Profile.TCP;
     return new SimulatedFabric(
         Simulation.builder()
             .seed(header.seed())
-            .profile(Profile.named(Words.of(header.device())))
+            // Pipes need only the host of a profile, and this one has no pin limit.
+            .profile(piped ? Profile.rxe() : Profile.named(Words.of(header.device())))
             .singleThreaded(true)
             .trace(traced)
-            .clockOrigin(wraps ? Long.MAX_VALUE - WRAP_NANOS : 0));
+            .clockOrigin(wraps ? Long.MAX_VALUE - WRAP_NANOS : 0),
+        piped);
   }
 }

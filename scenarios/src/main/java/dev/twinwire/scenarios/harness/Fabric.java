@@ -44,6 +44,14 @@ public sealed interface Fabric extends AutoCloseable permits RealFabric, Simulat
     return "";
   }
 
+  /**
+   * Returns whether the devices are simulated NICs, which answer without their host and keep the
+   * pages that they have pinned. Any other device may do neither.
+   */
+  default boolean hasSimulatedNics() {
+    return false;
+  }
+
   /** Returns the simulator's controls, or null if the hosts are real. */
   default @Nullable SimulatedFabric simulator() {
     return null;

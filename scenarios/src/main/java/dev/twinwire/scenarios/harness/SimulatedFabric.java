@@ -1,8 +1,10 @@
 package dev.twinwire.scenarios.harness;
 
+import dev.twinwire.scenarios.pipe.PipeNetwork;
 import dev.twinwire.sim.SimNode;
 import dev.twinwire.sim.Simulation;
 import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.Device;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -14,7 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Hosts in one simulation, which is stepped by hand. */
+/** Hosts in one simulation, which is stepped by hand. They have NICs, or TCP over pipes. */
 public final class SimulatedFabric implements Fabric {
   private static final long SHORTEST_TICK_NANOS = 1_000;
 
@@ -22,13 +24,20 @@ public final class SimulatedFabric implements Fabric {
   private static final long LONGEST_TICK_NANOS = 2_000_000;
 
   private final Simulation simulation;
+  private final @Nullable PipeNetwork pipes;
   private final long originNanos;
   private final Map<String, SimNode> hosts = new HashMap<>();
   private final Deque<SimNode> killed = new ArrayDeque<>();
 
   /** Starts a simulation with these choices. */
   public SimulatedFabric(Simulation.Builder choices) {
+    this(choices, false);
+  }
+
+  /** Starts one whose hosts, if it is piped, run the TCP backend instead of their NICs. */
+  public SimulatedFabric(Simulation.Builder choices, boolean piped) {
     simulation = choices.manual(true).build();
+    pipes = piped ? new PipeNetwork(simulation) : null;
     originNanos = simulation.nanoTime();
   }
 
@@ -42,10 +51,36 @@ public final class SimulatedFabric implements Fabric {
     return Objects.requireNonNull(hosts.get(name));
   }
 
+  /** Returns the network that faults must strike as well, or null if the hosts use their NICs. */
+  public @Nullable PipeNetwork pipes() {
+    return pipes;
+  }
+
+  /** Begins a wait of a device, which {@link #tryAwait} then carries out. */
+  public void lieDown(Device device) {
+    if (pipes != null) {
+      pipes.lieDown(device);
+    }
+  }
+
+  /** Stands in for {@link Device#await}, and returns whether that would have returned by now. */
+  public boolean tryAwait(Device device) {
+    return pipes == null ? simulation.tryAwait(device) : pipes.tryAwait(device);
+  }
+
+  private Backend backendOf(SimNode host) {
+    return pipes == null ? host.backend() : pipes.backend(host);
+  }
+
+  @Override
+  public boolean hasSimulatedNics() {
+    return pipes == null;
+  }
+
   @Override
   public Backend newHost(String name) {
     hosts.put(name, simulation.addNode(name));
-    return node(name).backend();
+    return backendOf(node(name));
   }
 
   @Override
@@ -60,7 +95,7 @@ public final class SimulatedFabric implements Fabric {
     } else {
       host.restart();
     }
-    return host.backend();
+    return backendOf(host);
   }
 
   @Override
@@ -94,7 +129,7 @@ public final class SimulatedFabric implements Fabric {
     if (!host.isAlive()) {
       host.restart();
     }
-    Node node = cluster.unauditedNode("peer", host.backend());
+    Node node = cluster.unauditedNode("peer", backendOf(host));
     String announcement = ChildProcess.instantiate(program).start(node, arguments);
     return new Peer() {
       @Override
@@ -106,6 +141,9 @@ public final class SimulatedFabric implements Fabric {
       public void kill() {
         if (cluster.forget(node)) {
           host.kill();
+          if (pipes != null) {
+            pipes.kill(host);
+          }
           killed.push(host);
         }
       }
@@ -129,6 +167,9 @@ public final class SimulatedFabric implements Fabric {
 
   @Override
   public void close() {
+    if (pipes != null) {
+      simulation.note(null, "the pipes' digest is " + HexFormat.of().toHexDigits(pipes.digest()));
+    }
     simulation.close();
   }
 }

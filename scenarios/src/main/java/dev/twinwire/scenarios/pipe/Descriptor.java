@@ -1,0 +1,70 @@
+package dev.twinwire.scenarios.pipe;
+
+import dev.twinwire.tcp.pipe.Selectable;
+import org.jspecify.annotations.Nullable;
+
+/** A socket of either kind, as its switchboard sees it. */
+abstract class Descriptor implements Selectable {
+  private final MemorySwitchboard board;
+  private @Nullable Object owner;
+  private int wanted;
+  private boolean open = true;
+
+  Descriptor(MemorySwitchboard board) {
+    this.board = board;
+    board.opened(this);
+  }
+
+  /** Returns all that it is ready for, wanted or not. */
+  abstract int readiness();
+
+  /** Ends it as the kernel does for a process that has died, or as a loss of power does. */
+  abstract void die(boolean silently);
+
+  @Override
+  public final void register(Object newOwner) {
+    owner = newOwner;
+  }
+
+  @Override
+  public final void want(int readiness) {
+    wanted = readiness;
+  }
+
+  public final boolean isOpen() {
+    return open;
+  }
+
+  final @Nullable Object owner() {
+    return owner;
+  }
+
+  final boolean isWatched() {
+    return wanted != 0;
+  }
+
+  final boolean isSelected() {
+    return isWatched() && (wanted & readiness()) != 0;
+  }
+
+  final MemorySwitchboard board() {
+    return board;
+  }
+
+  final Station station() {
+    return board.station();
+  }
+
+  /** Says that it may have become ready. */
+  final void changed() {
+    if (open && isSelected()) {
+      board.signal();
+    }
+  }
+
+  /** Closes it without a word to anyone. */
+  final void vanish() {
+    open = false;
+    board.closed(this);
+  }
+}

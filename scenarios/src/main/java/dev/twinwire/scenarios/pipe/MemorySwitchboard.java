@@ -1,0 +1,137 @@
+package dev.twinwire.scenarios.pipe;
+
+import dev.twinwire.spi.Host;
+import dev.twinwire.spi.Mapping;
+import dev.twinwire.tcp.pipe.Listener;
+import dev.twinwire.tcp.pipe.Pipe;
+import dev.twinwire.tcp.pipe.Switchboard;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Consumer;
+
+/** One device's sockets, with a selector that is level-triggered and reports in any order. */
+final class MemorySwitchboard implements Switchboard {
+  private final Station station;
+  private final Host host;
+  private final List<Descriptor> descriptors = new ArrayList<>();
+  private final List<Mapping> mappings = new ArrayList<>();
+  private final Sleep sleep;
+
+  MemorySwitchboard(Station station, Host host) {
+    this.station = station;
+    this.host = host;
+    this.sleep = new Sleep(station.network(), host, this::hasSelected);
+  }
+
+  @Override
+  public String name() {
+    return Station.DEVICE_NAME;
+  }
+
+  @Override
+  public InetAddress address() {
+    return station.address();
+  }
+
+  @Override
+  public Pipe dial(InetSocketAddress remote) throws IOException {
+    if (station.isOutOfDescriptors()) {
+      throw new IOException("Too many open files");
+    }
+    return MemoryPipe.dial(this, remote);
+  }
+
+  @Override
+  public Listener listen(int port, int backlog) throws IOException {
+    return station.bind(port, free -> new MemoryListener(this, free, backlog));
+  }
+
+  @Override
+  public void select(long timeoutNanos, Consumer<Object> onReady) {
+    sleep.select(timeoutNanos);
+    int count = descriptors.size();
+    int first = count < 2 ? 0 : station.network().random().nextInt(count);
+    for (int i = 0; i < count; i++) {
+      Descriptor each = descriptors.get((first + i) % count);
+      if (each.isSelected()) {
+        onReady.accept(Objects.requireNonNull(each.owner()));
+      }
+    }
+  }
+
+  private boolean hasSelected() {
+    for (int i = 0; i < descriptors.size(); i++) {
+      if (descriptors.get(i).isSelected()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public void wakeUp() {
+    sleep.wakeUp();
+  }
+
+  @Override
+  public List<Object> owners() {
+    return descriptors.stream().map(Descriptor::owner).filter(Objects::nonNull).toList();
+  }
+
+  @Override
+  public MemorySegment allocate(int bytes) {
+    mappings.add(host.map(bytes));
+    return mappings.getLast().segment().asSlice(0, bytes);
+  }
+
+  @Override
+  public void close() {
+    if (!descriptors.isEmpty()) {
+      throw new AssertionError("a closed device leaves " + descriptors.size() + " sockets open");
+    }
+    mappings.forEach(Mapping::close);
+    station.closed(this);
+  }
+
+  Station station() {
+    return station;
+  }
+
+  Sleep sleep() {
+    return sleep;
+  }
+
+  int sockets() {
+    return descriptors.size();
+  }
+
+  void opened(Descriptor descriptor) {
+    descriptors.add(descriptor);
+  }
+
+  void closed(Descriptor descriptor) {
+    descriptors.remove(descriptor);
+    progressed();
+  }
+
+  void die(boolean silently) {
+    List.copyOf(descriptors).forEach(descriptor -> descriptor.die(silently));
+  }
+
+  void signal() {
+    sleep.signal();
+  }
+
+  void progressed() {
+    sleep.progressed();
+  }
+
+  void polledInVain() {
+    sleep.polledInVain();
+  }
+}

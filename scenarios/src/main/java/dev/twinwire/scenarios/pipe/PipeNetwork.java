@@ -1,0 +1,230 @@
+package dev.twinwire.scenarios.pipe;
+
+import dev.twinwire.sim.SimNode;
+import dev.twinwire.sim.Simulation;
+import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.Device;
+import dev.twinwire.spi.Host;
+import dev.twinwire.spi.PortInfo;
+import dev.twinwire.tcp.TcpBackend;
+import java.net.InetAddress;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SplittableRandom;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A TCP network between the nodes of a simulation, which lends it time, pages and its seed. The
+ * nodes' simulated NICs stay unused. As TCP does, it delivers late what a fault has held up.
+ */
+public final class PipeNetwork {
+  /** A longer wait needs no timer. */
+  static final long FOR_EVER = 1L << 58;
+
+  private static final int HANDSHAKE_NANOS = 20_000;
+
+  /** The faults between two hosts. */
+  static final class Path {
+    boolean partitioned;
+    long delayNanos;
+  }
+
+  private final Simulation simulation;
+  private final long originNanos;
+  private final SplittableRandom random;
+  private final int wholeWriteBytes;
+  private final Map<InetAddress, Station> stations = new HashMap<>();
+  private final Map<Integer, Path> paths = new HashMap<>();
+  private final IdentityHashMap<Device, Sleep> sleeps = new IdentityHashMap<>();
+  private final List<Runnable> held = new ArrayList<>();
+  private long digest;
+
+  /** Creates a network that may cut any write. */
+  public PipeNetwork(Simulation simulation) {
+    this(simulation, 0);
+  }
+
+  /**
+   * Creates a network for code that polls a device once and expects a small write to have left.
+   *
+   * @param wholeWriteBytes up to this size, a write into an empty buffer is never short
+   */
+  public PipeNetwork(Simulation simulation, int wholeWriteBytes) {
+    this.simulation = simulation;
+    this.originNanos = simulation.nanoTime();
+    this.random = new SplittableRandom(simulation.seed()).split();
+    this.wholeWriteBytes = wholeWriteBytes;
+  }
+
+  /** Returns the TCP backend of a node's current process, whose host has power from now on. */
+  public Backend backend(SimNode node) {
+    Station station = station(node);
+    station.poweredOff = false;
+    clearPlannedFaults(node);
+    retryHeld();
+    return new Tracked(new TcpBackend(node.backend().host(), station), station);
+  }
+
+  /** Begins a wait of a device, for a caller that steps the simulation by hand. */
+  public void lieDown(Device device) {
+    Objects.requireNonNull(sleeps.get(device)).lieDown();
+  }
+
+  /** Lets a device that waits serve its sockets, and returns whether its wait has ended. */
+  public boolean tryAwait(Device device) {
+    return Objects.requireNonNull(sleeps.get(device)).tryAwait(device);
+  }
+
+  /** Ends a node's process. Each of its streams stops at any byte, with a FIN or a reset. */
+  public void kill(SimNode node) {
+    station(node).die(false);
+  }
+
+  /** Ends a node's host. Its peers hear nothing until it has a new process. */
+  public void powerOff(SimNode node) {
+    station(node).die(true);
+  }
+
+  /** Starts or ends a time in which nothing reaches or leaves a node. */
+  public void stall(SimNode node, boolean stalled) {
+    station(node).stalled = stalled;
+    retryHeld();
+  }
+
+  /** Starts or ends a time in which nothing passes between two nodes. */
+  public void partition(SimNode one, SimNode other, boolean partitioned) {
+    path(station(one), station(other)).partitioned = partitioned;
+    retryHeld();
+  }
+
+  /** Adds this latency to what two nodes send each other from now on. */
+  public void delay(SimNode one, SimNode other, Duration latency) {
+    path(station(one), station(other)).delayNanos = latency.toNanos();
+  }
+
+  /** Makes a node's kernel refuse the next connection that reaches it. */
+  public void refuseConnection(SimNode node) {
+    station(node).refusals++;
+  }
+
+  /** Breaks a node's next connection at a byte that the seed picks, often in its handshake. */
+  public void breakConnection(SimNode node) {
+    station(node).breaks++;
+  }
+
+  /** Forgets the refusals and breaks for which no connection has come yet. */
+  public void clearPlannedFaults(SimNode node) {
+    station(node).refusals = 0;
+    station(node).breaks = 0;
+  }
+
+  /** Returns a hash of how many bytes each call has moved, and when. */
+  public long digest() {
+    return digest;
+  }
+
+  void digest(int count) {
+    digest = (Long.rotateLeft(digest, 23) ^ (nowNanos() << 24) ^ count) * 0x9E3779B97F4A7C15L;
+  }
+
+  Simulation simulation() {
+    return simulation;
+  }
+
+  SplittableRandom random() {
+    return random;
+  }
+
+  int wholeWriteBytes() {
+    return wholeWriteBytes;
+  }
+
+  long nowNanos() {
+    return simulation.nanoTime() - originNanos;
+  }
+
+  Station station(SimNode node) {
+    return stations.computeIfAbsent(node.address(), _ -> new Station(this, node));
+  }
+
+  @Nullable Station stationAt(InetAddress address) {
+    return stations.get(address);
+  }
+
+  Path path(Station one, Station other) {
+    int key = Math.min(one.index(), other.index()) << 16 | Math.max(one.index(), other.index());
+    return paths.computeIfAbsent(key, _ -> new Path());
+  }
+
+  boolean isClear(Station one, Station other) {
+    return !isBlocked(one, other) && path(one, other).delayNanos == 0;
+  }
+
+  private boolean isBlocked(Station one, Station other) {
+    return one.isCutOff() || other.isCutOff() || path(one, other).partitioned;
+  }
+
+  void after(long nanos, Runnable action) {
+    simulation.after(Duration.ofNanos(nanos), action);
+  }
+
+  /** Sends a segment of the handshake. */
+  void send(Station from, Station to, Runnable arrival) {
+    send(from, to, random.nextInt(HANDSHAKE_NANOS), arrival);
+  }
+
+  void send(Station from, Station to, long latencyNanos, Runnable arrival) {
+    after(
+        latencyNanos + path(from, to).delayNanos,
+        () -> {
+          if (isBlocked(from, to)) {
+            held.add(() -> send(from, to, arrival));
+          } else {
+            arrival.run();
+          }
+        });
+  }
+
+  private void retryHeld() {
+    held.forEach(Runnable::run);
+    held.clear();
+  }
+
+  /** Remembers which switchboard each device has. */
+  private final class Tracked implements Backend {
+    private final Backend backend;
+    private final Station station;
+
+    Tracked(Backend backend, Station station) {
+      this.backend = backend;
+      this.station = station;
+    }
+
+    @Override
+    public String name() {
+      return backend.name();
+    }
+
+    @Override
+    public Host host() {
+      return backend.host();
+    }
+
+    @Override
+    public List<PortInfo> ports() {
+      return backend.ports();
+    }
+
+    @Override
+    public Device open(@Nullable InetAddress address) {
+      Device device = backend.open(address);
+      sleeps.put(device, station.newestBoard().sleep());
+      return device;
+    }
+  }
+}
