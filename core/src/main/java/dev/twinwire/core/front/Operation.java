@@ -213,6 +213,9 @@ final class Operation<T extends @Nullable Object> implements Completion, Runnabl
 
   /** Submits it whatever its lane holds. */
   RequestFuture<T> submit() {
+    if (!loop.alarms.equals(lane)) {
+      loop.host.onRequest(future.subject, future);
+    }
     if (isClosing()) {
       loop.deputy.expect(future);
     }

@@ -109,6 +109,7 @@ final class ProgressLoop {
 
   /** Queues a task that runs no user's code. Returns false if the worker no longer takes any. */
   boolean execute(Runnable task) {
+    host.onHandOver();
     Mailbox.Offer offer = mailbox.offer(task);
     if (offer == Mailbox.Offer.QUEUED_FOR_SLEEPER) {
       worker.wake();
