@@ -43,6 +43,7 @@ public final class Callee {
     this.calls = calls;
     this.outbox = outbox;
     connection = outbox.connection;
+    arrivals = connection.origin;
     small = new Line(calls.smallCalls.new Share(connection::markReady), calls.kept, this::admit);
     large = new Line(calls.largeCalls.new Share(connection::markReady), calls.kept, this::admit);
   }

@@ -41,6 +41,9 @@ public final class Connection {
   /** Its number in this worker, from 1, never reused. */
   public final long serial;
 
+  /** Where its counts of work, requests and arrivals start. */
+  public final long origin;
+
   public final QueuePair queuePair;
   public final int queuePairNumber;
   public final FlowControl flow;
@@ -63,12 +66,14 @@ public final class Connection {
 
   public Connection(
       long serial,
+      long origin,
       QueuePair queuePair,
       FlowControl flow,
       Endpoint endpoint,
       Owner owner,
       IntQueue readyQueue) {
     this.serial = serial;
+    this.origin = origin;
     this.queuePair = queuePair;
     this.flow = flow;
     this.endpoint = endpoint;

@@ -3,6 +3,7 @@ package dev.twinwire.core.device;
 import dev.twinwire.LimitException;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.pool.BufferPool;
+import dev.twinwire.core.util.Age;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.spi.ReceiveQueue;
 import dev.twinwire.spi.WorkRequest;
@@ -91,6 +92,10 @@ public final class ReceiveRing {
   /** Returns the ordinal that was given out last. */
   public long newestPosted() {
     return posts;
+  }
+
+  public void age(Age age) {
+    posts = Math.max(posts, age.start());
   }
 
   public long newestCompleted() {

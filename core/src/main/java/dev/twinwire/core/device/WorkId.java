@@ -10,6 +10,8 @@ public final class WorkId {
 
   private static final int SLOT_BITS = 17;
 
+  public static final int SERIAL_BITS = Long.SIZE - SLOT_BITS - 1;
+
   private WorkId() {}
 
   public static long send(long serial) {

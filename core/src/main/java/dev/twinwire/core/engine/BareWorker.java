@@ -23,6 +23,7 @@ import dev.twinwire.core.message.Source;
 import dev.twinwire.core.operation.Door;
 import dev.twinwire.core.operation.Request;
 import dev.twinwire.core.pin.PinBudget;
+import dev.twinwire.core.util.Age;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Capability;
@@ -262,6 +263,17 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   public void wrapCountersSoon() {
     engine.sessions.wrapSequencesSoon();
     engine.requests.wrapIdsSoon();
+  }
+
+  @Override
+  public void age(int bits) {
+    Age age = new Age(bits);
+    engine.sessions.age(age);
+    engine.requests.age(age);
+    engine.matching.age(age);
+    engine.timers.age(age);
+    engine.poller.age(age);
+    engine.receiveBudget.packets.age(age);
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.twinwire.core.device.ReceiveRing;
 import dev.twinwire.core.device.Sizing;
 import dev.twinwire.core.device.WorkId;
 import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.util.Age;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.core.wire.Greeting;
 import dev.twinwire.spi.Acceptor;
@@ -56,6 +57,12 @@ final class Poller {
     if (sharedRing != null) {
       sharedRing.fill(engine.memory.wire, engine.sizing.packetBytes());
       provideFor(0);
+    }
+  }
+
+  void age(Age age) {
+    if (sharedRing != null) {
+      sharedRing.age(age);
     }
   }
 

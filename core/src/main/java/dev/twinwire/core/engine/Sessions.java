@@ -9,8 +9,10 @@ import dev.twinwire.Status;
 import dev.twinwire.core.device.Queues;
 import dev.twinwire.core.device.ReceiveRing;
 import dev.twinwire.core.device.Sizing;
+import dev.twinwire.core.device.WorkId;
 import dev.twinwire.core.lifecycle.ListeningPort;
 import dev.twinwire.core.stats.Counter;
+import dev.twinwire.core.util.Age;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.core.util.IntQueue;
 import dev.twinwire.core.util.LongMap;
@@ -40,6 +42,9 @@ final class Sessions {
 
   final Outfitter outfitter;
 
+  /** Where the counters of a new connection start. */
+  Age age = Age.NEW;
+
   private final Engine engine;
   private final LongMap<Session> live = new LongMap<>();
   private final Chain<Session> draining = new Chain<>();
@@ -56,6 +61,12 @@ final class Sessions {
 
   void wrapSequencesSoon() {
     firstSequence = SEQUENCE_NEAR_WRAP;
+  }
+
+  void age(Age value) {
+    age = value;
+    lastSerial = value.startWithin(WorkId.SERIAL_BITS - 1);
+    firstSequence = (int) value.startWithin(Integer.SIZE);
   }
 
   void dropExtensions() {

@@ -1,5 +1,7 @@
 package dev.twinwire.core.flow;
 
+import dev.twinwire.core.util.Age;
+
 /**
  * Shares a receive queue's buffers out among the peers that are sending, so that together they
  * seldom have more packets in flight than it has buffers. A NIC would turn the rest away, and have
@@ -26,6 +28,11 @@ public final class PacketShare {
   private long packets;
   private int heardNow;
   private int heardBefore;
+
+  public void age(Age age) {
+    round += age.start();
+    lastOverflow += age.start();
+  }
 
   /** Sets the number of buffers. Until then every peer has the widest window. */
   public void limitTo(int count) {

@@ -12,6 +12,12 @@ public interface Inspection {
   /** Moves counters that can wrap to just before they do. Call it before the first request. */
   void wrapCountersSoon();
 
+  /**
+   * Moves every counter, serial and index to just below this power of two, or below the largest that
+   * it can reach. Call it before the first request.
+   */
+  void age(int bits);
+
   /** Has later connections speak plain protocol 1, as the first release does. */
   void dropExtensions();
 

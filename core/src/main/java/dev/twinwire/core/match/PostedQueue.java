@@ -1,5 +1,6 @@
 package dev.twinwire.core.match;
 
+import dev.twinwire.core.util.Age;
 import dev.twinwire.core.util.Chain;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,10 @@ public final class PostedQueue<R> {
     exactFromOne = new QueueTable<>(salt);
     exactFromAny = new QueueTable<>(salt);
     masked = new QueueTable<>(salt);
+  }
+
+  public void age(Age age) {
+    indexed = age.start();
   }
 
   public void add(Entry<R> entry, long source, long tag, long mask) {

@@ -13,6 +13,7 @@ import dev.twinwire.core.operation.Request;
 import dev.twinwire.core.operation.RequestPool;
 import dev.twinwire.core.operation.Requests;
 import dev.twinwire.core.stats.Counters;
+import dev.twinwire.core.util.Age;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.core.wire.Wire;
 import java.lang.foreign.MemorySegment;
@@ -95,6 +96,10 @@ public final class Matching {
     message.claim();
     message.waitIn(claimed);
     return new ClaimedMessage(this, message);
+  }
+
+  public void age(Age age) {
+    posted.age(age);
   }
 
   /** Ends the posted requests that take any source. */

@@ -24,6 +24,7 @@ public final class Source {
   public Source(Connection connection, ControlQueue control) {
     this.connection = connection;
     this.control = control;
+    taggedArrivals = connection.origin;
   }
 
   /** Returns how the matcher knows a source, or with null any. */

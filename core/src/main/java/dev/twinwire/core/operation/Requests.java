@@ -9,6 +9,7 @@ import dev.twinwire.core.request.RequestMap;
 import dev.twinwire.core.request.Slot;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.stats.Log;
+import dev.twinwire.core.util.Age;
 import dev.twinwire.core.util.IntQueue;
 import dev.twinwire.core.util.Timers;
 import java.time.Duration;
@@ -201,6 +202,11 @@ public final class Requests {
 
   public void wrapIdsSoon() {
     map.wrapSoon();
+  }
+
+  public void age(Age age) {
+    map.age(age);
+    round = age.start();
   }
 
   /** Says what each request waits for. */

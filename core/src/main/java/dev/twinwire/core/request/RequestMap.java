@@ -3,6 +3,7 @@ package dev.twinwire.core.request;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.stats.Counters;
+import dev.twinwire.core.util.Age;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Supplier;
@@ -22,7 +23,11 @@ import org.jspecify.annotations.Nullable;
 public final class RequestMap<T extends Slot> {
   private static final int INDEX_BITS = 26;
   private static final int INDEX_MASK = (1 << INDEX_BITS) - 1;
+  private static final int GENERATION_BITS = Long.SIZE - 1 - INDEX_BITS;
   private static final long LAST_GENERATION = Long.MAX_VALUE >>> INDEX_BITS;
+
+  /** The slots that an aged map skips still take room in its arrays. */
+  private static final int MOST_AGED_INDEX_BITS = 17;
 
   private final Supplier<T> factory;
   private final Counters counters;
@@ -30,6 +35,7 @@ public final class RequestMap<T extends Slot> {
   private int created;
   private int[] free = new int[16];
   private int freeCount;
+  private int firstIndex;
   private long firstGeneration;
 
   public RequestMap(Supplier<T> factory, Counters counters) {
@@ -40,6 +46,15 @@ public final class RequestMap<T extends Slot> {
   /** Makes slots that are created from now on wrap their generation after a few uses. */
   public void wrapSoon() {
     firstGeneration = LAST_GENERATION - 2;
+  }
+
+  /** Makes a map that has no slots yet start its indices and generations late. */
+  public void age(Age age) {
+    firstGeneration = age.startWithin(GENERATION_BITS);
+    firstIndex = age.bits() > MOST_AGED_INDEX_BITS ? 0 : (int) age.start();
+    created = firstIndex;
+    slots = new Slot[created + slots.length];
+    free = new int[slots.length];
   }
 
   /** Takes a free slot and gives it a new id. */
@@ -83,12 +98,12 @@ public final class RequestMap<T extends Slot> {
   }
 
   public int size() {
-    return created - freeCount;
+    return created - firstIndex - freeCount;
   }
 
   /** Returns a copy of the live slots. */
   public List<T> live() {
-    return IntStream.range(0, created).mapToObj(this::at).filter(slot -> slot.id != 0).toList();
+    return IntStream.range(firstIndex, created).mapToObj(this::at).filter(slot -> slot.id != 0).toList();
   }
 
   private @Nullable T slotOf(long id) {

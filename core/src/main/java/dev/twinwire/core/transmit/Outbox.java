@@ -33,6 +33,7 @@ public final class Outbox {
   public Outbox(Connection connection, Packets packets) {
     this.connection = connection;
     this.packets = packets;
+    sequence = connection.origin;
   }
 
   public int size() {

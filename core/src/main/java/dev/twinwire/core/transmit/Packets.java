@@ -47,6 +47,7 @@ public final class Packets {
     inlineBytes = (int) Math.min(connection.queuePair.maxInlineBytes(), queue.reserve().length());
     packetBytes = own.packetBytes();
     sequence = own.firstSequence();
+    dataMark = queue.posted();
   }
 
   public void start(Greeting peer) {

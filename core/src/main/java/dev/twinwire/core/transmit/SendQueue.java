@@ -89,6 +89,9 @@ public final class SendQueue {
     workId = WorkId.send(connection.serial);
     chunkBytes = nic.sizing().chunkBytes();
     this.depth = depth;
+    posted = connection.origin;
+    completed = posted;
+    confirmed = posted;
     suspectsMtu = nic.traits().contains(Trait.ANSWERS_WITHOUT_HOST);
     // One more than the depth, for the work that is being put together.
     ring = new Work[Integer.highestOneBit(depth) * 2];

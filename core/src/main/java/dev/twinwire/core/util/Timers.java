@@ -28,6 +28,10 @@ public final class Timers {
     return new Timer(action, false);
   }
 
+  public void age(Age age) {
+    started = Math.max(started, age.start());
+  }
+
   public boolean hasDeadline() {
     return deadlines > 0;
   }
