@@ -22,18 +22,25 @@ final class Block {
   final long key;
   final ScriptNode node;
   final MemoryKind kind;
+
+  /** What the shadow mirrors. If that is sparse, the library gets a longer {@link #view} of it. */
   final MemorySegment memory;
+
   final byte[] shadow;
   final List<Loan> loans = new ArrayList<>(1);
 
   /** Made for one request, and freed soon after that ends. */
   final boolean temporary;
 
+  private final MemorySegment addresses;
   private final Runnable free;
   private boolean freed;
 
   /** What the script calls it, if anything. */
   String name = "";
+
+  /** The script fills or checks it, so its bytes are the script's alone to change. */
+  boolean kept;
 
   /** A request has used it, so that the library may remember it. */
   boolean used;
@@ -42,20 +49,26 @@ final class Block {
       long key,
       ScriptNode node,
       MemoryKind kind,
-      MemorySegment memory,
+      Pages pages,
       Runnable free,
       boolean temporary) {
     this.key = key;
     this.node = node;
     this.kind = kind;
-    this.memory = memory;
+    this.memory = pages.backing();
+    this.addresses = pages.memory();
     this.free = free;
     this.temporary = temporary;
     this.shadow = new byte[(int) memory.byteSize()];
   }
 
   int guardBytes() {
-    return temporary ? GUARD_BYTES : 0;
+    return temporary && kind != MemoryKind.SPARSE ? GUARD_BYTES : 0;
+  }
+
+  /** Returns the size that its step asked for. */
+  long size() {
+    return addresses.byteSize() - 2L * guardBytes();
   }
 
   void blank() {
@@ -64,7 +77,7 @@ final class Block {
 
   /** Returns the memory as the library gets it. */
   MemorySegment view() {
-    return kind == MemoryKind.READ_ONLY ? memory.asReadOnly() : memory;
+    return kind == MemoryKind.READ_ONLY ? addresses.asReadOnly() : addresses;
   }
 
   boolean isPooled() {
@@ -133,7 +146,7 @@ final class Block {
 
   @Override
   public String toString() {
-    return (shadow.length - 2 * guardBytes())
+    return size()
         + " bytes of "
         + Words.of(kind)
         + " memory"

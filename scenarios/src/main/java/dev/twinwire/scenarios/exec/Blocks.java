@@ -7,6 +7,7 @@ import dev.twinwire.scenarios.harness.SimulatedFabric;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.MemoryKind;
 import dev.twinwire.scenarios.script.Step;
+import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.sim.timeline.Moment;
 import dev.twinwire.spi.Mapping;
 import java.lang.foreign.Arena;
@@ -14,6 +15,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Set;
@@ -39,11 +41,21 @@ final class Blocks {
 
   private final int mostWatched;
 
+  /** The names of the memory that the script fills or checks. */
+  private final Set<String> kept = new HashSet<>();
+
   Blocks(Model model, MemoryChecker checker) {
     this.model = model;
     this.journal = model.journal;
     this.checker = checker;
     this.mostWatched = Math.floorMod(model.header.seed(), 3) * 3;
+  }
+
+  /** Notes a step that is to come. */
+  void foresee(Step step) {
+    if (step.verb() == Verb.FILL || step.verb() == Verb.EXPECT_MEMORY) {
+      kept.add(step.word(Field.BLOCK));
+    }
   }
 
   void allocate(Step step) {
@@ -71,35 +83,38 @@ final class Blocks {
     }
     Block block = create(old.node, old.kind, old.shadow.length, false);
     block.name = old.name;
+    block.kept = old.kept;
     named.put(block.name, block);
   }
 
   void invalidate(Step step) {
     Block block = named(step, Field.BLOCK);
     Inapplicable.unless(!block.isFreed(), "the memory has been freed");
-    block.node.worker().invalidate(block.memory);
+    block.node.worker().invalidate(block.view());
   }
 
   /** Lends the memory that a step asks for. What is only read is first filled with fresh bytes. */
   Loan lend(Step step, ScriptNode node, long size, boolean writable) {
     Block block;
-    long offset = step.has(Field.IN) ? step.amount(Field.AT) : Block.GUARD_BYTES;
     if (step.has(Field.IN)) {
+      long at = step.amount(Field.AT);
       block = named(step, Field.IN);
       Inapplicable.unless(
           block.node.equals(node) && !block.isFreed() && !block.temporary,
           "'in' needs live memory from an allocate step of the same node");
-      Inapplicable.unless(offset + size <= block.shadow.length, "the range is outside the memory");
+      Inapplicable.unless(at + size <= block.shadow.length, "the range is outside the memory");
       Inapplicable.unless(
-          !block.isLent(offset, size, !writable), "another request is using that range");
+          !block.isLent(at, size, !writable), "another request is using that range");
     } else {
-      block = create(node, kindOf(step), size + 2 * Block.GUARD_BYTES, true);
+      block = create(node, kindOf(step), size + (step.isSparse() ? 0 : 2 * Block.GUARD_BYTES), true);
     }
     name(step, block);
-    if (!writable && !block.isLent(offset, size, false)) {
-      refill(block, (int) offset, (int) size);
+    int offset = step.has(Field.IN) ? step.count(Field.AT) : block.guardBytes();
+    int length = step.isSparse() ? SparsePages.covered(size) : (int) size;
+    if (!writable && !block.isLent(offset, length, false)) {
+      refill(block, offset, length);
     }
-    return new Loan(block, (int) offset, (int) size, writable, step.count(Field.PARTS));
+    return new Loan(block, offset, length, writable, step.count(Field.PARTS));
   }
 
   /** Lends memory to be exposed, which nothing else may be using. */
@@ -107,7 +122,7 @@ final class Blocks {
     Loan loan = lend(step, node, step.amount(Field.SIZE), true);
     loan.giveBack();
     refill(loan.block, loan.offset, loan.length);
-    if (step.has(Field.ATOMIC)) {
+    if (step.has(Field.ATOMIC) && !loan.block.kept) {
       loan.block.fill(loan.offset, Math.min(loan.length, ZEROED_BYTES), (byte) 0);
     }
     Loan exposed = new Loan(loan.block, loan.offset, loan.length, false, 1);
@@ -117,8 +132,10 @@ final class Blocks {
 
   private void refill(Block block, int offset, int length) {
     checker.checkUntouched(block);
-    Noise.fill(journal.newKey(), block.shadow, offset, length);
-    block.publish(offset, length);
+    if (!block.kept || block.temporary) {
+      Noise.fill(journal.newKey(), block.shadow, offset, length);
+      block.publish(offset, length);
+    }
   }
 
   /** Ends the loan of a request that has ended, and notes what it has received. */
@@ -152,6 +169,9 @@ final class Blocks {
       return;
     }
     checker.checkUntouched(block);
+    if (block.kept) {
+      return;
+    }
     if (!block.isLent(loan.offset, loan.length, false)) {
       block.fill(loan.offset, loan.length, SCRIBBLE);
     }
@@ -174,6 +194,11 @@ final class Blocks {
   /** Frees all that no device can still reach. */
   void freeAll() {
     live.stream().filter(b -> b.node.state() == Node.State.CLOSED).toList().forEach(this::free);
+  }
+
+  /** Unmaps the sparse memory that a failure or a dead node has left, once no device runs. */
+  void dropSparse() {
+    live.stream().filter(block -> block.kind == MemoryKind.SPARSE).forEach(Block::free);
   }
 
   private boolean mayFree(Block block) {
@@ -230,7 +255,7 @@ final class Blocks {
                 Check.AUDIT, node.name(), "an idle registration keeps an automatic arena alive");
           }
         };
-    Block block = new Block(journal.newKey(), node, kind, pages.memory(), free, temporary);
+    Block block = new Block(journal.newKey(), node, kind, pages, free, temporary);
     checker.created(block);
     block.blank();
     live.add(block);
@@ -260,7 +285,8 @@ final class Blocks {
         MemorySegment raw = MemorySegment.ofAddress(pages.memory().address()).reinterpret(bytes);
         yield new Pages(raw, pages.release());
       }
-      case ARENA, READ_ONLY, AUTOMATIC, SPARSE -> map(node, bytes, kind == MemoryKind.AUTOMATIC);
+      case SPARSE -> SparsePages.map(bytes);
+      case ARENA, READ_ONLY, AUTOMATIC -> map(node, bytes, kind == MemoryKind.AUTOMATIC);
     };
   }
 
@@ -274,7 +300,7 @@ final class Blocks {
     return Pages.closing(fresh.segment(), fresh::close);
   }
 
-  private Block named(Step step, Field field) {
+  Block named(Step step, Field field) {
     Block block = named.get(step.word(field));
     if (block == null) {
       throw new Inapplicable("the step that it names has not been carried out");
@@ -286,6 +312,7 @@ final class Blocks {
   private void name(Step step, Block block) {
     if (step.has(Field.AS) && !step.has(Field.IN)) {
       block.name = step.word(Field.AS);
+      block.kept = kept.contains(block.name);
       named.put(block.name, block);
     }
   }

@@ -24,6 +24,7 @@ final class CallChecker implements Checker {
   public void started(Request call) {
     if (call.verb == Verb.CALL) {
       call.end().other().unservedCalls.add(call);
+      call.end().other().node.hasHadMessages = true;
     }
   }
 
@@ -54,7 +55,7 @@ final class CallChecker implements Checker {
   /** Kept or lent, the body is the handler's until it answers, whatever became of the caller. */
   void checkBody(Served served) {
     Request call = served.call;
-    if (served.handle.body().mismatch(MemorySegment.ofArray(call.sent)) >= 0 && !call.loan().lost) {
+    if (served.handle.body().mismatch(MemorySegment.ofArray(call.sent)) >= 0) {
       journal.fail(Check.PAYLOAD, served.end.node.name(), "the body of {} has changed", call);
     }
   }
@@ -97,6 +98,9 @@ final class CallChecker implements Checker {
       journal.fail(Check.PAYLOAD, node, "{} got a reply that was not its own", call);
       return;
     }
+    if (call.replyTooLong) {
+      journal.fail(Check.LIMITS, node, "{} was given a reply beyond maxCallBytes", call);
+    }
     Loan memory = call.replyLoan;
     int length = memory == null ? answer.sent.length : Math.min(memory.length, answer.sent.length);
     if ((length < answer.sent.length) != (call.outcome == Outcome.TRUNCATED)) {
@@ -110,7 +114,7 @@ final class CallChecker implements Checker {
         memory == null
             ? result.body().toArray(ValueLayout.JAVA_BYTE)
             : Arrays.copyOf(call.received, length);
-    boolean unknown = answer.hasLostMemory() || (memory != null && memory.block.isFreed());
+    boolean unknown = memory != null && memory.block.isFreed();
     if (!unknown && !Arrays.equals(call.received, Arrays.copyOf(answer.sent, length))) {
       journal.fail(Check.PAYLOAD, node, "{} got a reply that was not its own", call);
     }
@@ -123,7 +127,7 @@ final class CallChecker implements Checker {
     if (call.outcome == Outcome.REMOTE_ERROR) {
       if (served != null && served.failed && result.detail().contains(Scripted.TEXT)) {
         code = model.hasExtensions() ? served.errorCode : 0;
-      } else if (call.partner == null || !call.partner.isGivenUp(model.now())) {
+      } else if (call.partner == null || !call.partner.isWithdrawn(model.now())) {
         journal.fail(
             Check.PAYLOAD, node, "{} got an error that was not its own: {}", call, result.detail());
       }

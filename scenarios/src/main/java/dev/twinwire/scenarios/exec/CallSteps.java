@@ -19,8 +19,10 @@ final class CallSteps {
   private final Model model;
   private final Checkers checkers;
   private final Requests requests;
+  private final Load load;
 
-  CallSteps(Model model, Checkers checkers, Requests requests) {
+  CallSteps(Model model, Checkers checkers, Requests requests, Load load) {
+    this.load = load;
     this.model = model;
     this.checkers = checkers;
     this.requests = requests;
@@ -34,7 +36,6 @@ final class CallSteps {
     ToLongFunction<Completion> start = withMemory(call, end.endpoint());
     call.mayBeRefused =
         handler == Handler.MISSING
-            || !server.isRunning()
             || call.size() > server.settings.maxCallBytes();
     if (handler != Handler.MISSING && server.isRunning()) {
       CallHandler code = handle -> serve(new Served(call, handle), handler);
@@ -44,6 +45,8 @@ final class CallSteps {
         server.worker().handle((int) call.serial, code);
       }
     }
+    end.other().ownWork++;
+    end.link.tookRoom |= !Room.isSmall(call);
     requests.start(call, start);
   }
 
@@ -103,6 +106,7 @@ final class CallSteps {
     checkers.served(served);
     call.served = served;
     served.handle.onCancel(() -> model.guard(served.end.node, () -> onCancel(served, handler)));
+    load.takeTime(served.end.node, call.step.amount(Field.SLOW_HANDLER));
     switch (handler) {
       case REPLY -> reply(fromHeap(call), served);
       case FAIL -> {
@@ -177,11 +181,13 @@ final class CallSteps {
           done ->
               loan.parts > 1 ? handle.reply(loan.slices(), done) : handle.reply(loan.slice(), done);
     }
-    call.mayBeRefused |=
+    call.end().link.tookRoom |= call.replyLoan == null && answer.sent.length > 0;
+    call.replyTooLong =
         call.replyLoan == null && answer.sent.length > call.node.settings.maxCallBytes();
     answer.partner = call;
     call.partner = answer;
     served.answer();
+    served.end.ownWork--;
     requests.start(answer, start);
   }
 }

@@ -32,11 +32,16 @@ final class CancelChecker implements Checker {
 
   void checkCause(Served served) {
     Request call = served.call;
-    boolean gaveUp = model.hasExtensions() && (call.cancelled || call.hadDeadline);
+    boolean gaveUp = model.hasExtensions() && (call.cancelled || mayBeOverdue(call));
     if (served.isCancelled() && !gaveUp && !served.end.isIn(Endpoint.State.CLOSED)) {
       journal.fail(
           Check.UNJUSTIFIED, served.end.node.name(), "{} is cancelled for no reason", served);
     }
+  }
+
+  /** A real clock can pass a deadline between the script's reading and its replacing it. */
+  private boolean mayBeOverdue(Request call) {
+    return model.fabric.simulator() == null ? call.hadDeadline : call.isOverdue(model.now());
   }
 
   @Override

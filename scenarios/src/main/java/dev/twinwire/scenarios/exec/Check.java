@@ -20,6 +20,8 @@ public enum Check {
   LIMITS,
   /** Something did not end, or not in time. */
   HANG,
+  /** A request starved under load, or waited for more than its turn. */
+  FAIRNESS,
   /** Something was left after the close. */
   AUDIT,
   /** The library threw, logged an error, or did not throw on misuse. */

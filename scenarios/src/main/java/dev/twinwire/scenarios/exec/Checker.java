@@ -28,6 +28,11 @@ interface Checker {
     return null;
   }
 
+  /** Says what should have happened by now, in a cluster that is at rest and has no fault. */
+  default @Nullable Overdue late() {
+    return overdue();
+  }
+
   /** Something that has yet to happen, in the terms of {@link Journal#fail}. */
   record Overdue(Check check, ScriptNode node, String template, Object subject) {}
 }

@@ -13,6 +13,8 @@ final class Checkers {
   final CancelChecker cancels;
   final EndingChecker endings;
   final CauseChecker causes;
+  final FairnessChecker fairness;
+  final RestChecker rest;
   final AuditChecker audit;
 
   /** In the order in which they judge, the most specific first. */
@@ -27,6 +29,7 @@ final class Checkers {
     cancels = new CancelChecker(model);
     endings = new EndingChecker(model);
     causes = new CauseChecker(model);
+    fairness = new FairnessChecker(model);
     audit = new AuditChecker(model);
     all =
         List.of(
@@ -38,7 +41,9 @@ final class Checkers {
             endings,
             new DeliveryChecker(model),
             causes,
-            new LimitChecker(model));
+            new LimitChecker(model),
+            fairness);
+    rest = new RestChecker(model, all);
   }
 
   void served(Served served) {

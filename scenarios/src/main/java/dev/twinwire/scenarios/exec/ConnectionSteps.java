@@ -83,6 +83,7 @@ final class ConnectionSteps {
     link.rejected = step.has(Field.REJECT);
     link.partitioned = partitions.contains(Set.of(node.name(), peer.name()));
     link.broken = link.partitioned;
+    link.muted = link.partitioned || !peer.isWorking();
     link.hindrance.add(model.now(), model.hindranceBetween(node, peer));
     link.mayFallSilent = model.fabric.simulator() == null || link.hindrance.longestNanos() > 0;
     node.noteCrowding();
@@ -143,6 +144,7 @@ final class ConnectionSteps {
       journal.reach(Situation.CONNECT_REJECTED);
       incoming.reject(Scripted.TEXT);
     } else {
+      checkers.fairness.offered(link);
       attach(link.callee, incoming.accept());
     }
   }
@@ -169,7 +171,7 @@ final class ConnectionSteps {
     Request request = requests.create(step, end.node, end);
     end.closeHere(model.now());
     end.closes.add(request);
-    end.link.broken |= step.verb() == Verb.ABORT;
+    end.aborted |= step.verb() == Verb.ABORT;
     requests.start(
         request,
         done -> {
@@ -221,11 +223,14 @@ final class ConnectionSteps {
   }
 
   /** Notes that a node has died, with all that it was doing. */
-  void died(ScriptNode node) {
+  void died(ScriptNode node, boolean silently) {
     node.mark(Node.State.DEAD);
     model.cluster.forget(node);
     stopHearing(node);
-    node.ends.forEach(end -> end.link.broken = true);
+    for (End end : node.ends) {
+      end.link.broken = true;
+      end.link.muted |= silently;
+    }
   }
 
   void partitioned(String one, String other) {
@@ -233,6 +238,7 @@ final class ConnectionSteps {
     for (ScriptLink link : model.links) {
       link.partitioned |= link.joins(one, other);
       link.broken |= link.partitioned;
+      link.muted |= link.partitioned;
     }
   }
 

@@ -33,6 +33,14 @@ final class DeliveryChecker implements Checker {
           request,
           result.effect());
     }
+    if (!request.hasReceived() && neverBegan(request) && !request.hadNoEffect()) {
+      journal.fail(
+          Check.DELIVERY,
+          request.node.name(),
+          "{} never began, and has effect {}",
+          request,
+          result.effect());
+    }
     Request partner = request.partner;
     switch (request.verb) {
       case SEND -> checkPair(request, partner);
@@ -48,6 +56,15 @@ final class DeliveryChecker implements Checker {
     }
   }
 
+  private static boolean neverBegan(Request request) {
+    return switch (request.verb) {
+      case SEND -> request.stage == Stage.QUEUED;
+      case RECEIVE, DISCARD, CLAIM -> request.partner == null;
+      case CONNECT -> true;
+      default -> request.outcome == Outcome.REFUSED && request.end().link.established;
+    };
+  }
+
   private void checkPair(Request send, @Nullable Request receive) {
     // A claim, a discard or a receive with no room takes only the header, which may have left.
     boolean takesBytes =
@@ -55,10 +72,6 @@ final class DeliveryChecker implements Checker {
     if (send.hadNoEffect() && receive != null && receive.hasReceived() && takesBytes) {
       journal.fail(
           Check.DELIVERY, send.node.name(), "{} had no effect, and {} got it", send, receive);
-    }
-    if (send.garbled && send.isDone()) {
-      journal.fail(
-          Check.PAYLOAD, send.node.name(), "{} is done, and sent a closed arena's bytes", send);
     }
     if (send.hadNoEffect() && send.stage == Stage.VANISHED) {
       journal.reach(Situation.SEND_WITHDRAWN_UNSEEN);

@@ -1,7 +1,7 @@
 package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.Endpoint;
-import dev.twinwire.scenarios.script.Verb;
+import dev.twinwire.scenarios.harness.Node;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,6 +28,9 @@ final class End {
 
   int arrivals;
 
+  /** The serial that the library gave the first of them. */
+  long firstSerial;
+
   /** How many of the peer's messages wait or are claimed here. */
   int held;
 
@@ -35,7 +38,13 @@ final class End {
   final List<Served> openCalls = new ArrayList<>(0);
 
   /** The peer's calls that have not reached a handler and still may, oldest first. */
-  final List<Request> unservedCalls = new ArrayList<>(0);
+  final Set<Request> unservedCalls = new LinkedHashSet<>();
+
+  /** What the library may have queued on it by itself: bindings, refusals and errors. */
+  int ownWork;
+
+  /** How many of the peer's calls have had a handler here that takes time. */
+  long slowHandlers;
 
   /** The latest of the peer's small calls that has reached its handler. */
   @Nullable Request lastSmallCall;
@@ -45,7 +54,10 @@ final class End {
   /** When it was first closed here, gracefully or not. */
   long closedAtNanos = NEVER;
 
-  /** A graceful close of it may have to wait for something that only the script can do. */
+  /** The script has aborted it. */
+  boolean aborted;
+
+  /** A graceful close of it has had to wait for something that only the script can do. */
   boolean closeObstructed;
 
   /** A close of it has ended, so that it no longer counts against the limit. */
@@ -60,6 +72,7 @@ final class End {
     this.link = link;
     this.node = node;
     node.ends.add(this);
+    node.handshaking.add(this);
   }
 
   End other() {
@@ -74,14 +87,10 @@ final class End {
   }
 
   void closeHere(long nowNanos) {
-    closedAtNanos = Math.min(closedAtNanos, nowNanos);
-    closeObstructed |= !link.established || isBusy() || other().isBusy();
-  }
-
-  /** Returns whether a transfer or call of its own may be waiting for the script. */
-  private boolean isBusy() {
-    return !openCalls.isEmpty()
-        || pending.stream().anyMatch(r -> r.verb == Verb.SEND || r.verb == Verb.CALL);
+    if (!isClosedHere()) {
+      closedAtNanos = nowNanos;
+      node.closing.add(this);
+    }
   }
 
   boolean isClosedHere() {
@@ -94,7 +103,8 @@ final class End {
 
   /** Returns whether the connection is over at this end, as far as the peer could ever tell. */
   boolean isGone() {
-    return !node.isWorking() || isIn(Endpoint.State.CLOSED);
+    boolean alive = node.isRunning() || node.state() == Node.State.CLOSING;
+    return !alive || node.deviceRemoved || isIn(Endpoint.State.CLOSED);
   }
 
   boolean isIn(Endpoint.State state) {

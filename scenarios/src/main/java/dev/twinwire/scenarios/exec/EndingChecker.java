@@ -4,6 +4,7 @@ import dev.twinwire.Endpoint;
 import dev.twinwire.Result;
 import dev.twinwire.Settings;
 import dev.twinwire.scenarios.exec.Request.Stage;
+import dev.twinwire.scenarios.harness.Node;
 import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.scenarios.script.Words;
 import java.util.HashMap;
@@ -80,8 +81,20 @@ final class EndingChecker implements Checker {
       if (late > node.settings.cancelGrace().toNanos() + CauseChecker.SLACK_NANOS) {
         journal.fail(
             Check.HANG, node.name(), "{} outlived its deadline or cancel and the grace", request);
+      } else if (late > CauseChecker.SLACK_NANOS && needsNoPeer(request)) {
+        journal.fail(
+            Check.HANG, node.name(), "{} had not begun, and outlived its deadline or cancel", request);
       }
     }
+  }
+
+  private static boolean needsNoPeer(Request request) {
+    return switch (request.verb) {
+      case RECEIVE, DISCARD, CLAIM -> request.partner == null;
+      case SEND -> request.stage == Stage.QUEUED;
+      case FLUSH -> true;
+      default -> false;
+    };
   }
 
   private void checkOrphan(End end) {
@@ -114,8 +127,23 @@ final class EndingChecker implements Checker {
 
   @Override
   public @Nullable Overdue overdue() {
+    return find(false);
+  }
+
+  @Override
+  public @Nullable Overdue late() {
+    return find(true);
+  }
+
+  /**
+   * Finds what is left to end.
+   *
+   * @param beforeTimeouts whether a graceful close may still be waiting for the script
+   */
+  private @Nullable Overdue find(boolean beforeTimeouts) {
     for (ScriptNode node : model.nodes) {
-      Overdue overdue = node.isRunning() ? overdue(node) : null;
+      boolean closing = beforeTimeouts && node.state() == Node.State.CLOSING;
+      Overdue overdue = node.isRunning() || closing ? find(node, beforeTimeouts) : null;
       if (overdue != null) {
         return overdue;
       }
@@ -123,66 +151,28 @@ final class EndingChecker implements Checker {
     return null;
   }
 
-  private static @Nullable Overdue overdue(ScriptNode node) {
+  private @Nullable Overdue find(ScriptNode node, boolean beforeTimeouts) {
     for (Request request : node.pending) {
-      if (!mayWait(request)) {
+      End end = request.end;
+      boolean inService =
+          end == null || end.isOpen() || (beforeTimeouts && end.isIn(Endpoint.State.CLOSING));
+      if (!inService || request.isOverdue(model.now()) || !Waits.forScript(request)) {
         return new Overdue(Check.HANG, node, Words.of(request.verb) + " never ends: {}", request);
       }
     }
     for (End end : node.ends) {
       if (isOrphan(end)
-          || end.isIn(Endpoint.State.CLOSING)
+          || (end.isIn(Endpoint.State.CLOSING) && !(beforeTimeouts && Waits.holdsUpClose(end)))
           || end.isIn(Endpoint.State.CONNECTING)) {
         return new Overdue(Check.HANG, node, "{} neither opens nor closes", end);
       }
       if (end.isIn(Endpoint.State.CLOSED)
-          && end.link.established
+          && (end.link.established || end.equals(end.link.callee))
           && !end.isClosedHere()
           && !end.failureReported) {
         return new Overdue(Check.EXACTLY_ONCE, node, "the failure of {} was never reported", end);
       }
     }
     return null;
-  }
-
-  /** Returns whether a request waits for something that only the script can do. */
-  private static boolean mayWait(Request request) {
-    End end = request.end;
-    if (request.cancelled || (end != null && !end.isOpen())) {
-      return false;
-    }
-    return switch (request.verb) {
-      case RECEIVE, DISCARD, CLAIM -> request.partner == null;
-      case SEND ->
-          request.stage == Stage.WAITING
-              || request.stage == Stage.CLAIMED
-              || (request.stage == Stage.QUEUED && isHeldBack(request));
-      case CALL ->
-          request.served == null
-              ? isHeldBack(request) || new Room(request).mayKeepWaiting(request)
-              : !request.served.answered;
-      case FLUSH -> hasEarlier(request, false);
-      case WRITE, READ, SWAP, ADD -> hasEarlier(request, true);
-      default -> false;
-    };
-  }
-
-  /** Returns whether the messages and calls that wait at the peer leave it no credit. */
-  private static boolean isHeldBack(Request request) {
-    End peer = request.end().other();
-    long calls = peer.unservedCalls.stream().filter(call -> call.serial < request.serial).count();
-    return new Budget(peer.node).mayStop(peer, peer.held + calls);
-  }
-
-  /** Returns whether an earlier operation is pending on its endpoint, or is still in its queue. */
-  private static boolean hasEarlier(Request request, boolean queued) {
-    for (Request earlier : request.end().pending) {
-      boolean outgoing = earlier.verb == Verb.SEND || earlier.verb == Verb.CALL;
-      boolean inQueue = earlier.stage == Stage.QUEUED && earlier.served == null;
-      if (earlier.serial < request.serial && outgoing && (inQueue || !queued)) {
-        return true;
-      }
-    }
-    return false;
   }
 }

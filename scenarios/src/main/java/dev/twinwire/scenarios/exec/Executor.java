@@ -6,6 +6,7 @@ import dev.twinwire.scenarios.harness.Fabric;
 import dev.twinwire.scenarios.harness.Logbook;
 import dev.twinwire.scenarios.harness.SimulatedFabric;
 import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.Repeats;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
@@ -27,19 +28,24 @@ public final class Executor {
   /** Both ends, the library and the checkers may each hold a step's bytes more than once. */
   private static final int AMPLE_COPIES = 8;
 
+  /** What the checkers may hold for a step, whatever its size. */
+  private static final long STEP_BYTES = 4096;
+
   private final Script script;
+  private final List<Repeats.Turn> turns;
   private final Target target;
   private final Journal journal;
   private final Model model;
   private final Steps steps;
   private final List<Step> unreproduced = new ArrayList<>();
 
-  private Executor(Script script, Target target, Model model) {
+  private Executor(Script script, List<Repeats.Turn> turns, Target target, Model model) {
+    this.turns = turns;
     this.script = script;
     this.target = target;
     this.journal = model.journal;
     this.model = model;
-    this.steps = new Steps(model, script.steps());
+    this.steps = new Steps(model, turns);
   }
 
   /**
@@ -64,16 +70,20 @@ public final class Executor {
   }
 
   private static Report run(Script script, Target target, Journal journal) {
+    List<Repeats.Turn> turns = Repeats.unroll(script.steps());
     Executor executor;
     Fabric fabric = target.open(script.header(), journal.isTraced());
     try (Logbook _ = new Logbook(journal::logged);
         Cluster cluster = new Cluster(fabric)) {
       journal.useClock(fabric::elapsedNanos);
-      executor = new Executor(script, target, new Model(script.header(), journal, fabric, cluster));
+      executor = new Executor(script, turns, target, new Model(script.header(), journal, fabric, cluster));
       executor.runToEnd();
     }
+    if (target.isSimulated()) {
+      executor.steps.checkers.blocks.dropSparse();
+    }
     OutOfMemoryError shortage = journal.shortage();
-    if (shortage != null && Runtime.getRuntime().maxMemory() < ampleHeapBytes(script)) {
+    if (shortage != null && Runtime.getRuntime().maxMemory() < ampleHeapBytes(turns)) {
       throw shortage;
     }
     if (fabric instanceof SimulatedFabric simulator) {
@@ -83,8 +93,8 @@ public final class Executor {
   }
 
   /** Returns a heap that only a fault of the library can use up on this script. */
-  private static long ampleHeapBytes(Script script) {
-    return AMPLE_HEAP_BYTES + AMPLE_COPIES * script.steps().stream().mapToLong(Step::bytes).sum();
+  private static long ampleHeapBytes(List<Repeats.Turn> turns) {
+    return AMPLE_HEAP_BYTES + turns.stream().mapToLong(turn -> STEP_BYTES + AMPLE_COPIES * turn.step().bytes()).sum();
   }
 
   private void runToEnd() {
@@ -127,7 +137,8 @@ public final class Executor {
   /** Makes the connections that the script uses without having asked for them. */
   private void connectImplicitly() {
     Set<Model.Slot> seen = new HashSet<>();
-    for (Step step : script.steps()) {
+    for (Repeats.Turn turn : turns) {
+      Step step = turn.step();
       Field peer = step.has(Field.PEER) ? Field.PEER : step.has(Field.TO) ? Field.TO : Field.SOURCE;
       if (step.verb().options().contains(Field.LINK)
           && step.has(peer)
@@ -156,14 +167,13 @@ public final class Executor {
   }
 
   private void takeSteps() {
-    int count = script.steps().size();
-    int interval = 1 + count / INSPECTIONS;
-    for (int i = 0; i < count; i++) {
-      Step step = script.steps().get(i);
-      journal.atStep(i);
+    int interval = 1 + turns.size() / INSPECTIONS;
+    for (int i = 0; i < turns.size(); i++) {
+      Step step = turns.get(i).step();
+      journal.atStep(turns.get(i).index());
       if (target.reproduces(step.verb())) {
         steps.take(step);
-      } else {
+      } else if (step.equals(script.steps().get(turns.get(i).index()))) {
         unreproduced.add(step);
       }
       if (i % interval == 0) {
@@ -173,7 +183,7 @@ public final class Executor {
     }
     steps.dropDeferred();
     journal.stopIfFailed();
-    journal.atStep(count);
+    journal.atStep(script.steps().size());
   }
 
   private void collectProbes(ScriptNode node) {

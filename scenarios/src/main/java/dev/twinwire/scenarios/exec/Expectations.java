@@ -2,13 +2,17 @@ package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.Effect;
 import dev.twinwire.Result;
+import dev.twinwire.Worker;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Outcome;
+import dev.twinwire.scenarios.script.Quantity;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Words;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
 
 /** The steps in which a script says what it expects. */
 final class Expectations {
@@ -29,32 +33,58 @@ final class Expectations {
         .filter(entry -> entry.getKey().has(Field.AS) && entry.getKey().word(Field.AS).equals(name))
         .map(Map.Entry::getValue)
         .findFirst()
-        .ifPresent(this::awaitEnd);
+        .ifPresent(leader -> awaitEnd(leader, End.NEVER));
     Request request = model.request(step, Field.REQUEST);
-    awaitEnd(request);
+    long most = step.has(Field.WITHIN) ? step.amount(Field.WITHIN) : End.NEVER;
+    awaitEnd(request, most);
+    long took = request.id == Worker.BUSY ? 0 : request.endedAtNanos - request.startedAtNanos;
+    if (took > most || took < step.amount(Field.NOT_BEFORE)) {
+      journal.fail(
+          Check.EXPECTATION, request.node.name(), "{} took {}", request, Quantity.TIME.format(took));
+    }
     return request;
   }
 
-  private void awaitEnd(Request request) {
+  private void awaitEnd(Request request, long mostNanos) {
     ScriptNode node = request.node;
     long now = model.now();
     long untilDeadline =
         request.deadlineNanos == End.NEVER ? 0 : Math.max(0, request.deadlineNanos - now);
-    scheduler.runUntil(
-        () -> !request.isPending() || !node.isRunning(), model.patienceNanos() + untilDeadline);
+    long nanos =
+        mostNanos == End.NEVER
+            ? model.patienceNanos() + untilDeadline + backlogNanos()
+            : request.startedAtNanos + mostNanos - now;
+    scheduler.runUntil(() -> !request.isPending() || !node.isRunning(), nanos);
     if (request.isPending()) {
       String waits = node.isRunning() ? node.worker().describePending() : "its node is dead";
-      journal.fail(Check.EXPECTATION, node.name(), "{} does not end:\n{}", request, waits);
+      String when = mostNanos == End.NEVER ? "" : " within " + Quantity.TIME.format(mostNanos);
+      journal.fail(Check.EXPECTATION, node.name(), "{} does not end{}:\n{}", request, when, waits);
     }
+  }
+
+  /** Returns how long the callbacks and handlers of all that is pending take. */
+  private long backlogNanos() {
+    return model.nodes.stream()
+        .flatMap(node -> node.pending.stream())
+        .mapToLong(each -> each.step.amount(Field.SLOW) + each.step.amount(Field.SLOW_HANDLER))
+        .sum();
   }
 
   void expect(Step step) {
     Outcome outcome = step.choice(Field.OUTCOME, Outcome.DONE);
-    Request request = outcome == Outcome.PENDING ? model.request(step, Field.REQUEST) : await(step);
+    List<Enum<?>> others = step.choices(Field.OR);
+    boolean mayBePending = outcome == Outcome.PENDING || others.contains(Outcome.PENDING);
+    Request request = mayBePending ? model.request(step, Field.REQUEST) : await(step);
     Result result = request.result;
     String detail = result == null || result.detail().isEmpty() ? "" : " (" + result.detail() + ")";
     if (request.outcome != outcome) {
-      differs(request, "status", Words.of(request.outcome) + detail, Words.of(outcome));
+      if (!others.contains(request.outcome)) {
+        String expected =
+            others.stream().map(other -> " or " + Words.of(other)).collect(Collectors.joining());
+        differs(request, "status", Words.of(request.outcome) + detail, Words.of(outcome) + expected);
+      }
+      // The options describe the first outcome.
+      return;
     }
     Request message = request.partner;
     compare(
@@ -103,7 +133,9 @@ final class Expectations {
 
   private void compareContent(Request request, Request source) {
     int length =
-        request.outcome == Outcome.TRUNCATED ? request.received.length : source.sent.length;
+        request.outcome == Outcome.TRUNCATED || request.step.isSparse() || source.step.isSparse()
+            ? request.received.length
+            : source.sent.length;
     if (!Arrays.equals(request.received, Arrays.copyOf(source.sent, length))) {
       journal.fail(
           Check.EXPECTATION,

@@ -37,6 +37,7 @@ final class FaultSteps {
     ScriptNode node = model.node(step.word(Field.NODE));
     Inapplicable.unless(node.isRunning(), "the node has been shut down or killed");
     long nanos = step.amount(Field.TIME);
+    model.hadFault = true;
     switch (step.verb()) {
       case PAUSE -> pause(node, nanos);
       case HOLD_EVENTS -> holdEvents(node, nanos);
@@ -66,7 +67,7 @@ final class FaultSteps {
         node.ends.forEach(end -> end.link.hindrance.add(model.now(), 2 * nanos));
       }
       case KILL, POWER_OFF -> {
-        connections.died(node);
+        connections.died(node, step.verb() == Verb.POWER_OFF);
         if (step.verb() == Verb.KILL) {
           host.kill();
         } else {
@@ -144,7 +145,10 @@ final class FaultSteps {
 
   private void removeDevice(ScriptNode node) {
     node.deviceRemoved = true;
-    node.ends.forEach(end -> end.link.broken = true);
+    for (End end : node.ends) {
+      end.link.broken = true;
+      end.link.muted = true;
+    }
     node.faults().failDevices();
     if (!node.pending.isEmpty()) {
       model.journal.reach(Situation.DEVICE_FAILED_WITH_REQUESTS);

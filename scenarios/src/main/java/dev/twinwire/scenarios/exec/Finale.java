@@ -29,6 +29,8 @@ final class Finale {
     model.finishing = true;
     journal.note("", Moment.Sort.STEP, 0, "the script has ended: heal, take what is left, close");
     steps.faults.heal();
+    steps.checkers.fairness.outlastLoad(steps.scheduler, () -> steps.load.goesOn() && model.hasLoad());
+    steps.load.stop();
     long hindered =
         model.nodes.stream()
             .mapToLong(node -> node.hindrance.remaining(model.now()))
@@ -118,6 +120,9 @@ final class Finale {
 
   private static Step into(Step.Builder step, ScriptNode node, Request send) {
     boolean pooled = send.size() % 2 == 0 && !node.isShortOfPins(send.size());
+    if (send.step.isSparse()) {
+      return step.with(Field.SIZE, send.size()).with(Field.MEMORY, MemoryKind.SPARSE).build();
+    }
     return step.with(Field.SIZE, send.size())
         .with(Field.MEMORY, pooled ? MemoryKind.POOL : MemoryKind.HEAP)
         .build();

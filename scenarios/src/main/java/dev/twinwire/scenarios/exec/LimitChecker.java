@@ -27,12 +27,9 @@ final class LimitChecker implements Checker {
           case CLOSE, ABORT, REVOKE, ANSWER -> true;
           default -> false;
         };
-    // The library queues some work of its own: a window's binding, and a call's parts.
-    long own = Math.max(0, node.worker().statistics().liveRequests() - node.pending.size());
     boolean full =
-        node.isAtRequestLimit()
-            || (request.end != null
-                && request.end.pending.size() + own >= node.settings.maxQueuedSends());
+        node.pending.stream().filter(LimitChecker::counts).count() >= node.settings.maxRequests()
+            || (isOutgoing(request) && mostQueued(request.end()) >= node.settings.maxQueuedSends());
     if (neverBusy || !full) {
       journal.fail(Check.LIMITS, node.name(), "{} met back-pressure below the limits", request);
     }
@@ -56,6 +53,18 @@ final class LimitChecker implements Checker {
     atMost(node, "open calls", Room.placesTaken(served.end), node.settings.maxOpenCalls());
     atMost(node, "bytes of one peer's open calls", room.usedBy(served.end), room.limitOfOnePeer());
     atMost(node, "bytes of open calls", room.used(), room.limit());
+  }
+
+  /** Returns what may be in an endpoint's queue, with the work that the library adds itself. */
+  private static long mostQueued(End end) {
+    return end.pending.stream().filter(LimitChecker::isOutgoing).count() + end.ownWork;
+  }
+
+  private static boolean isOutgoing(Request request) {
+    return switch (request.verb) {
+      case SEND, CALL, ANSWER, FLUSH, WRITE, READ, SWAP, ADD -> true;
+      default -> false;
+    };
   }
 
   /** Returns how many sends are certainly in an endpoint's queue. */

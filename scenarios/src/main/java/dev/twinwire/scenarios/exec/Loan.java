@@ -1,12 +1,15 @@
 package dev.twinwire.scenarios.exec;
 
+import dev.twinwire.scenarios.script.MemoryKind;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 
 /**
  * A range of a {@link Block} that the library may touch. If it is in several parts they are uneven
  * and lie back to front, so that code which takes them for one piece gets the wrong bytes.
+ * Those of sparse memory lie in order.
  */
 final class Loan {
   final Block block;
@@ -43,19 +46,33 @@ final class Loan {
   }
 
   MemorySegment slice() {
-    return block.view().asSlice(offset, length);
+    return block.view().asSlice(offset, span());
+  }
+
+  /** Returns its length as the library sees it. */
+  long span() {
+    return isSparse() ? block.size() : length;
+  }
+
+  boolean isSparse() {
+    return block.kind == MemoryKind.SPARSE;
   }
 
   List<MemorySegment> slices() {
     List<MemorySegment> slices = new ArrayList<>();
     for (int part = 0; part < parts; part++) {
-      slices.add(block.view().asSlice(end() - start(part + 1), start(part + 1) - start(part)));
+      long from = start(part, span());
+      long to = start(part + 1, span());
+      slices.add(block.view().asSlice(isSparse() ? from : end() - to, to - from));
     }
     return slices;
   }
 
   /** Returns what the block's shadow holds here, in the order of the parts. */
   byte[] content() {
+    if (isSparse()) {
+      return Arrays.copyOf(block.shadow, length);
+    }
     byte[] content = new byte[length];
     for (int part = 0; part < parts; part++) {
       int bytes = start(part + 1) - start(part);
@@ -78,6 +95,10 @@ final class Loan {
   }
 
   private int start(int part) {
-    return (int) ((long) length * part * part / ((long) parts * parts));
+    return (int) start(part, length);
+  }
+
+  private long start(int part, long of) {
+    return of * part * part / ((long) parts * parts);
   }
 }

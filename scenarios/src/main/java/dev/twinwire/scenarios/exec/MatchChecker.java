@@ -9,12 +9,13 @@ import dev.twinwire.scenarios.exec.Request.Stage;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Outcome;
 import dev.twinwire.scenarios.script.Verb;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.SequencedSet;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +40,7 @@ final class MatchChecker implements Checker {
   }
 
   /** Returns the sends whose messages wait at a node, oldest first. */
-  List<Request> waitingAt(ScriptNode node) {
+  SequencedSet<Request> waitingAt(ScriptNode node) {
     return queues(node).waiting;
   }
 
@@ -81,8 +82,8 @@ final class MatchChecker implements Checker {
   }
 
   private void take(Request receive, Request send) {
-    List<Request> waiting = waitingAt(receive.node);
-    if (waiting.stream().anyMatch(w -> w.end().equals(send.end) && w.serial < send.serial)) {
+    SequencedSet<Request> waiting = waitingAt(receive.node);
+    if (waiting.getFirst().end().equals(send.end) && waiting.getFirst().serial < send.serial) {
       journal.reach(Situation.OVERTAKEN_BY_LATER_TAG);
     }
     waiting.remove(send);
@@ -133,12 +134,10 @@ final class MatchChecker implements Checker {
   }
 
   private void checkBytes(Request receive, Request send) {
-    int length = (int) Math.min(send.size(), receive.size());
+    int length = receive.comparableBytes(send);
     receive.received = Arrays.copyOf(receive.received, length);
     int wrong = Arrays.mismatch(receive.received, 0, length, send.sent, 0, length);
-    if (wrong >= 0 && send.hasLostMemory() && !send.isDone()) {
-      send.garbled = true;
-    } else if (wrong >= 0) {
+    if (wrong >= 0) {
       journal.fail(
           Check.PAYLOAD,
           receive.node.name(),
@@ -176,8 +175,8 @@ final class MatchChecker implements Checker {
   }
 
   private final class Queues implements Observer {
-    final List<Request> posted = new ArrayList<>();
-    final List<Request> waiting = new ArrayList<>();
+    final SequencedSet<Request> posted = new LinkedHashSet<>();
+    final SequencedSet<Request> waiting = new LinkedHashSet<>();
 
     /** The latest receive that was ended inside its own call, and so was never posted. */
     @Nullable Request turnedAway;
@@ -217,7 +216,12 @@ final class MatchChecker implements Checker {
     @Override
     public void arrived(Endpoint endpoint, long serial, long tag, long length) {
       End end = node.byEndpoint.get(endpoint);
-      if (end == null || serial != end.arrivals || serial >= end.other().departed.size()) {
+      if (end != null && end.arrivals == 0) {
+        end.firstSerial = serial;
+      }
+      if (end == null
+          || serial - end.firstSerial != end.arrivals
+          || end.arrivals >= end.other().departed.size()) {
         journal.fail(Check.MATCHING, node.name(), "message {} arrived, and was never sent", serial);
         return;
       }
@@ -232,6 +236,7 @@ final class MatchChecker implements Checker {
             send);
       }
       end.held++;
+      node.hasHadMessages = true;
       onArrival.accept(send);
       for (Request receive : posted) {
         if (matches(receive, send)) {
@@ -247,8 +252,11 @@ final class MatchChecker implements Checker {
     @Override
     public void vanished(Endpoint endpoint, long serial) {
       End end = node.byEndpoint.get(endpoint);
+      long index = end == null ? -1 : serial - end.firstSerial;
       Request send =
-          end == null || serial >= end.arrivals ? null : end.other().departed.get((int) serial);
+          end == null || index < 0 || index >= end.arrivals
+              ? null
+              : end.other().departed.get((int) index);
       if (send == null || !waiting.remove(send)) {
         journal.fail(
             Check.MATCHING, node.name(), "the message of {} was dropped, and did not wait", send);

@@ -38,7 +38,7 @@ final class MessageSteps {
         done ->
             loan.parts > 1
                 ? endpoint.send(send.tag(), loan.slices(), done)
-                : endpoint.send(send.tag(), loan.block.view(), loan.offset, loan.length, done));
+                : endpoint.send(send.tag(), loan.block.view(), loan.offset, loan.span(), done));
   }
 
   Request receive(Step step) {
@@ -52,7 +52,7 @@ final class MessageSteps {
         done ->
             loan.parts > 1
                 ? inbox.receive(tag, mask, loan.slices(), done)
-                : inbox.receive(tag, mask, loan.block.view(), loan.offset, loan.length, done));
+                : inbox.receive(tag, mask, loan.block.view(), loan.offset, loan.span(), done));
     return receive;
   }
 
@@ -112,7 +112,7 @@ final class MessageSteps {
         done ->
             loan.parts > 1
                 ? claim.receive(loan.slices(), done)
-                : claim.receive(loan.block.view(), loan.offset, loan.length, done));
+                : claim.receive(loan.block.view(), loan.offset, loan.span(), done));
     return request;
   }
 

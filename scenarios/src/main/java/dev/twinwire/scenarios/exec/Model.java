@@ -36,6 +36,12 @@ final class Model {
   /** The script's steps are over. */
   boolean finishing;
 
+  /** A step has said {@code again}. */
+  boolean hadLoad;
+
+  /** A step has injected a fault, of any kind. */
+  boolean hadFault;
+
   /** The run has failed, and its workers are being closed only to free what they hold. */
   boolean abandoned;
 
@@ -139,6 +145,11 @@ final class Model {
   /** Returns whether cancels and error codes reach the peer. */
   boolean hasExtensions() {
     return !header.modes().contains(Header.Mode.NO_EXTENSIONS);
+  }
+
+  /** Returns whether a request is pending that starts again when it ends. */
+  boolean hasLoad() {
+    return hadLoad && nodes.stream().flatMap(node -> node.pending.stream()).anyMatch(Request::isLoad);
   }
 
   /** Returns the calls that handlers on running nodes have yet to answer. */

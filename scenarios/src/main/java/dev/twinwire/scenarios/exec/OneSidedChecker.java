@@ -76,6 +76,11 @@ final class OneSidedChecker implements Checker {
     exposures.add(exposed);
   }
 
+  /** Returns whether an operation of a peer may yet read or change this memory. */
+  boolean isAccessing(Block block) {
+    return accesses.stream().anyMatch(access -> access.target.loan.block.equals(block));
+  }
+
   /**
    * Watches an operation.
    *

@@ -64,6 +64,7 @@ final class OneSidedSteps {
       named.put(step.word(Field.AS), exposed);
     }
     if (door != null) {
+      door.ownWork++;
       Step flush =
           Step.of(Verb.FLUSH)
               .with(Field.NODE, node.name())

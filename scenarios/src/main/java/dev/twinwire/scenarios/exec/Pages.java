@@ -10,16 +10,23 @@ import org.jspecify.annotations.Nullable;
 /**
  * Memory of the script's own.
  *
+ * @param backing the same memory, with each page once
  * @param release gives it back, and is false if something keeps it from being collected
  */
-record Pages(MemorySegment memory, BooleanSupplier release) {
+record Pages(MemorySegment memory, MemorySegment backing, BooleanSupplier release) {
+  Pages(MemorySegment memory, BooleanSupplier release) {
+    this(memory, memory, release);
+  }
+
   static Pages closing(MemorySegment memory, Runnable close) {
-    return new Pages(
-        memory,
-        () -> {
-          close.run();
-          return true;
-        });
+    return new Pages(memory, always(close));
+  }
+
+  static BooleanSupplier always(Runnable close) {
+    return () -> {
+      close.run();
+      return true;
+    };
   }
 
   /** Returns memory in an arena of its own, which is closed, or dropped if it is automatic. */

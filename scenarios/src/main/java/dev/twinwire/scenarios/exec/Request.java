@@ -38,6 +38,8 @@ final class Request {
   final List<Step> followers = new ArrayList<>(0);
 
   long id;
+  long startedAtNanos;
+  long endedAtNanos = End.NEVER;
   Outcome outcome = Outcome.PENDING;
   @Nullable Result result;
   @Nullable Loan loan;
@@ -48,8 +50,11 @@ final class Request {
   boolean cancelled;
   boolean hadDeadline;
 
-  /** It asks for what the peer or a limit may turn down. */
+  /** It asks for what the peer must turn down. */
   boolean mayBeRefused;
+
+  /** It is a call whose reply is longer than its worker allocates memory for. */
+  boolean replyTooLong;
 
   /** The earliest deadline that it has had; replacing one that has passed comes too late. */
   long deadlineNanos = End.NEVER;
@@ -65,8 +70,8 @@ final class Request {
   /** Its endpoint had already begun to close when it was started. */
   boolean late;
 
-  /** It is a send whose arena was closed, and other bytes than its own were received. */
-  boolean garbled;
+  /** The script had closed its connection at this end when it was started. */
+  boolean afterClose;
 
   /** The peer's side of a call, from when its handler has run. */
   @Nullable Served served;
@@ -82,7 +87,8 @@ final class Request {
   /** What a claim took. */
   @Nullable Claim claim;
 
-  Request(long serial, Step step, ScriptNode node, @Nullable End end) {
+  Request(long serial, Step step, ScriptNode node, @Nullable End end, long nowNanos) {
+    this.startedAtNanos = nowNanos;
     this.serial = serial;
     this.step = step;
     this.verb = step.verb();
@@ -116,9 +122,34 @@ final class Request {
     return loan != null && loan.writable ? loan : replyLoan;
   }
 
-  /** Returns whether the script has given it cause to end early. */
+  /** Returns whether the script gave it cause to end early, while it was pending. */
   boolean isGivenUp(long nowNanos) {
-    return cancelled || nowNanos >= deadlineNanos || hasLostMemory();
+    return cancelled || isOverdue(nowNanos) || hasLostMemory();
+  }
+
+  /** Returns whether its deadline passed while it was pending. */
+  boolean isOverdue(long nowNanos) {
+    return Math.min(nowNanos, endedAtNanos) >= deadlineNanos;
+  }
+
+  /** Returns whether the script gave it up, and it has not succeeded all the same. */
+  boolean isWithdrawn(long nowNanos) {
+    return isGivenUp(nowNanos) && !hasReceived();
+  }
+
+  /** Returns whether another like it starts when it has succeeded. */
+  boolean isLoad() {
+    return step.has(Field.AGAIN);
+  }
+
+  /** Returns how many bytes of {@link #received} can be compared with those of a send. */
+  int comparableBytes(Request send) {
+    long length = Math.min(send.size(), size());
+    if (step.isSparse() && send.step.isSparse()) {
+      return SparsePages.covered(length);
+    }
+    return (int)
+        (step.isSparse() || send.step.isSparse() ? Math.min(length, SparsePages.OWN_BYTES) : length);
   }
 
   /** Returns the connection that it depends on, which for a receive may be its message's. */

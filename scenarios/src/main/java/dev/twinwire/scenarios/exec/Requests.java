@@ -22,6 +22,7 @@ final class Requests {
   private final Journal journal;
   private final Blocks blocks;
   private final List<Checker> checkers;
+  private final Load load;
   private final Consumer<Step> executor;
   private long count;
 
@@ -30,7 +31,8 @@ final class Requests {
    *
    * @param executor carries out a step inside a callback
    */
-  Requests(Model model, Blocks blocks, List<Checker> checkers, Consumer<Step> executor) {
+  Requests(Model model, Blocks blocks, List<Checker> checkers, Load load, Consumer<Step> executor) {
+    this.load = load;
     this.model = model;
     this.journal = model.journal;
     this.blocks = blocks;
@@ -39,7 +41,7 @@ final class Requests {
   }
 
   Request create(Step step, ScriptNode node, @Nullable End end) {
-    return new Request(++count, step, node, end);
+    return new Request(++count, step, node, end, model.now());
   }
 
   /** Gives a request the memory that its step asks for. */
@@ -82,6 +84,8 @@ final class Requests {
     }
     request.late =
         end != null && (end.isIn(Endpoint.State.CLOSING) || end.isIn(Endpoint.State.CLOSED));
+    End involved = request.involved();
+    request.afterClose = involved != null && involved.isClosedHere();
     node.bell.rouse();
     node.starting = request;
     try {
@@ -99,6 +103,8 @@ final class Requests {
       return false;
     }
     node.pending.add(request);
+    model.hadLoad |= request.isLoad();
+    node.byId.put(request.id, request);
     if (end != null) {
       end.pending.add(request);
     }
@@ -172,6 +178,7 @@ final class Requests {
         model.guard(node, () -> executor.accept(follower));
       }
     }
+    model.guard(node, () -> load.inCallback(request));
     if (request.step.has(Field.THROWS)) {
       journal.reach(Situation.CALLBACK_THREW);
       throw new Scripted();
@@ -182,7 +189,9 @@ final class Requests {
     ScriptNode node = request.node;
     request.outcome = Outcome.of(result.status());
     request.result = result.copy();
+    request.endedAtNanos = model.now();
     node.pending.remove(request);
+    node.byId.remove(request.id);
     if (request.end != null) {
       request.end.pending.remove(request);
     }

@@ -27,6 +27,7 @@ final class Scheduler implements Bell.Blocker {
   private final Model model;
   private final Journal journal;
   private final @Nullable SimulatedFabric simulator;
+  private final RestChecker rest;
   private final Consumer<ScriptNode> onClosed;
   private final SplittableRandom random;
 
@@ -39,6 +40,7 @@ final class Scheduler implements Bell.Blocker {
   private final TreeMap<Long, List<Runnable>> alarms = new TreeMap<>();
   private final List<ScriptNode> ready = new ArrayList<>();
   private long activeAtNanos;
+  private long lookedAtNanos;
   private long lastNanos;
   private int movesInNoTime;
 
@@ -47,7 +49,8 @@ final class Scheduler implements Bell.Blocker {
    *
    * @param onClosed told when a worker has closed inside its own progress
    */
-  Scheduler(Model model, Consumer<ScriptNode> onClosed) {
+  Scheduler(Model model, RestChecker rest, Consumer<ScriptNode> onClosed) {
+    this.rest = rest;
     this.model = model;
     this.journal = model.journal;
     this.simulator = model.fabric.simulator();
@@ -86,10 +89,15 @@ final class Scheduler implements Bell.Blocker {
 
   /** Moves until nothing has happened for a while; returns false if it gave up on that. */
   boolean settle() {
+    return settle(false);
+  }
+
+  /** Likewise, but under load, which never leaves it quiet, it moves for only that while. */
+  boolean settle(boolean underLoad) {
     long start = model.now();
     activeAtNanos = start;
     while (move(activeAtNanos + quietNanos)) {
-      if (model.now() - start > LONGEST_SETTLING_NANOS) {
+      if (model.now() - start > (underLoad ? quietNanos : LONGEST_SETTLING_NANOS)) {
         return false;
       }
       if (simulator == null && model.now() > activeAtNanos + quietNanos) {
@@ -174,6 +182,11 @@ final class Scheduler implements Bell.Blocker {
     countMove(now);
     long wakeNanos = Math.min(ringAlarms(now), findReady(now));
     long toEvent = nanosToEvent();
+    boolean lull = ready.isEmpty() && Math.min(toEvent, wakeNanos - now) > quietNanos;
+    if (lull || now - lookedAtNanos > quietNanos) {
+      lookedAtNanos = now;
+      rest.look(lull && simulator != null && toEvent == Long.MAX_VALUE);
+    }
     if (!ready.isEmpty()) {
       int pick = random.nextInt(ready.size() + (toEvent <= RACE_NANOS ? eventWeight : 0));
       if (pick < ready.size()) {

@@ -12,9 +12,15 @@ final class ScriptLink {
 
   /**
    * Whether {@code peerTimeout} can run out on it. A pause alone does not make that so on a NIC,
-   * which answers by itself; but a peer must not stand still in mid-call.
+   * which answers by itself.
    */
   boolean mayFallSilent;
+
+  /** It has had a body or a reply that takes room, which a peer must not stand still with. */
+  boolean tookRoom;
+
+  /** Word of its end may not get through, so that only a time-out tells the other side. */
+  boolean muted;
 
   /** The accept handler is to turn it down. */
   boolean rejected;
@@ -33,7 +39,7 @@ final class ScriptLink {
 
   boolean partitioned;
 
-  /** A request on it was cancelled or has a deadline, so that the grace period matters. */
+  /** A request on it was given up, so that the grace period matters. */
   boolean needsAnswers;
 
   @Nullable Request connect;

@@ -8,6 +8,7 @@ import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.sim.faults.FaultyBackend;
 import dev.twinwire.spi.Capability;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -28,13 +29,26 @@ final class ScriptNode extends Node {
   final TreeMap<Long, Block> blocks = new TreeMap<>();
 
   final Set<Request> pending = new LinkedHashSet<>();
+  final Map<Long, Request> byId = new HashMap<>();
   final List<End> ends = new ArrayList<>();
+
+  /** Its ends whose handshake, or whose graceful close, may be under way. */
+  final List<End> handshaking = new ArrayList<>();
+
+  final List<End> closing = new ArrayList<>();
   final Map<Endpoint, End> byEndpoint = new LinkedHashMap<>();
   final Hindrance hindrance = new Hindrance();
 
   boolean restarted;
+  boolean hasHadMessages;
   boolean deviceRemoved;
   long pausedUntilNanos;
+
+  /** How many of its callbacks have taken time, and how much. */
+  long slowCallbacks;
+
+  long shortestCallbackNanos = Long.MAX_VALUE;
+  long longestCallbackNanos;
 
   /** Its progress or close is on the stack. */
   boolean entered;
@@ -69,6 +83,9 @@ final class ScriptNode extends Node {
     super(model.cluster, name, faults, Twinwire.open(faults, settings));
     this.settings = settings;
     this.bell = bell;
+    if (header.age() > 0) {
+      inspection().age(header.age());
+    }
     if (header.modes().contains(Header.Mode.WRAP_COUNTERS)) {
       inspection().wrapCountersSoon();
     }
@@ -96,22 +113,29 @@ final class ScriptNode extends Node {
 
   /** Returns whether it may have no room for one more endpoint. */
   boolean isCrowded() {
+    // Counting is slow with thousands of connections, and far from the limits there is no need.
+    if (!hasHadMessages && strays + ends.size() <= mostEndpoints()) {
+      return false;
+    }
     long endpoints =
         strays
             + ends.stream()
                 .filter(end -> !end.released && !end.isIn(Endpoint.State.CLOSED))
                 .count();
     long vacancies =
-        Math.min(settings.maxEndpoints(), faults().limits().maxQueuePairs()) - endpoints;
+        mostEndpoints() - endpoints;
     return vacancies < 0 || new Budget(this).mayBeTooFullFor(endpoints, vacancies);
+  }
+
+  private int mostEndpoints() {
+    return Math.min(settings.maxEndpoints(), faults().limits().maxQueuePairs());
   }
 
   /** Lets the handshakes that are under way be refused, if it is crowded now. */
   void noteCrowding() {
-    for (End end : ends) {
-      if (end.link.isHandshaking() && !end.link.crowded) {
-        end.link.crowded = isCrowded();
-      }
+    handshaking.removeIf(end -> !end.link.isHandshaking() || end.link.crowded);
+    if (!handshaking.isEmpty() && isCrowded()) {
+      handshaking.forEach(end -> end.link.crowded = true);
     }
   }
 
@@ -121,11 +145,7 @@ final class ScriptNode extends Node {
 
   /** Returns the pending request with this id, or else the one whose id is not yet known. */
   @Nullable Request request(long id) {
-    for (Request request : pending) {
-      if (request.id == id) {
-        return request;
-      }
-    }
-    return starting;
+    Request request = byId.get(id);
+    return request == null ? starting : request;
   }
 }

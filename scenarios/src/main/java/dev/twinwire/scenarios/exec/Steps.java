@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.Repeats;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.scenarios.script.Words;
@@ -16,24 +17,29 @@ final class Steps {
   final MessageSteps messages;
   final CallSteps calls;
   final FaultSteps faults;
+  final Load load;
 
   private final Model model;
-  private final List<Step> script;
+  private final List<Repeats.Turn> turns;
+  private final MemorySteps memory;
   private final OneSidedSteps oneSided;
   private final Expectations expectations;
 
   /** How many steps have applied. */
   int carriedOut;
 
-  Steps(Model model, List<Step> script) {
-    this.script = script;
+  Steps(Model model, List<Repeats.Turn> turns) {
+    this.turns = turns;
     this.model = model;
     checkers = new Checkers(model);
-    scheduler = new Scheduler(model, this::closed);
-    requests = new Requests(model, checkers.blocks, checkers.all, this::carryOutDeferred);
+    scheduler = new Scheduler(model, checkers.rest, this::closed);
+    load = new Load(model, scheduler, this::carryOutAgain);
+    requests = new Requests(model, checkers.blocks, checkers.all, load, this::carryOutDeferred);
     connections = new ConnectionSteps(model, checkers, requests, scheduler);
     messages = new MessageSteps(model, checkers, requests);
-    calls = new CallSteps(model, checkers, requests);
+    calls = new CallSteps(model, checkers, requests, load);
+    memory = new MemorySteps(model, checkers);
+    turns.forEach(turn -> checkers.blocks.foresee(turn.step()));
     oneSided = new OneSidedSteps(model, checkers, requests);
     faults = new FaultSteps(model, scheduler, connections);
     expectations = new Expectations(model, scheduler);
@@ -76,6 +82,15 @@ final class Steps {
     carryOut(step);
   }
 
+  /** Load ends without a word where its step no longer applies. */
+  private void carryOutAgain(Step step) {
+    try {
+      dispatch(step);
+    } catch (Inapplicable e) {
+      model.journal.note(step.word(Field.NODE), Moment.Sort.EVENT, 0, "the load ends: " + step);
+    }
+  }
+
   private void carryOut(Step step) {
     if (model.journal.isTraced()) {
       boolean fault = step.verb().group() == Verb.Group.FAULT;
@@ -94,7 +109,9 @@ final class Steps {
   private void leaveOut(Step step, Inapplicable reason) {
     Journal journal = model.journal;
     if ((!model.header.isLenient() || step.verb().isExpectation()) && !journal.hasFailed()) {
-      journal.atStep(script.indexOf(step));
+      turns.stream()
+          .filter(turn -> turn.step().equals(step))
+          .forEach(turn -> journal.atStep(turn.index()));
       journal.fail(
           Check.SCRIPT, "", "'{}' does not apply: {}", Words.of(step.verb()), reason.getMessage());
     }
@@ -128,14 +145,16 @@ final class Steps {
       case FREE -> checkers.blocks.free(step);
       case REMAP -> checkers.blocks.remap(step);
       case INVALIDATE -> checkers.blocks.invalidate(step);
+      case FILL -> memory.fill(step);
       case HEAL -> heal();
       case PROGRESS -> scheduler.progress(model.running(step));
       case DELIVER -> scheduler.deliver(step.count(Field.COUNT));
       case STEP -> scheduler.step(step.count(Field.COUNT));
-      case SETTLE -> scheduler.settle();
+      case SETTLE -> scheduler.settle(model.hasLoad());
       case RUN -> scheduler.runUntil(() -> false, step.amount(Field.TIME));
       case AWAIT -> expectations.await(step);
       case EXPECT -> expectations.expect(step);
+      case EXPECT_MEMORY -> memory.expect(step);
       case EXPECT_COUNTER -> expectations.expectCounter(step);
       default -> faults.inject(step);
     }
