@@ -80,7 +80,7 @@ final class FuzzCommand implements Callable<Integer> {
   @Option(
       names = "--profile",
       paramLabel = "NAME",
-      description = BackendOptions.PROFILES + " (default: each run draws one).")
+      description = BackendOptions.PROFILES + "; or tcp, the TCP backend over seeded sockets (default: each run draws one).")
   private @Nullable String profile;
 
   @Mixin private BackendOptions backend = new BackendOptions();
@@ -124,7 +124,10 @@ final class FuzzCommand implements Callable<Integer> {
         profile == null || sweep == null, "a sweep has its script's device; leave out --profile");
     Target target = ScriptFiles.target(backend);
     if (profile != null) {
-      target = Target.simulator(backend.profile(profile));
+      target =
+          backend.isSim() && profile.equalsIgnoreCase("tcp")
+              ? Target.piped()
+              : Target.simulator(backend.profile(profile));
     }
     long byDefault = time != null ? Long.MAX_VALUE : backend.isSim() ? SIMULATED_RUNS : REAL_RUNS;
     Plan plan =

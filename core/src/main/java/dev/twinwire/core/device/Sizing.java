@@ -105,10 +105,11 @@ public record Sizing(
             own == 0 ? Long.MAX_VALUE : affordableBuffers / own);
     int spare =
         Math.clamp(hostBytes / HOST_BYTES_PER_SPARE_WORK, 1, Math.min(MOST_SPARE_WORK, quarter));
+    // A stream can stop within any message, which then holds its buffer until the peer is given up.
     int perEndpoint =
         traits.contains(Trait.ANSWERS_WITHOUT_HOST)
             ? Math.min(MOST_RECEIVES_PER_ENDPOINT, shared / 16)
-            : 0;
+            : 1;
     long wanted =
         (long) Math.max(LEAST_RECEIVES_PER_ENDPOINT, perEndpoint) * settings.maxEndpoints();
     long grown =

@@ -113,7 +113,7 @@ final class Bell implements Backend {
   }
 
   private boolean isSignalled() {
-    return simulator != null && simulator.simulation().tryAwait(device());
+    return simulator != null && simulator.tryAwait(device());
   }
 
   private void sleep(long nanos) {
@@ -160,6 +160,9 @@ final class Bell implements Backend {
     public void await(long timeoutNanos, Waiter waiter) {
       boolean blocks = state != State.NODDING;
       sleep(simulator == null ? Math.min(timeoutNanos, NAP_NANOS) : Math.max(1, timeoutNanos));
+      if (simulator != null) {
+        simulator.lieDown(device);
+      }
       if (blocks) {
         blocker.block(Bell.this);
       }

@@ -73,7 +73,7 @@ final class Breaks {
 
   /** A device that does not pin pages, as over TCP, fails work on an arena that has been closed. */
   boolean breaksDevice(Request request) {
-    return request.hasLostMemory() && model.fabric.simulator() == null;
+    return request.hasLostMemory() && !model.fabric.hasSimulatedNics();
   }
 
   private boolean isLosingMemory(End end) {

@@ -85,7 +85,7 @@ final class ConnectionSteps {
     link.broken = link.partitioned;
     link.muted = link.partitioned || !peer.isWorking();
     link.hindrance.add(model.now(), model.hindranceBetween(node, peer));
-    link.mayFallSilent = model.fabric.simulator() == null || link.hindrance.longestNanos() > 0;
+    link.mayFallSilent = !model.fabric.hasSimulatedNics() || link.hindrance.longestNanos() > 0;
     node.noteCrowding();
     peer.noteCrowding();
     Request request = requests.create(step, node, link.caller);

@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.scenarios.harness.SimulatedFabric;
+import dev.twinwire.scenarios.pipe.PipeNetwork;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
@@ -85,6 +86,35 @@ final class FaultSteps {
       }
       default -> disturbPath(step, node, simulator);
     }
+    PipeNetwork pipes = simulator.pipes();
+    if (pipes != null) {
+      strikePipes(step, host, simulator, pipes);
+    }
+  }
+
+  /** Does to the host's sockets what the step has done to its NIC. */
+  private void strikePipes(Step step, SimNode host, SimulatedFabric simulator, PipeNetwork pipes) {
+    switch (step.verb()) {
+      case STALL -> {
+        pipes.stall(host, true);
+        endAfter(step.amount(Field.TIME), List.of(pipes, host), () -> pipes.stall(host, false));
+      }
+      case KILL -> pipes.kill(host);
+      case POWER_OFF -> pipes.powerOff(host);
+      case LOSE_CONNECTION_EVENT -> pipes.breakConnection(host);
+      case REJECT_CONNECTION -> pipes.refuseConnection(host);
+      case PARTITION -> {
+        SimNode peer = simulator.node(step.word(Field.PEER));
+        pipes.partition(host, peer, true);
+        remedies.add(() -> pipes.partition(host, peer, false));
+      }
+      default -> {
+        SimNode peer = simulator.node(step.word(Field.PEER));
+        pipes.delay(host, peer, Duration.ofNanos(step.amount(Field.TIME)));
+        remedies.add(() -> pipes.delay(host, peer, Duration.ZERO));
+      }
+    }
+    remedies.add(() -> pipes.clearPlannedFaults(host));
   }
 
   private void disturbPath(Step step, ScriptNode node, SimulatedFabric simulator) {

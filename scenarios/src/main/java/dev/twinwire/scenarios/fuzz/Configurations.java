@@ -52,7 +52,12 @@ final class Configurations {
         modes.add(mode);
       }
     }
-    return new Header(seed, device, picked.nodes, picked.settings, modes, 0);
+    return new Header(seed, device, picked.nodes, picked.settings, modes, age(dice));
+  }
+
+  /** Half of the workers are new. The rest are near the end of some width of number. */
+  static int age(Dice dice) {
+    return dice.oneIn(2) ? 0 : (int) dice.of(7, 8, 15, 16, 24, 31, 31, 32, 32, dice.between(1, 64));
   }
 
   private static List<Header.Profile> devices(Predicate<Header.Profile> test) {

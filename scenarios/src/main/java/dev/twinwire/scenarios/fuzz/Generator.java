@@ -42,6 +42,7 @@ public final class Generator {
   private final boolean deadlines;
   private final boolean callbacks;
   private final boolean twoLinks;
+  private final long slowNanos;
 
   private final List<Step> steps = new ArrayList<>();
   private final Map<Kind, List<Step>> named = new EnumMap<>(Kind.class);
@@ -67,6 +68,8 @@ public final class Generator {
     this.deadlines = mix.has(Verb.DEADLINE);
     this.callbacks = dice.oneIn(3);
     this.twoLinks = dice.oneIn(6);
+    this.slowNanos =
+        target.isSimulated() && dice.oneIn(8) ? dice.of(20, 600, 2000, 15_000) * MICROSECOND : 0;
   }
 
   /** Returns the seed's script of 40 to 360 steps. */
@@ -102,6 +105,9 @@ public final class Generator {
     }
     if (callbacks && verb.group() == Verb.Group.REQUEST && dice.oneIn(30)) {
       builder.with(Field.THROWS);
+    }
+    if (slowNanos > 0 && verb.group() == Verb.Group.REQUEST && dice.oneIn(4)) {
+      builder.with(verb == Verb.CALL && dice.oneIn(2) ? Field.SLOW_HANDLER : Field.SLOW, slowNanos);
     }
     if (callbacks && verb.options().contains(Field.WHEN) && dice.oneIn(6) && exists(Kind.REQUEST)) {
       builder.with(Field.WHEN, name(dice.recent(named(Kind.REQUEST))));

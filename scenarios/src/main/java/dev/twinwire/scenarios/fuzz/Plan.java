@@ -30,7 +30,7 @@ public record Plan(
    * Returns a plan for the scripts of consecutive seeds, on one thread, until the first failure.
    */
   public static Plan ofSeeds(Target target, long firstSeed, long runs) {
-    return new Plan(target, i -> Generator.generate(firstSeed + i, target), runs, null, 1, 1, 1, 1);
+    return new Plan(target, i -> Seeds.script(firstSeed + i, target), runs, null, 1, 1, 1, 1);
   }
 
   public static Plan ofScripts(Target target, List<Script> scripts) {
