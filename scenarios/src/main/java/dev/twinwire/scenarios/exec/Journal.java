@@ -1,7 +1,6 @@
 package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.LeakException;
-import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.scenarios.suite.Shortage;
@@ -11,7 +10,6 @@ import dev.twinwire.spi.TransportException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.EnumSet;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -24,15 +22,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A run's record: its first failure, its digest, the probes that it hit and, if wanted, a trace.
  */
-final class Journal {
+public final class Journal {
   private static final int MAX_MOMENTS = 200_000;
   private static final int SHOWN_FRAMES = 12;
 
   private final Thread thread = Thread.currentThread();
   private final boolean traced;
   private final List<Moment> trace = new ArrayList<>();
-  private final Set<Situation> situations = EnumSet.noneOf(Situation.class);
-  private final Set<Probe> probes = EnumSet.noneOf(Probe.class);
+  private final Set<Enum<?>> probes = new HashSet<>();
   private LongSupplier clock = () -> 0;
   private @Nullable Failure failure;
   private @Nullable OutOfMemoryError shortage;
@@ -41,7 +38,7 @@ final class Journal {
   private int step = -1;
 
   /** Unwinds a run that has failed. An error, so that the library does not log it and go on. */
-  static final class Stop extends Error {
+  public static final class Stop extends Error {
     private static final long serialVersionUID = 1;
 
     Stop() {
@@ -49,28 +46,28 @@ final class Journal {
     }
   }
 
-  Journal(boolean traced) {
+  public Journal(boolean traced) {
     this.traced = traced;
   }
 
-  void useClock(LongSupplier elapsedNanos) {
+  public void useClock(LongSupplier elapsedNanos) {
     clock = elapsedNanos;
   }
 
-  void atStep(int index) {
+  public void atStep(int index) {
     step = index;
   }
 
-  boolean isTraced() {
+  public boolean isTraced() {
     return traced;
   }
 
-  long newKey() {
+  public long newKey() {
     return ++lastKey;
   }
 
   /** Adds to the trace; what is described is turned into text only if there is one. */
-  void note(String node, Moment.Sort sort, long key, Object described) {
+  public void note(String node, Moment.Sort sort, long key, Object described) {
     if (traced
         && failure == null
         && (trace.size() < MAX_MOMENTS || sort == Moment.Sort.VIOLATION)) {
@@ -79,7 +76,7 @@ final class Journal {
   }
 
   /** Takes in the digest of a simulation that is over, and weaves its trace into this one. */
-  void merge(Simulation simulation) {
+  public void merge(Simulation simulation) {
     digest(simulation.digest());
     List<Moment> moments = Moment.of(simulation);
     long until = failure == null || trace.isEmpty() ? Long.MAX_VALUE : trace.getLast().nanos();
@@ -98,15 +95,11 @@ final class Journal {
     };
   }
 
-  void digest(long value) {
+  public void digest(long value) {
     digest = Long.rotateLeft((digest ^ value) * 0x9E3779B97F4A7C15L, 29) + 1;
   }
 
-  void reach(Situation situation) {
-    situations.add(situation);
-  }
-
-  void reach(Probe probe) {
+  public void reach(Enum<?> probe) {
     probes.add(probe);
   }
 
@@ -115,7 +108,7 @@ final class Journal {
    *
    * @param template the message, with {@code {}} for each value; it is also the failure's kind
    */
-  void fail(Check check, String node, String template, @Nullable Object... values) {
+  public void fail(Check check, String node, String template, @Nullable Object... values) {
     if (failure != null) {
       return;
     }
@@ -128,11 +121,11 @@ final class Journal {
   }
 
   /** Records a failure in somebody else's words, whose numbers do not make it another kind. */
-  void failQuoting(Check check, String node, String text) {
+  public void failQuoting(Check check, String node, String text) {
     record(check, node, text.replaceAll("0x\\p{XDigit}+|-?\\d+|\\b[a-e]\\b", "#"), text);
   }
 
-  void fail(String node, Throwable thrown) {
+  public void fail(String node, Throwable thrown) {
     if (failure == null && shortage == null) {
       shortage = Shortage.behind(thrown);
     }
@@ -182,20 +175,19 @@ final class Journal {
     return shortage;
   }
 
-  boolean hasFailed() {
+  public boolean hasFailed() {
     return failure != null;
   }
 
-  void stopIfFailed() {
+  public void stopIfFailed() {
     if (failure != null) {
       throw new Stop();
     }
   }
 
-  Report report(int steps, List<Step> unreproduced) {
+  public Report report(int steps, List<Step> unreproduced) {
     Set<String> reached = new HashSet<>();
     probes.forEach(probe -> reached.add(probe.name()));
-    situations.forEach(situation -> reached.add(situation.name()));
     return new Report(failure, digest, steps, reached, unreproduced, trace);
   }
 }

@@ -4,6 +4,8 @@ import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Quantity;
 import dev.twinwire.scenarios.script.Script;
+import dev.twinwire.scenarios.script.ScriptException;
+import dev.twinwire.scenarios.script.ScriptParser;
 import dev.twinwire.scenarios.script.Setting;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Type;
@@ -52,6 +54,7 @@ public final class Shrinker {
     boolean smaller = true;
     while (smaller) {
       smaller = shrinker.dropSteps(0);
+      smaller |= shrinker.dropRepeats();
       smaller |= shrinker.dropNodes();
       smaller |= shrinker.simplifySteps();
       smaller |= shrinker.simplifyHeader();
@@ -68,13 +71,31 @@ public final class Shrinker {
   }
 
   private boolean attempt(Script candidate) {
-    if (attemptsLeft == 0) {
+    if (attemptsLeft == 0 || !isLegal(candidate)) {
       return false;
     }
     attemptsLeft--;
     boolean failed = fails.test(candidate);
     best = failed ? candidate : best;
     return failed;
+  }
+
+  /** Only repeats and sparse memory have rules that taking something away can break. */
+  private static boolean isLegal(Script script) {
+    try {
+      if (script.steps().stream()
+          .anyMatch(step ->
+              step.isSparse()
+                  || step.verb() == Verb.REPEAT
+                  || step.verb() == Verb.END
+                  || step.has(Field.VARY)
+                  || step.amount(Field.SIZE) > Script.MAX_SIZE_BYTES)) {
+        ScriptParser.parse(script.toString());
+      }
+      return true;
+    } catch (ScriptException _) {
+      return false;
+    }
   }
 
   private boolean attempt(List<Step> steps, int reseeds) {
@@ -97,6 +118,35 @@ public final class Shrinker {
       }
     }
     return best.steps().size() < before;
+  }
+
+  /** Drops each block, or else takes its steps only once. */
+  private boolean dropRepeats() {
+    int before = best.steps().size();
+    for (int start = before - 1; start >= 0; start--) {
+      List<Step> steps = best.steps();
+      if (start < steps.size() && steps.get(start).verb() == Verb.REPEAT) {
+        int end = start;
+        while (steps.get(end).verb() != Verb.END) {
+          end++;
+        }
+        List<Step> once =
+            steps.subList(start + 1, end).stream()
+                .map(step -> step.toBuilder().without(Field.VARY).without(Field.BY).build())
+                .toList();
+        if (!attempt(replaced(steps, start, end + 1, List.of()), 0)) {
+          attempt(replaced(steps, start, end + 1, once), 0);
+        }
+      }
+    }
+    return best.steps().size() < before;
+  }
+
+  private static List<Step> replaced(List<Step> steps, int from, int to, List<Step> others) {
+    List<Step> changed = new ArrayList<>(steps);
+    changed.subList(from, to).clear();
+    changed.addAll(from, others);
+    return changed;
   }
 
   /** A send and its receive often go only together. */
@@ -190,6 +240,10 @@ public final class Shrinker {
       candidates.add(Step.of(Verb.SETTLE).build());
     }
     for (Field field : step.fields()) {
+      if (step.has(Field.AGAIN) && (field == Field.SLOW || field == Field.SLOW_HANDLER)) {
+        // With quicker callbacks the same time holds far more load, and takes far longer to run.
+        continue;
+      }
       if (field != Field.AS && step.verb().options().contains(field)) {
         Step.Builder without = step.toBuilder().without(field);
         candidates.add((field == Field.IN ? without.without(Field.AT) : without).build());
@@ -233,6 +287,9 @@ public final class Shrinker {
       if (mode != Header.Mode.LENIENT && modes.remove(mode)) {
         attempt(best.withHeader(best.header().withModes(modes)));
       }
+    }
+    if (before.age() > 0) {
+      attempt(best.withHeader(best.header().withAge(0)));
     }
     if (before.device() != Header.Profile.RXE) {
       attempt(best.withHeader(best.header().withDevice(Header.Profile.RXE)));
