@@ -129,8 +129,11 @@ final class Reactor {
    * @return false if the thread was woken or interrupted
    */
   boolean sleep(long timeoutNanos) {
-    if (timeoutNanos <= 0 || !ready.isEmpty() || lull.isWorthPolling(host.nanoTime())) {
+    if (timeoutNanos <= 0 || !ready.isEmpty()) {
       pass();
+    } else if (lull.isWorthPolling(host.nanoTime())) {
+      pass();
+      switchboard.onSpinWait();
     } else {
       advanceClock();
       payAcknowledgements();

@@ -35,6 +35,9 @@ public interface Switchboard {
    */
   void select(long timeoutNanos, Consumer<Object> onReady) throws IOException;
 
+  /** Says that the device has polled, and is going to poll again instead of sleeping. */
+  default void onSpinWait() {}
+
   /** Ends the current {@link #select}, or else the next. Any thread may call it at any time. */
   void wakeUp();
 

@@ -9,6 +9,9 @@ import java.util.SplittableRandom;
  *
  * <p>A call is short only for a reason that a kernel could have. After a short write the stream is
  * full, and after a short read the rest has not come, until an event of the simulation says so.
+ *
+ * <p>Cuts and tiny buffers stand for microseconds. They would cost a process that polls rarely one
+ * poll each, which no kernel does to it, so a slow process gets whole calls and ordinary buffers.
  */
 final class ByteStream {
   private static final int[] CAPACITIES = {
@@ -21,8 +24,8 @@ final class ByteStream {
 
   private static final int MOST_GROWN_BYTES = 256 << 10;
 
-  /** A path with a delay gets this much, or its round trips would add up to any time-out. */
-  private static final int DELAYED_CAPACITY = 64 << 10;
+  /** The least for a slow path or process, whose round trips would add up to any time-out. */
+  private static final int ORDINARY_CAPACITY = 64 << 10;
 
   private final PipeNetwork network;
   private final MemoryPipe from;
@@ -93,7 +96,8 @@ final class ByteStream {
     if (fitting > 0) {
       makeRoom(held, fitting);
       source.get(source.position(), bytes, head + held, fitting);
-      taken = writes.take(bytes, head + held, fitting, wanted > network.wholeWriteBytes());
+      boolean mayCut = wanted > network.wholeWriteBytes() && !from.station().isSlow();
+      taken = writes.take(bytes, head + held, fitting, mayCut);
       source.position(source.position() + taken);
     }
     if (taken > 0) {
@@ -116,9 +120,11 @@ final class ByteStream {
   }
 
   private int capacity() {
-    return network.path(from.station(), to.station()).delayNanos > 0
-        ? Math.max(capacity, DELAYED_CAPACITY)
-        : capacity;
+    boolean slow =
+        from.station().isSlow()
+            || to.station().isSlow()
+            || network.path(from.station(), to.station()).delayNanos > 0;
+    return slow ? Math.max(capacity, ORDINARY_CAPACITY) : capacity;
   }
 
   private void makeRoom(int held, int more) {
@@ -162,7 +168,7 @@ final class ByteStream {
     if (fitting == 0) {
       return 0;
     }
-    int taken = reads.take(bytes, head, fitting, true);
+    int taken = reads.take(bytes, head, fitting, !to.station().isSlow());
     target.put(bytes, head, taken);
     head += taken;
     read += taken;

@@ -39,12 +39,8 @@ abstract class Descriptor implements Selectable {
     return owner;
   }
 
-  final boolean isWatched() {
-    return wanted != 0;
-  }
-
   final boolean isSelected() {
-    return isWatched() && (wanted & readiness()) != 0;
+    return wanted != 0 && (wanted & readiness()) != 0;
   }
 
   final MemorySwitchboard board() {
@@ -57,6 +53,10 @@ abstract class Descriptor implements Selectable {
 
   /** Says that it may have become ready. */
   final void changed() {
+    // One that wants nothing is being polled without the selector.
+    if (open && owner != null && (wanted == 0 || isSelected())) {
+      station().stirred();
+    }
     if (open && isSelected()) {
       board.signal();
     }

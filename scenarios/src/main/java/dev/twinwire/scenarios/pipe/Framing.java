@@ -4,8 +4,8 @@ package dev.twinwire.scenarios.pipe;
  * Follows one direction of a connection, to know where its headers and payloads end. It is written
  * from the description of wire format 1, and shares no code with the backend.
  */
-final class Framing {
-  static final int PREAMBLE_BYTES = 8;
+public final class Framing {
+  private static final int PREAMBLE_BYTES = 8;
 
   private static final int[] HEADER_BYTES = {
     0, 16, 16, 16, 16, 32, 16, 16, 40, 32, 32, 32, 48, 40, 16
@@ -20,8 +20,10 @@ final class Framing {
   private int filled;
   private long length;
 
+  Framing() {}
+
   /** Returns the size of a frame type's header, or 0 if there is no such type. */
-  static int headerBytes(int type) {
+  public static int headerBytes(int type) {
     return type > 0 && type < HEADER_BYTES.length ? HEADER_BYTES[type] : 0;
   }
 

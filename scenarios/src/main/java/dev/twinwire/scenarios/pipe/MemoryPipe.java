@@ -7,6 +7,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.NotYetConnectedException;
+import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /** One end of a connection, which behaves as a non-blocking socket does on Linux. */
@@ -78,8 +79,7 @@ final class MemoryPipe extends Descriptor implements Pipe {
     peer.in = out;
     peer.out = in;
     if (station().breaksNext() || target.breaksNext()) {
-      (network.random().nextBoolean() ? in : out)
-          .breakAfter(network.random().nextInt(1 << network.random().nextInt(4, 17)));
+      peer.breakSoon();
     }
     listener.add(peer);
     return State.ANSWERED;
@@ -106,7 +106,7 @@ final class MemoryPipe extends Descriptor implements Pipe {
 
   @Override
   public boolean finishConnect() throws IOException {
-    requireOpen();
+    enter();
     if (state == State.REFUSED) {
       close();
       throw new ConnectException("Connection refused");
@@ -124,27 +124,25 @@ final class MemoryPipe extends Descriptor implements Pipe {
 
   @Override
   public int read(ByteBuffer into) throws IOException {
-    requireOpen();
+    enter();
     if (in().isAtEnd()) {
       return -1;
     }
     if (isResetDue()) {
       throw new IOException("Connection reset");
     }
-    int count = in().read(into);
-    if (count == 0 && !isWatched()) {
-      board().polledInVain();
-    }
-    return moved(count);
+    return moved(in().read(into));
   }
 
   @Override
   public int write(ByteBuffer from) throws IOException {
-    requireOpen();
+    enter();
     if (resetArrived || outputShut) {
       throw new IOException("Broken pipe");
     }
-    return moved(out().write(from));
+    int count = out().write(from);
+    station().writeCut = from.hasRemaining();
+    return moved(count);
   }
 
   private int moved(int count) {
@@ -157,7 +155,7 @@ final class MemoryPipe extends Descriptor implements Pipe {
 
   @Override
   public void shutdownOutput() throws IOException {
-    requireOpen();
+    enter();
     if (resetArrived) {
       throw new IOException("Transport endpoint is not connected");
     }
@@ -197,6 +195,12 @@ final class MemoryPipe extends Descriptor implements Pipe {
     }
   }
 
+  /** Has one of its streams break within the next 64 KiB, and often much sooner. */
+  void breakSoon() {
+    SplittableRandom random = network.random();
+    (random.nextBoolean() ? in() : out()).breakAfter(random.nextInt(1 << random.nextInt(4, 17)));
+  }
+
   void dataArrived() {
     if (isOpen()) {
       changed();
@@ -218,10 +222,11 @@ final class MemoryPipe extends Descriptor implements Pipe {
     }
   }
 
-  private void requireOpen() throws ClosedChannelException {
+  private void enter() throws ClosedChannelException {
     if (!isOpen()) {
       throw new ClosedChannelException();
     }
+    station().attended();
   }
 
   private ByteStream in() {

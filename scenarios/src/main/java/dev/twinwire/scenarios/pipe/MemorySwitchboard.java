@@ -54,6 +54,7 @@ final class MemorySwitchboard implements Switchboard {
   @Override
   public void select(long timeoutNanos, Consumer<Object> onReady) {
     sleep.select(timeoutNanos);
+    station.attended();
     int count = descriptors.size();
     int first = count < 2 ? 0 : station.network().random().nextInt(count);
     for (int i = 0; i < count; i++) {
@@ -71,6 +72,11 @@ final class MemorySwitchboard implements Switchboard {
       }
     }
     return false;
+  }
+
+  @Override
+  public void onSpinWait() {
+    sleep.nap();
   }
 
   @Override
@@ -123,15 +129,20 @@ final class MemorySwitchboard implements Switchboard {
     List.copyOf(descriptors).forEach(descriptor -> descriptor.die(silently));
   }
 
+  void breakOldest() {
+    for (Descriptor each : descriptors) {
+      if (each instanceof MemoryPipe pipe && pipe.isConnected()) {
+        pipe.breakSoon();
+        return;
+      }
+    }
+  }
+
   void signal() {
     sleep.signal();
   }
 
   void progressed() {
     sleep.progressed();
-  }
-
-  void polledInVain() {
-    sleep.polledInVain();
   }
 }

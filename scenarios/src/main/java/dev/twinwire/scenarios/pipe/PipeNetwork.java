@@ -7,6 +7,7 @@ import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Host;
 import dev.twinwire.spi.PortInfo;
 import dev.twinwire.tcp.TcpBackend;
+import dev.twinwire.tcp.pipe.Switchboard;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -115,6 +116,31 @@ public final class PipeNetwork {
   /** Breaks a node's next connection at a byte that the seed picks, often in its handshake. */
   public void breakConnection(SimNode node) {
     station(node).breaks++;
+  }
+
+  /** Breaks the oldest connection of a node's newest device, at a byte that the seed picks. */
+  public void breakOpenConnection(SimNode node) {
+    station(node).newestBoard().breakOldest();
+  }
+
+  /** Returns sockets of a node that no device drives, for a peer that is played by hand. */
+  public Switchboard bareSockets(SimNode node) {
+    return station(node).open(null);
+  }
+
+  /** Returns how many sockets a node has, its listeners and their backlogs included. */
+  public int sockets(SimNode node) {
+    return station(node).sockets();
+  }
+
+  /** Returns whether the latest write of a node was short. */
+  public boolean isWriteCut(SimNode node) {
+    return station(node).writeCut;
+  }
+
+  /** Lets a node neither dial nor accept while it has this many sockets. */
+  public void limitSockets(SimNode node, int most) {
+    station(node).mostSockets = most;
   }
 
   /** Forgets the refusals and breaks for which no connection has come yet. */

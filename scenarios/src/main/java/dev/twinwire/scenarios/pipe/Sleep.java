@@ -14,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * one would, so an interest or a timer that it forgets shows as a hang.
  */
 final class Sleep {
-  /** Polling takes no virtual time, so after this many polls in vain the device takes a nap. */
-  private static final int POLLS_PER_NAP = 24;
+  /** A selection that finds something takes no time, so this many in vain would never end. */
+  private static final int MOST_POLLS = 1000;
 
   private static final long NAP_NANOS = 25_000;
 
@@ -35,7 +35,6 @@ final class Sleep {
   private final Host host;
   private final BooleanSupplier hasSelected;
 
-  private boolean steppedByHand;
   private boolean awaiting;
   private boolean signalled;
   private boolean wokenUp;
@@ -45,7 +44,6 @@ final class Sleep {
   private long dueNanos;
 
   private long alarmNanos;
-  private long polledAtNanos;
   private int polls;
   private int naps;
 
@@ -57,9 +55,8 @@ final class Sleep {
 
   /** Begins a wait that {@link #tryAwait} carries out. */
   void lieDown() {
-    steppedByHand = true;
     signalled = true;
-    naps = 0;
+    progressed();
   }
 
   /** Returns whether the device's wait has ended by now. */
@@ -84,14 +81,15 @@ final class Sleep {
     if (timeoutNanos > 0 && !wokenUp && !hasSelected.getAsBoolean()) {
       naps = 0;
       block(timeoutNanos);
-    } else {
-      polledInVain();
+    } else if (awaiting || timeoutNanos > 0) {
+      checkThat(++polls <= MOST_POLLS);
     }
     wokenUp = false;
   }
 
   void wakeUp() {
     wokenUp = true;
+    polls = 0;
     signal();
   }
 
@@ -107,18 +105,15 @@ final class Sleep {
     naps = 0;
   }
 
-  void polledInVain() {
-    if (steppedByHand && !awaiting) {
-      return;
-    }
-    long now = network.nowNanos();
-    polls = now == polledAtNanos ? polls + 1 : 1;
-    polledAtNanos = now;
-    if (polls >= POLLS_PER_NAP) {
-      if (awaiting && ++naps > MOST_NAPS) {
-        throw new AssertionError("a TCP device keeps polling its sockets instead of sleeping");
-      }
-      block(NAP_NANOS);
+  /** Lets a little time pass while the device polls. */
+  void nap() {
+    checkThat(++naps <= MOST_NAPS);
+    block(NAP_NANOS);
+  }
+
+  private static void checkThat(boolean rests) {
+    if (!rests) {
+      throw new AssertionError("a TCP device keeps polling its sockets instead of sleeping");
     }
   }
 

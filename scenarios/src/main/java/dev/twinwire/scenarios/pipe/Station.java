@@ -20,9 +20,16 @@ final class Station implements Medium {
   private static final int FIRST_FREE_PORT = 32_768;
   private static final int FREE_PORTS = 28_000;
   private static final int MTU = 1500;
+  private static final long SLOW_NANOS = 200_000;
+
+  /** A process that has been slow once counts as slow for this many times as long. */
+  private static final int SLOW_FOR_TIMES = 8;
 
   boolean stalled;
   boolean poweredOff;
+
+  /** Its latest write was short. */
+  boolean writeCut;
 
   /** How many of its next connections are to be refused, and how many to break early. */
   int refusals;
@@ -37,6 +44,8 @@ final class Station implements Medium {
   private final List<MemorySwitchboard> boards = new ArrayList<>();
   private final Map<Integer, MemoryListener> listeners = new HashMap<>();
   private int portsTaken;
+  private long stirredNanos = Long.MAX_VALUE;
+  private long slowUntilNanos;
 
   Station(PipeNetwork network, SimNode node) {
     this.network = network;
@@ -86,6 +95,27 @@ final class Station implements Medium {
 
   boolean isCutOff() {
     return stalled || poweredOff;
+  }
+
+  /** Notes that something has happened on one of its sockets. */
+  void stirred() {
+    stirredNanos = Math.min(stirredNanos, network.nowNanos());
+  }
+
+  /** Notes that its process uses a socket, and how long it has taken to get round to that. */
+  void attended() {
+    if (stirredNanos != Long.MAX_VALUE) {
+      long now = network.nowNanos();
+      if (now - stirredNanos > SLOW_NANOS) {
+        slowUntilNanos = Math.max(slowUntilNanos, now + SLOW_FOR_TIMES * (now - stirredNanos));
+      }
+      stirredNanos = Long.MAX_VALUE;
+    }
+  }
+
+  /** Returns whether its process has lately been much slower than the network. */
+  boolean isSlow() {
+    return network.nowNanos() < slowUntilNanos;
   }
 
   boolean refusesNext() {
