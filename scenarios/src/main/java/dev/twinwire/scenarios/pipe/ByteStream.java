@@ -52,6 +52,7 @@ final class ByteStream {
   private int timesFull;
   private boolean full;
   private boolean awaitsReader;
+  private boolean watching;
   private boolean withheld;
   private boolean ended;
   private boolean endArrived;
@@ -110,6 +111,7 @@ final class ByteStream {
       network.after(latency(), this::open);
     } else if (full) {
       awaitsReader = true;
+      watchReader();
       if (++timesFull % FULL_TIMES_TO_GROW == 0 && capacity < MOST_GROWN_BYTES) {
         capacity *= 2;
       }
@@ -125,6 +127,24 @@ final class ByteStream {
             || to.station().isSlow()
             || network.path(from.station(), to.station()).delayNanos > 0;
     return slow ? Math.max(capacity, ORDINARY_CAPACITY) : capacity;
+  }
+
+  /** Lets the writer go on if the reader turns out to be slow, and the buffer therefore grows. */
+  private void watchReader() {
+    if (!watching && capacity() < ORDINARY_CAPACITY) {
+      watching = true;
+      network.after(
+          2 * Station.SLOW_NANOS,
+          () -> {
+            watching = false;
+            if (awaitsReader && written - read < capacity()) {
+              awaitsReader = false;
+              open();
+            } else if (awaitsReader && hasUnread() && to.isOpen() && to.station().isStirred()) {
+              watchReader();
+            }
+          });
+    }
   }
 
   private void makeRoom(int held, int more) {

@@ -17,10 +17,12 @@ import org.jspecify.annotations.Nullable;
 final class Station implements Medium {
   static final String DEVICE_NAME = "pipe0";
 
+  /** A process that leaves a socket waiting for longer than this is slow. */
+  static final long SLOW_NANOS = 200_000;
+
   private static final int FIRST_FREE_PORT = 32_768;
   private static final int FREE_PORTS = 28_000;
   private static final int MTU = 1500;
-  private static final long SLOW_NANOS = 200_000;
 
   /** A process that has been slow once counts as slow for this many times as long. */
   private static final int SLOW_FOR_TIMES = 8;
@@ -102,9 +104,13 @@ final class Station implements Medium {
     stirredNanos = Math.min(stirredNanos, network.nowNanos());
   }
 
+  boolean isStirred() {
+    return stirredNanos != Long.MAX_VALUE;
+  }
+
   /** Notes that its process uses a socket, and how long it has taken to get round to that. */
   void attended() {
-    if (stirredNanos != Long.MAX_VALUE) {
+    if (isStirred()) {
       long now = network.nowNanos();
       if (now - stirredNanos > SLOW_NANOS) {
         slowUntilNanos = Math.max(slowUntilNanos, now + SLOW_FOR_TIMES * (now - stirredNanos));
@@ -115,7 +121,8 @@ final class Station implements Medium {
 
   /** Returns whether its process has lately been much slower than the network. */
   boolean isSlow() {
-    return network.nowNanos() < slowUntilNanos;
+    long now = network.nowNanos();
+    return now < slowUntilNanos || (isStirred() && now - stirredNanos > SLOW_NANOS);
   }
 
   boolean refusesNext() {
