@@ -3,6 +3,7 @@ package dev.twinwire.properties.cluster;
 import dev.twinwire.properties.run.Samples;
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.fuzz.Generator;
+import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.MemoryKind;
@@ -27,7 +28,7 @@ import net.jqwik.api.Combinators;
 final class Scripts {
   private static final int MOST_FIELDS =
       Stream.of(Verb.values())
-          .mapToInt(verb -> verb.arguments().size() + verb.options().size())
+          .mapToInt(verb -> verb.arguments().size() + Dialect.BARE.options(verb).size())
           .max()
           .orElseThrow();
   private static final long LARGEST_BYTES = 20_000;
@@ -43,7 +44,7 @@ final class Scripts {
     Arbitrary<Header> headers =
         Arbitraries.longs().map(seed -> Generator.generate(seed, target, 0).header());
     EnumSet<Verb> all = EnumSet.complementOf(EnumSet.of(Verb.REPEAT, Verb.END));
-    all.removeIf(verb -> verb.isExpectation() || !target.reproduces(verb));
+    all.removeIf(verb -> !Dialect.BARE.allows(verb) || verb.isExpectation() || !target.reproduces(verb));
     Arbitrary<Verb> verbs =
         Arbitraries.oneOf(Arbitraries.of(Verb.SEND, Verb.RECEIVE, Verb.STEP), Arbitraries.of(all));
     Arbitrary<List<Integer>> picks =
@@ -59,7 +60,7 @@ final class Scripts {
       Verb verb = action.verb();
       Step.Builder step = Step.of(verb);
       List<Field> fields =
-          Stream.concat(verb.arguments().stream(), verb.options().stream()).toList();
+          Stream.concat(verb.arguments().stream(), Dialect.BARE.options(verb).stream()).toList();
       for (int i = 0; i < fields.size(); i++) {
         Field field = fields.get(i);
         int pick = action.picks().get(i);

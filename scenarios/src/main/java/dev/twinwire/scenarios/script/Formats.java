@@ -56,7 +56,7 @@ final class Formats {
     List<Enum<?>> words = new ArrayList<>(header.modes());
     words.add(header.device());
     header.settings().forEach(assignment -> words.add(assignment.setting()));
-    int least = header.age() > 0 ? 4 : FIRST_PROFILES.contains(header.device()) ? 1 : 3;
+    int least = header.age() > 0 || header.dialect() != Dialect.BARE ? 4 : FIRST_PROFILES.contains(header.device()) ? 1 : 3;
     return Math.max(least, neededBy(words));
   }
 

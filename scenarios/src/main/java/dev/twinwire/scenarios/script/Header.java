@@ -14,9 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param settings in order, so that a later one wins
  * @param modes the switches that are on
  * @param age the workers' counters start just below this power of two; with 0 they are new
+ * @param dialect what its nodes are
  */
 public record Header(
-    long seed, Profile device, List<String> nodes, List<Assignment> settings, Set<Mode> modes, int age) {
+    long seed, Profile device, List<String> nodes, List<Assignment> settings, Set<Mode> modes, int age, Dialect dialect) {
   /** The simulator's device profiles. */
   public enum Profile {
     RXE,
@@ -64,6 +65,12 @@ public record Header(
     modes = Set.copyOf(modes);
   }
 
+  /** Creates the header of a script for bare workers. */
+  public Header(
+      long seed, Profile device, List<String> nodes, List<Assignment> settings, Set<Mode> modes, int age) {
+    this(seed, device, nodes, settings, modes, age, Dialect.BARE);
+  }
+
   public boolean isLenient() {
     return modes.contains(Mode.LENIENT);
   }
@@ -79,29 +86,29 @@ public record Header(
   }
 
   public Header withSeed(long value) {
-    return new Header(value, device, nodes, settings, modes, age);
+    return new Header(value, device, nodes, settings, modes, age, dialect);
   }
 
   public Header withDevice(Profile value) {
-    return new Header(seed, value, nodes, settings, modes, age);
+    return new Header(seed, value, nodes, settings, modes, age, dialect);
   }
 
   /** Returns a header with these nodes, and no setting of any other. */
   public Header withNodes(List<String> value) {
     List<Assignment> kept =
         settings.stream().filter(a -> a.node() == null || value.contains(a.node())).toList();
-    return new Header(seed, device, value, kept, modes, age);
+    return new Header(seed, device, value, kept, modes, age, dialect);
   }
 
   public Header withSettings(List<Assignment> value) {
-    return new Header(seed, device, nodes, value, modes, age);
+    return new Header(seed, device, nodes, value, modes, age, dialect);
   }
 
   public Header withAge(int value) {
-    return new Header(seed, device, nodes, settings, modes, value);
+    return new Header(seed, device, nodes, settings, modes, value, dialect);
   }
 
   public Header withModes(Set<Mode> value) {
-    return new Header(seed, device, nodes, settings, value, age);
+    return new Header(seed, device, nodes, settings, value, age, dialect);
   }
 }

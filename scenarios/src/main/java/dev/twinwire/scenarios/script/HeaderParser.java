@@ -23,6 +23,7 @@ final class HeaderParser {
   private List<String> nodes = List.of("a", "b");
   private long seed = 1;
   private int age;
+  private Dialect dialect = Dialect.BARE;
   private Header.Profile profile = Header.Profile.RXE;
 
   /** Consumes the line if it belongs to the header, and returns whether it did. */
@@ -30,6 +31,16 @@ final class HeaderParser {
     for (Header.Mode mode : Header.Mode.values()) {
       if (line.accept(Words.of(mode))) {
         modes.add(mode);
+        line.end();
+        return true;
+      }
+    }
+    for (Dialect other : List.of(Dialect.SHARED, Dialect.REMOTE_MEMORY)) {
+      if (line.accept(Words.of(other))) {
+        if (dialect != Dialect.BARE) {
+          throw line.error("this script is '" + Words.of(dialect) + "' already");
+        }
+        dialect = other;
         line.end();
         return true;
       }
@@ -45,7 +56,7 @@ final class HeaderParser {
   }
 
   Header header() {
-    return new Header(seed, profile, nodes, settings, modes, age);
+    return new Header(seed, profile, nodes, settings, modes, age, dialect);
   }
 
   static String node(Line line, List<String> nodes) {

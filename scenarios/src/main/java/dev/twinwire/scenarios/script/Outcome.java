@@ -27,7 +27,18 @@ public enum Outcome {
   /** It met back-pressure and was never started. */
   BUSY,
   /** A peek or a try to claim found no message. */
-  NOTHING;
+  NOTHING,
+  // The reasons for which remote memory fails.
+  FULL,
+  DUPLICATE_TAG,
+  UNKNOWN_TAG,
+  SPACE_EXISTS,
+  NO_SUCH_SPACE,
+  SERVER_RESTARTED,
+  IN_USE,
+  FENCED,
+  DISCONNECTED,
+  IN_DOUBT;
 
   private static final Map<String, Outcome> BY_NAME =
       Arrays.stream(values()).collect(Collectors.toUnmodifiableMap(Words::of, outcome -> outcome));

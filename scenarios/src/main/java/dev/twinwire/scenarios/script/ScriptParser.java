@@ -56,7 +56,9 @@ public final class ScriptParser {
     int format = readVersion(lines.poll());
     HeaderParser header = new HeaderParser();
     while (!lines.isEmpty() && header.accept(lines.getFirst())) {
-      checkFormat(Formats.neededBy(header.header()), format, lines.removeFirst().number(), 1);
+      int number = lines.removeFirst().number();
+      checkFormat(Formats.neededBy(header.header()), format, number, 1);
+      DialectRules.check(header.header(), number);
     }
     ScriptParser parser = new ScriptParser(format, header.header());
     lines.forEach(parser::addStep);
@@ -103,7 +105,7 @@ public final class ScriptParser {
     if (line.accept("set") || line.accept("nodes") || new HeaderParser().accept(line)) {
       throw line.errorAt(column, "this line belongs before the first step");
     }
-    Verb verb = line.choice("a step", List.of(Verb.values()));
+    Verb verb = word(line, "a step", header.dialect().verbs(), List.of(Verb.values()));
     Step.Builder builder = Step.of(verb).at(line.number(), column);
     for (Field field : verb.arguments()) {
       if (!line.hasNext()) {
@@ -114,6 +116,7 @@ public final class ScriptParser {
     readOptions(line, builder);
     Step step = builder.build();
     checkFormat(Formats.neededBy(step), format, line.number(), column);
+    DialectRules.check(header.dialect(), step);
     rules.check(step, line);
     if (step.has(Field.AS)) {
       definitions.put(step.word(Field.AS), step);
@@ -123,16 +126,28 @@ public final class ScriptParser {
 
   private void readOptions(Line line, Step.Builder step) {
     Verb verb = step.verb();
-    if (verb.options().isEmpty()) {
-      line.end();
-    }
     while (line.hasNext()) {
-      Field field = line.choice("an option of " + Words.of(verb), verb.options());
+      Field field =
+          word(line, "an option of " + Words.of(verb), header.dialect().options(verb), verb.options());
       if (step.has(field) && !(field.type() instanceof Type.Choices)) {
         throw line.error("'" + Words.of(field) + "' is given twice");
       }
       readValue(line, field, step);
     }
+  }
+
+  /** Takes one of this dialect's words, and tells another dialect's from a misspelt one. */
+  private <E extends Enum<E>> E word(Line line, String what, List<E> own, List<E> all) {
+    for (E other : all) {
+      if (!own.contains(other) && line.accept(Words.of(other))) {
+        throw line.error(
+            "'%s' is not %s in %s".formatted(Words.of(other), what, header.dialect().description));
+      }
+    }
+    if (own.isEmpty()) {
+      line.end();
+    }
+    return line.choice(what, own);
   }
 
   private void readValue(Line line, Field field, Step.Builder step) {

@@ -13,6 +13,9 @@ final class ScriptPrinter {
     lines.add("seed " + header.seed());
     lines.add("profile " + Words.of(header.device()));
     lines.add("nodes " + String.join(" ", header.nodes()));
+    if (header.dialect() != Dialect.BARE) {
+      lines.add(Words.of(header.dialect()));
+    }
     if (header.age() > 0) {
       lines.add("age " + header.age());
     }

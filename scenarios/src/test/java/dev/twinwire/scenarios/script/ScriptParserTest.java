@@ -28,20 +28,23 @@ class ScriptParserTest {
 
   private static final Path GOLDEN_4 = Path.of("src/test/resources/scripts/format-4.tw");
 
+  private static final Path SHARED = Path.of("src/test/resources/scripts/format-4-shared.tw");
+  private static final Path REMOTE_MEMORY =
+      Path.of("src/test/resources/scripts/format-4-remote-memory.tw");
   private static final String FIRST_LINE = "twinwire-script 1\n";
 
   @TempDir Path folder;
 
   @Test
   void printsEachGoldenFileAsItWasRead() throws IOException {
-    for (Path golden : List.of(GOLDEN, GOLDEN_2, GOLDEN_3, GOLDEN_4)) {
+    for (Path golden : List.of(GOLDEN, GOLDEN_2, GOLDEN_3, GOLDEN_4, SHARED, REMOTE_MEMORY)) {
       assertThat(ScriptParser.read(golden)).hasToString(Files.readString(golden));
     }
   }
 
   @Test
   void goldenFilesHoldTheWholeVocabulary() throws IOException {
-    List<Script> scripts = List.of(ScriptParser.read(GOLDEN), ScriptParser.read(GOLDEN_2), ScriptParser.read(GOLDEN_4));
+    List<Script> scripts = List.of(ScriptParser.read(GOLDEN), ScriptParser.read(GOLDEN_2), ScriptParser.read(GOLDEN_4), ScriptParser.read(SHARED), ScriptParser.read(REMOTE_MEMORY));
     assertThat(scripts).flatMap(Script::steps).map(Step::verb).contains(Verb.values());
     assertThat(scripts).flatMap(Script::steps).flatMap(Step::fields).contains(Field.values());
     assertThat(scripts)
@@ -180,6 +183,34 @@ class ScriptParserTest {
           age 65 | line 2, column 5: an age is a number of bits
           """)
   void namesWhatIsWrongWithRepeatsAndBounds(String lines, String message) {
+    assertThatThrownBy(() -> ScriptParser.parse("twinwire-script 4\n" + lines.replace(';', '\n')))
+        .isInstanceOf(ScriptException.class)
+        .hasMessageStartingWith(message);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          commit a                          | line 2, column 1: 'commit' is not a step in a script for bare
+          send a b 1 blocking               | line 2, column 12: 'blocking' is not an option of send in a
+          flush a b as f;expect f fenced    | line 3, column 1: 'fenced' is no outcome in a script for bare
+          shared;remote-memory              | line 3, column 1: this script is 'shared' already
+          shared;progress a                 | line 3, column 1: 'progress' is not a step in a 'shared' script
+          shared;send a b 1 again           | line 3, column 12: 'again' is not an option of send in a 'shared'
+          shared;send a b 1 memory raw      | line 3, column 1: a 'shared' script has no raw memory
+          shared;send a b 1 tag -1          | line 3, column 1: in a 'shared' script a tag is 0 to
+          shared;send a b 1 blocking throws | line 3, column 1: write either 'blocking' or 'throws'
+          shared;abort a b timeout 1s       | line 3, column 1: a shared worker takes no time-out
+          shared;call a b 1 no-answer       | line 3, column 1: 'no-answer' needs 'blocking-handler'
+          set max-open-calls 1;shared       | line 3, column 1: a 'shared' script cannot have 'max-open-calls'
+          remote-memory;age 8               | line 3, column 1: a 'remote-memory' script cannot have 'age'
+          remote-memory;send a b 1          | line 3, column 1: 'send' is not a step in a 'remote-memory'
+          remote-memory;commit b as c;expect c closed | line 4, column 1: 'closed' is no outcome
+          """)
+  void refusesWhatADialectCannotCarryOut(String lines, String message) {
     assertThatThrownBy(() -> ScriptParser.parse("twinwire-script 4\n" + lines.replace(';', '\n')))
         .isInstanceOf(ScriptException.class)
         .hasMessageStartingWith(message);
