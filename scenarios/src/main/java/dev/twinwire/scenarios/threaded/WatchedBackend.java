@@ -1,0 +1,231 @@
+package dev.twinwire.scenarios.threaded;
+
+import dev.twinwire.spi.Acceptor;
+import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.CompletionQueue;
+import dev.twinwire.spi.Device;
+import dev.twinwire.spi.Domain;
+import dev.twinwire.spi.Event;
+import dev.twinwire.spi.Host;
+import dev.twinwire.spi.Limits;
+import dev.twinwire.spi.Mapping;
+import dev.twinwire.spi.PortInfo;
+import dev.twinwire.spi.Trait;
+import dev.twinwire.spi.Waiter;
+import java.net.InetAddress;
+import java.net.UnknownHostException;
+import java.time.InstantSource;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A simulated process whose threads are counted, and whose device can throw an error. */
+public final class WatchedBackend implements Backend, Host {
+  /** What the device throws because the script says so. */
+  public static final class Crash extends Error {
+    private static final long serialVersionUID = 1;
+
+    Crash() {
+      super("the script says to crash", null, false, false);
+    }
+  }
+
+  private final Stage stage;
+  private final Backend backend;
+  private final Host host;
+  private final Function<String, List<InetAddress>> names;
+  private final Set<Thread> threads = new LinkedHashSet<>();
+  private @Nullable Device device;
+  private boolean crashes;
+
+  /** Creates a backend whose name service knows a name if this function gives an address for it. */
+  public WatchedBackend(Stage stage, Backend backend, Function<String, List<InetAddress>> names) {
+    this.stage = stage;
+    this.backend = backend;
+    this.host = backend.host();
+    this.names = names;
+  }
+
+  public boolean ownsCurrentThread() {
+    return threads.contains(Thread.currentThread());
+  }
+
+  /** Returns the names of the threads that have not ended. */
+  public List<String> threads() {
+    return threads.stream().map(Thread::getName).toList();
+  }
+
+  /** Makes the newest device throw a {@link Crash}, once, at whoever polls it next. */
+  public void crash() {
+    crashes = true;
+    Objects.requireNonNull(device).wake();
+  }
+
+  @Override
+  public String name() {
+    return backend.name();
+  }
+
+  @Override
+  public Host host() {
+    return this;
+  }
+
+  @Override
+  public List<PortInfo> ports() {
+    return backend.ports();
+  }
+
+  @Override
+  public Device open(@Nullable InetAddress address) {
+    device = new Crashing(backend.open(address));
+    return device;
+  }
+
+  @Override
+  public long nanoTime() {
+    return host.nanoTime();
+  }
+
+  @Override
+  public InstantSource clock() {
+    return host.clock();
+  }
+
+  @Override
+  public int pageBytes() {
+    return host.pageBytes();
+  }
+
+  @Override
+  public long pinLimitBytes() {
+    return host.pinLimitBytes();
+  }
+
+  @Override
+  public Mapping map(long bytes) {
+    return host.map(bytes);
+  }
+
+  @Override
+  public Thread startThread(String name, Runnable body) {
+    Thread thread = host.startThread(name, () -> live(body));
+    threads.add(thread);
+    return thread;
+  }
+
+  private void live(Runnable body) {
+    stage.adoptThread();
+    try {
+      body.run();
+    } catch (Crash _) {
+      // The progress thread passes on what ended it.
+    } finally {
+      threads.remove(Thread.currentThread());
+    }
+  }
+
+  @Override
+  public void park(long timeoutNanos, Waiter waiter) {
+    host.park(timeoutNanos, waiter);
+  }
+
+  @Override
+  public void unpark(Thread thread) {
+    host.unpark(thread);
+  }
+
+  @Override
+  public List<InetAddress> resolve(String name) throws UnknownHostException {
+    List<InetAddress> found = names.apply(name);
+    if (found.isEmpty()) {
+      throw new UnknownHostException(name);
+    }
+    return found;
+  }
+
+  @Override
+  public long spinNanos() {
+    return host.spinNanos();
+  }
+
+  @Override
+  public long newIncarnation() {
+    return host.newIncarnation();
+  }
+
+  private final class Crashing implements Device {
+    private final Device real;
+
+    Crashing(Device real) {
+      this.real = real;
+    }
+
+    @Override
+    public String name() {
+      return real.name();
+    }
+
+    @Override
+    public InetAddress address() {
+      return real.address();
+    }
+
+    @Override
+    public Limits limits() {
+      return real.limits();
+    }
+
+    @Override
+    public Set<Trait> traits() {
+      return real.traits();
+    }
+
+    @Override
+    public Domain createDomain() {
+      return real.createDomain();
+    }
+
+    @Override
+    public CompletionQueue createCompletionQueue(int entries) {
+      return real.createCompletionQueue(entries);
+    }
+
+    @Override
+    public Acceptor listen(int port) {
+      return real.listen(port);
+    }
+
+    @Override
+    public @Nullable Event pollEvent(long nowNanos) {
+      strike();
+      return real.pollEvent(nowNanos);
+    }
+
+    @Override
+    public void await(long timeoutNanos, Waiter waiter) {
+      strike();
+      real.await(timeoutNanos, waiter);
+    }
+
+    @Override
+    public void wake() {
+      real.wake();
+    }
+
+    @Override
+    public void close() {
+      real.close();
+    }
+
+    private void strike() {
+      if (crashes) {
+        crashes = false;
+        throw new Crash();
+      }
+    }
+  }
+}
