@@ -248,14 +248,8 @@ final class Blocks {
     if (kind == MemoryKind.POOL_ARENA) {
       checker.checkZeroed(node, pages.memory());
     }
-    Runnable free =
-        () -> {
-          if (!pages.release().getAsBoolean()) {
-            journal.fail(
-                Check.AUDIT, node.name(), "an idle registration keeps an automatic arena alive");
-          }
-        };
-    Block block = new Block(journal.newKey(), node, kind, pages, free, temporary);
+    Block block =
+        new Block(journal.newKey(), node, kind, pages, () -> checker.release(node, pages), temporary);
     checker.created(block);
     block.blank();
     live.add(block);

@@ -41,7 +41,7 @@ final class End {
   final Set<Request> unservedCalls = new LinkedHashSet<>();
 
   /** What the library may have queued on it by itself: bindings, refusals and errors. */
-  int ownWork;
+  long ownWork;
 
   /** How many of the peer's calls have had a handler here that takes time. */
   long slowHandlers;

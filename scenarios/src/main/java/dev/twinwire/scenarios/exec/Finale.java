@@ -47,6 +47,7 @@ final class Finale {
       }
     }
     steps.checkers.blocks.freeAll();
+    steps.checkers.memory.collect();
     steps.checkers.memory.inspect();
     steps.checkers.audit.finished();
   }

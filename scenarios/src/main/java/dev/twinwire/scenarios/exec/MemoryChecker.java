@@ -1,11 +1,13 @@
 package dev.twinwire.scenarios.exec;
 
+import dev.twinwire.scenarios.harness.Node;
 import dev.twinwire.scenarios.harness.SimulatedFabric;
 import dev.twinwire.sim.SimNode;
 import dev.twinwire.sim.Violation;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,12 +21,15 @@ import org.jspecify.annotations.Nullable;
 final class MemoryChecker implements Checker {
   private record Instant(int node, long nanos) {}
 
+  private static final String KEPT_ALIVE = "an idle registration keeps an automatic arena of {} alive";
+
   private final Model model;
   private final Journal journal;
 
   /** Loans whose arena has been closed, under which a stale DMA is the script's own doing. */
   private final List<Loan> lost = new ArrayList<>();
 
+  private final Map<Pages, ScriptNode> uncollected = new LinkedHashMap<>();
   private final Set<Instant> excused = new HashSet<>();
 
   MemoryChecker(Model model) {
@@ -58,6 +63,34 @@ final class MemoryChecker implements Checker {
     if (block.memory.isNative()) {
       block.node.blocks.remove(block.memory.address(), block);
     }
+  }
+
+  /** Gives memory back. In a callback, the worker may have yet to drop a registration of it. */
+  void release(ScriptNode node, Pages pages) {
+    if (pages.release().getAsBoolean()) {
+      return;
+    }
+    if (node.entered) {
+      uncollected.put(pages, node);
+    } else {
+      journal.fail(Check.AUDIT, node.name(), KEPT_ALIVE, node);
+    }
+  }
+
+  /** Does what the garbage collector would, for the arenas that a callback has dropped. */
+  void collect() {
+    uncollected
+        .entrySet()
+        .removeIf(each -> each.getValue().state() == Node.State.DEAD || each.getKey().release().getAsBoolean());
+  }
+
+  @Override
+  public @Nullable Overdue overdue() {
+    collect();
+    return uncollected.values().stream()
+        .map(node -> new Overdue(Check.AUDIT, node, KEPT_ALIVE, node))
+        .findFirst()
+        .orElse(null);
   }
 
   void returned(Loan loan) {

@@ -64,7 +64,8 @@ final class OneSidedSteps {
       named.put(step.word(Field.AS), exposed);
     }
     if (door != null) {
-      door.ownWork++;
+      // A window is bound for each region.
+      door.ownWork += Math.ceilDiv(loan.length, node.settings.maxRegionBytes()) + 1;
       Step flush =
           Step.of(Verb.FLUSH)
               .with(Field.NODE, node.name())
