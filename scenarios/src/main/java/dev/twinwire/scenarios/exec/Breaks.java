@@ -24,7 +24,7 @@ final class Breaks {
     End peer = end.other();
     long goodbye = Math.min(GOODBYE_NANOS, peer.node.settings.closeTimeout().toNanos());
     return mayBeAborted(peer)
-        || (peer.isClosedHere() && heldUpNanos(end.link, CALLBACKS_PER_EXCHANGE) >= goodbye)
+        || ((peer.isClosedHere() || end.link.rejected) && heldUpNanos(end.link, CALLBACKS_PER_EXCHANGE) >= goodbye)
         || mayHaveBroken(end.link);
   }
 

@@ -35,6 +35,8 @@ final class EndingChecker implements Checker {
     if (!ids.computeIfAbsent(request.node, _ -> new HashSet<>()).add(request.id)) {
       journal.fail(
           Check.EXACTLY_ONCE, request.node.name(), "{} got an earlier request's id", request);
+    } else if (request.id < 0) {
+      journal.fail(Check.EXACTLY_ONCE, request.node.name(), "{} got a negative id", request);
     }
   }
 

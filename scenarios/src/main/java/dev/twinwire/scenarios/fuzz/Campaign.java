@@ -1,13 +1,11 @@
 package dev.twinwire.scenarios.fuzz;
 
-import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.exec.Failure;
 import dev.twinwire.scenarios.exec.Report;
 import dev.twinwire.scenarios.script.Script;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -15,20 +13,15 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /** Runs a plan's scripts, and shrinks the first failure of each kind. */
 public final class Campaign {
   /** One run in this many is repeated, to check that it is deterministic. */
   private static final int REPEAT_EVERY = 32;
 
-  private static final int SIMULATED_ATTEMPTS = 10_000;
-  private static final int REAL_ATTEMPTS = 200;
   private static final Duration SIMULATED_PATIENCE = Duration.ofSeconds(30);
   private static final Duration REAL_PATIENCE = Duration.ofMinutes(3);
-  private static final Duration SHRINKING_TIME = Duration.ofSeconds(30);
   private static final long PROGRESS_MILLIS = 250;
 
   /**
@@ -42,7 +35,7 @@ public final class Campaign {
       long runs, long steps, long failures, Duration time, long digest, List<String> unreached) {}
 
   /**
-   * The first run that failed in one way.
+   * A run that failed in one way: the first, unless a later one shrank further.
    *
    * @param run its number in the plan
    * @param original its script
@@ -83,7 +76,7 @@ public final class Campaign {
       Totals totals = campaign.totals();
       List<Future<Finding>> shrinking =
           campaign.tally.firstFailures().stream()
-              .map(entry -> jobs.submit(() -> campaign.shrink(entry)))
+              .map(entry -> jobs.submit(() -> Reduction.of(plan, campaign.newWatchdog(), entry)))
               .toList();
       List<Finding> findings = new ArrayList<>();
       for (Future<Finding> finding : shrinking) {
@@ -161,33 +154,5 @@ public final class Campaign {
 
   private boolean isOutOfTime() {
     return plan.time() != null && System.nanoTime() - startNanos > plan.time().toNanos();
-  }
-
-  private Finding shrink(Tally.Entry entry) throws InterruptedException {
-    Failure failure = Objects.requireNonNull(entry.failure());
-    AtomicReference<Finding> best =
-        new AtomicReference<>(new Finding(entry.run(), entry.script(), entry.script(), failure));
-    if (failure.check() == Check.DETERMINISM || failure.kind().equals(Watchdog.KIND)) {
-      return Objects.requireNonNull(best.get());
-    }
-    Watchdog watchdog = newWatchdog();
-    long untilNanos = System.nanoTime() + SHRINKING_TIME.toNanos();
-    Predicate<Script> failsAlike =
-        candidate -> {
-          Failure found =
-              System.nanoTime() - untilNanos > 0 ? null : watchdog.run(candidate, false).failure();
-          if (found == null || !found.kind().equals(failure.kind())) {
-            return false;
-          }
-          best.set(new Finding(entry.run(), entry.script(), candidate, found));
-          return true;
-        };
-    try {
-      int attempts = plan.target().isSimulated() ? SIMULATED_ATTEMPTS : REAL_ATTEMPTS;
-      watchdog.watch(() -> Shrinker.shrink(entry.script(), failsAlike, attempts));
-    } catch (Watchdog.Stuck _) {
-      // A candidate hung where the original did not; the best one so far stands.
-    }
-    return Objects.requireNonNull(best.get());
   }
 }

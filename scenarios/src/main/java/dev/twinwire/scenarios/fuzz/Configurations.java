@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.scenarios.script.Header;
+import dev.twinwire.scenarios.script.Quantity;
 import dev.twinwire.scenarios.script.Setting;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -53,6 +54,14 @@ final class Configurations {
       }
     }
     return new Header(seed, device, picked.nodes, picked.settings, modes, age(dice));
+  }
+
+  /** Returns the same cluster with the settings that users have, but for its time-outs. */
+  static Header withDefaults(Header header) {
+    return header.withSettings(
+        header.settings().stream()
+            .filter(each -> each.setting().quantity() == Quantity.TIME || each.setting().quantity() == null)
+            .toList());
   }
 
   /** Half of the workers are new. The rest are near the end of some width of number. */

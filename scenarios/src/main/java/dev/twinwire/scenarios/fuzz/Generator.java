@@ -17,6 +17,8 @@ import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,10 +55,11 @@ public final class Generator {
   /** Steps that bring back what an earlier one took away, each at some later point. */
   private final Deque<Step.Builder> repairs = new ArrayDeque<>();
 
-  private Generator(long seed, Target target) {
+  private Generator(long seed, Target target, UnaryOperator<Header> adjustment) {
     this.dice = new Dice(seed);
     this.target = target;
-    this.header = Configurations.pick(seed, dice, target.isSimulated(), target.device());
+    this.header =
+        adjustment.apply(Configurations.pick(seed, dice, target.isSimulated(), target.device()));
     this.sizes = new Sizes(dice, header);
     this.mix = new Mix(dice, target::reproduces);
     this.calls = new CallStyle(dice, sizes);
@@ -74,21 +77,37 @@ public final class Generator {
 
   /** Returns the seed's script of 40 to 360 steps. */
   public static Script generate(long seed, Target target) {
-    Generator generator = new Generator(seed, target);
+    Generator generator = new Generator(seed, target, UnaryOperator.identity());
     return generator.script((int) generator.dice.between(40, 360));
   }
 
   /** Returns the seed's script of this many steps. */
   public static Script generate(long seed, Target target, int steps) {
-    return new Generator(seed, target).script(steps);
+    return new Generator(seed, target, UnaryOperator.identity()).script(steps);
+  }
+
+  /** Returns a short script with the default settings, and sizes to match. */
+  static Script withDefaults(long seed, Target target) {
+    return new Generator(seed, target, Configurations::withDefaults).script(50);
+  }
+
+  /** Returns a script of one motif on a healthy cluster, and a few other steps behind it. */
+  static Script motif(long seed, Target target) {
+    Generator generator = new Generator(seed, target, UnaryOperator.identity());
+    generator.playMotif(verb -> !generator.dice.oneIn(4) && target.reproduces(verb));
+    return generator.script(generator.steps.size() + generator.dice.below(10));
+  }
+
+  private void playMotif(Predicate<Verb> mayUse) {
+    String node = node();
+    new Motifs(dice, header, target.isSimulated(), sizes, mayUse, calls, this::add)
+        .play(node, otherThan(node));
   }
 
   private Script script(int length) {
-    Motifs motifs = new Motifs(dice, header, target.isSimulated(), sizes, mix, calls, this::add);
     while (steps.size() < length) {
       if (dice.oneIn(STEPS_PER_MOTIF)) {
-        String node = node();
-        motifs.play(node, otherThan(node));
+        playMotif(mix::has);
       }
       Step.Builder step = !repairs.isEmpty() && dice.oneIn(6) ? repairs.remove() : step(mix.next());
       if (step != null) {

@@ -18,9 +18,12 @@ final class Lines {
 
   /** Adds a line of these words. */
   Lines add(Object... words) {
-    text.append(Arrays.stream(words).map(String::valueOf).collect(Collectors.joining(" ")));
-    text.append('\n');
+    text.append(join(words)).append('\n');
     return this;
+  }
+
+  static String join(Object... words) {
+    return Arrays.stream(words).map(String::valueOf).collect(Collectors.joining(" "));
   }
 
   /** Adds a line that is taken this many times. */

@@ -119,7 +119,7 @@ final class Loads {
     String name = "shared" + ++exposures;
     long size = 1 + sizes.next();
     lines.add("expose", SERVER, size, "as", name);
-    return String.join(" ", dice.oneIn(2) ? "write" : "read", client, SERVER, name, "" + size, link);
+    return Lines.join(dice.oneIn(2) ? "write" : "read", client, SERVER, name, size, link);
   }
 
   /** Returns the length of a body that the server does not refuse. */

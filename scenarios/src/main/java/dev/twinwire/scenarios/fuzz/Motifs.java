@@ -9,11 +9,12 @@ import dev.twinwire.scenarios.script.Verb;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
  * Short runs of steps that belong together, for what needs several things to coincide and so is too
- * rare when each step is drawn by itself. They use only what the script's mix has.
+ * rare when each step is drawn by itself. They use only the verbs that the script has.
  */
 final class Motifs {
   private static final long MILLISECOND = 1_000_000;
@@ -31,7 +32,7 @@ final class Motifs {
   private final Header header;
   private final boolean simulated;
   private final Sizes sizes;
-  private final Mix mix;
+  private final Predicate<Verb> mayUse;
   private final CallStyle calls;
   private final Function<Step.Builder, Step> script;
 
@@ -40,14 +41,14 @@ final class Motifs {
       Header header,
       boolean simulated,
       Sizes sizes,
-      Mix mix,
+      Predicate<Verb> mayUse,
       CallStyle calls,
       Function<Step.Builder, Step> script) {
     this.dice = dice;
     this.header = header;
     this.simulated = simulated;
     this.sizes = sizes;
-    this.mix = mix;
+    this.mayUse = mayUse;
     this.calls = calls;
     this.script = script;
   }
@@ -77,10 +78,10 @@ final class Motifs {
   /** A transfer is given up half-way, perhaps while one side has frozen. */
   private void interruptTransfer(String sender, String receiver) {
     long size = dice.oneIn(3) ? sizes.largestEager() : sizes.largest();
-    boolean frees = mix.has(Verb.FREE) && dice.oneIn(2);
+    boolean frees = mayUse.test(Verb.FREE) && dice.oneIn(2);
     MemoryKind kind = frees && !dice.oneIn(3) ? MemoryKind.ARENA : MemoryKind.POOL;
     Step send = add(send(sender, receiver, size).with(Field.MEMORY, kind));
-    boolean claims = mix.has(Verb.CLAIM) && dice.oneIn(2);
+    boolean claims = mayUse.test(Verb.CLAIM) && dice.oneIn(2);
     Step receive =
         add(
             claims
@@ -89,7 +90,7 @@ final class Motifs {
     add(Step.of(Verb.STEP).with(Field.COUNT, 3 + dice.magnitude(60)));
     Verb freeze = dice.oneIn(3) ? Verb.PAUSE : Verb.STALL;
     long nanos = dice.between(100, 900) * MILLISECOND;
-    boolean frozen = mix.has(Verb.STALL) && mix.has(freeze);
+    boolean frozen = mayUse.test(Verb.STALL) && mayUse.test(freeze);
     if (frozen) {
       add(
           Step.of(freeze)
@@ -109,7 +110,7 @@ final class Motifs {
   /** A flush or a close is asked about a message that may never arrive. */
   private void confirmIntoTheVoid(String sender, String receiver) {
     Verb barrier = dice.oneIn(2) ? Verb.FLUSH : Verb.CLOSE;
-    if (mix.has(Verb.PARTITION)) {
+    if (mayUse.test(Verb.PARTITION)) {
       // A tiny message on a connection at rest takes a path of its own.
       boolean lone = dice.oneIn(2);
       if (lone) {
@@ -119,7 +120,7 @@ final class Motifs {
       add(send(sender, receiver, lone ? dice.below(16) : sizes.next()));
       add(between(barrier, sender, receiver));
       add(Step.of(Verb.RUN).with(Field.TIME, dice.between(1, 4000) * MILLISECOND));
-    } else if (mix.has(Verb.ABORT)) {
+    } else if (mayUse.test(Verb.ABORT)) {
       add(send(sender, receiver, sizes.next()));
       String name = add(between(barrier, sender, receiver)).word(Field.AS);
       add(between(Verb.ABORT, sender, receiver).with(Field.WHEN, name));
@@ -128,7 +129,7 @@ final class Motifs {
 
   /** One side freezes somewhere in a handshake, and thaws just after the other has given up. */
   private void freezeHandshake(String caller, String callee) {
-    if (!mix.has(Verb.STALL)) {
+    if (!mayUse.test(Verb.STALL)) {
       return;
     }
     long timeout = header.settingsOf(caller).build().connectTimeout().toNanos();
@@ -144,7 +145,7 @@ final class Motifs {
 
   /** A write starts while the peer's goodbye, which says what has arrived, is on its way. */
   private void crossGoodbye(String writer, String leaver) {
-    if (!mix.has(Verb.CLOSE) || !mix.has(Verb.WRITE)) {
+    if (!mayUse.test(Verb.CLOSE) || !mayUse.test(Verb.WRITE)) {
       return;
     }
     long size = 8 + sizes.next();
@@ -160,7 +161,7 @@ final class Motifs {
 
   /** Memory that the cache knows is freed, and other memory takes its address. */
   private void reuseAddress(String sender, String receiver) {
-    if (!mix.has(Verb.REMAP)) {
+    if (!mayUse.test(Verb.REMAP)) {
       return;
     }
     long size = sizes.largest();
@@ -184,10 +185,10 @@ final class Motifs {
 
   /** Something is taken away while it is still being set up, or from inside its own callback. */
   private void endTooSoon(String node, String peer) {
-    if (mix.has(Verb.SHUTDOWN)) {
+    if (mayUse.test(Verb.SHUTDOWN)) {
       String send = add(send(node, peer, sizes.next())).word(Field.AS);
       add(Step.of(Verb.SHUTDOWN).with(Field.NODE, node).with(Field.WHEN, send));
-    } else if (mix.has(Verb.REVOKE)) {
+    } else if (mayUse.test(Verb.REVOKE)) {
       Step.Builder expose = Step.of(Verb.EXPOSE).with(Field.NODE, node).with(Field.TO, peer);
       String exposure = add(expose.with(Field.SIZE, 8 + sizes.next())).word(Field.AS);
       add(Step.of(Verb.PROGRESS).with(Field.NODE, node));
@@ -202,14 +203,14 @@ final class Motifs {
     for (long left = dice.between(4, 12); left > 0; left--) {
       String peer = dice.of(peers);
       Step.Builder step =
-          mix.has(Verb.CALL)
+          mayUse.test(Verb.CALL)
               ? call(peer, server).with(Field.HANDLER, Handler.LATER)
               : between(Verb.SEND, peer, server).with(Field.SIZE, dice.magnitude(100));
       started.add(add(step.with(Field.LINK, dice.between(1, 2))));
     }
     add(Step.of(Verb.SETTLE));
     for (Step step : started) {
-      if (mix.has(Verb.CANCEL) && dice.oneIn(3)) {
+      if (mayUse.test(Verb.CANCEL) && dice.oneIn(3)) {
         add(Step.of(Verb.CANCEL).with(Field.REQUEST, step.word(Field.AS)));
       }
     }
@@ -218,7 +219,7 @@ final class Motifs {
   /** A lent body keeps its room after its caller has given up, while the next call waits. */
   private void outstayCaller(String caller, String server) {
     long size = header.settingsOf(server).build().maxCallBytes();
-    if (!mix.has(Verb.CALL) || !mix.has(Verb.CANCEL) || size > sizes.largest()) {
+    if (!mayUse.test(Verb.CALL) || !mayUse.test(Verb.CANCEL) || size > sizes.largest()) {
       return;
     }
     Step.Builder held = between(Verb.CALL, caller, server).with(Field.SIZE, size);
@@ -233,7 +234,7 @@ final class Motifs {
 
   /** Bodies or replies wait for their memory, while a call or the connection ends. */
   private void endWhileMemoryIsLate(String caller, String server) {
-    if (!mix.has(Verb.HOLD_MEMORY)) {
+    if (!mayUse.test(Verb.HOLD_MEMORY)) {
       return;
     }
     long nanos = dice.between(1, 30) * MILLISECOND;
@@ -247,7 +248,7 @@ final class Motifs {
     if (dice.oneIn(2)) {
       add(Step.of(Verb.CANCEL).with(Field.REQUEST, first));
     }
-    if (mix.has(Verb.ABORT) && dice.oneIn(2)) {
+    if (mayUse.test(Verb.ABORT) && dice.oneIn(2)) {
       add(between(Verb.ABORT, late.equals(caller) ? server : caller, late));
     }
     add(Step.of(Verb.RUN).with(Field.TIME, nanos));
@@ -275,7 +276,7 @@ final class Motifs {
 
   /** A revoked descriptor is used when the same memory has been exposed again. */
   private void outliveKey(String writer, String owner) {
-    if (!mix.has(Verb.REVOKE)) {
+    if (!mayUse.test(Verb.REVOKE)) {
       return;
     }
     Step.Builder allocate = Step.of(Verb.ALLOCATE).with(Field.NODE, owner).with(Field.SIZE, 64);
@@ -294,7 +295,7 @@ final class Motifs {
    * More packets than a receiver may have buffers for, while it stands still past every time-out.
    */
   private void burstAtSleeper(String sender, String receiver) {
-    if (!mix.has(Verb.PAUSE) || !mix.has(Verb.STALL)) {
+    if (!mayUse.test(Verb.PAUSE) || !mayUse.test(Verb.STALL)) {
       return;
     }
     long nanos = dice.between(2500, 4500) * MILLISECOND;

@@ -2,13 +2,41 @@ package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.script.Script;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 
 /** Gives each seed its kind of script. The kinds take turns, so that a short campaign has them all. */
 public final class Seeds {
-  /** One seed in this many is a large one, which takes as long as hundreds of others. */
-  private static final int LARGE_EVERY = 300;
+  /** A campaign of this many seeds has each kind of large script. */
+  public static final int WHOLE_ROUND = 6000;
 
-  private static final int CYCLE = 20;
+  private static final int LARGE_EVERY = WHOLE_ROUND / Bulk.Kind.values().length;
+
+  /** Of a kind that can run on the TCP backend, one script in this many does. */
+  private static final int TCP_EVERY = 5;
+
+  private interface Source {
+    Script script(long seed, Target target);
+  }
+
+  /**
+   * A kind of script.
+   *
+   * @param percent its share of the seeds
+   */
+  private record Kind(int percent, boolean runsOnTcp, Source source) {}
+
+  private static final List<Kind> KINDS =
+      List.of(
+          new Kind(24, true, Generator::generate),
+          new Kind(55, true, Interruptions::generate),
+          new Kind(15, true, Generator::motif),
+          new Kind(4, true, Loads::generate),
+          new Kind(1, true, Generator::withDefaults),
+          new Kind(1, true, Bulk::medium));
+
+  private static final List<Kind> TURNS = turns();
 
   private Seeds() {}
 
@@ -16,18 +44,24 @@ public final class Seeds {
     if (!target.isSimulated()) {
       return Generator.generate(seed, target);
     }
-    if (Math.floorMod(seed, LARGE_EVERY) == LARGE_EVERY - 1) {
+    if (Math.floorMod(seed, LARGE_EVERY) == 0) {
       Bulk.Kind[] kinds = Bulk.Kind.values();
       return Bulk.large(seed, target, kinds[Math.floorMod(seed / LARGE_EVERY, kinds.length)]);
     }
-    Target overTcp = target.device() == null ? Target.piped() : target;
-    boolean everyOther = Math.floorMod(seed, 2 * CYCLE) < CYCLE;
-    return switch (Math.floorMod(seed, CYCLE)) {
-      case 3, 13 -> Generator.generate(seed, overTcp);
-      case 7 -> Loads.generate(seed, target);
-      case 17 -> Loads.generate(seed, everyOther ? overTcp : target);
-      case 19 -> everyOther ? Bulk.medium(seed, target) : Generator.generate(seed, overTcp);
-      default -> Generator.generate(seed, target);
-    };
+    Kind kind = TURNS.get(Math.floorMod(seed, TURNS.size()));
+    boolean overTcp = kind.runsOnTcp && target.device() == null && new Dice(-seed).oneIn(TCP_EVERY);
+    return kind.source.script(seed, overTcp ? Target.piped() : target);
+  }
+
+  /** Spreads each kind evenly over a hundred seeds. */
+  private static List<Kind> turns() {
+    record Turn(double at, Kind kind) {}
+    List<Turn> turns = new ArrayList<>();
+    for (Kind kind : KINDS) {
+      for (int i = 0; i < kind.percent; i++) {
+        turns.add(new Turn((i + 0.5) / kind.percent, kind));
+      }
+    }
+    return turns.stream().sorted(Comparator.comparingDouble(Turn::at)).map(Turn::kind).toList();
   }
 }

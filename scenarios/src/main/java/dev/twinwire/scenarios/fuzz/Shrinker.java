@@ -25,6 +25,9 @@ import java.util.stream.LongStream;
  * then smaller numbers, and again until nothing helps.
  */
 public final class Shrinker {
+  /** A script of up to this many steps is as good as a shorter one. */
+  static final int READABLE_STEPS = 15;
+
   /** Removing a step shifts the schedule, so a short script gets further seeds to fail under. */
   private static final int RESEEDS = 6;
 
@@ -60,10 +63,14 @@ public final class Shrinker {
       smaller |= shrinker.simplifyHeader();
       if (!smaller && shrinker.best.steps().size() < RESEED_BELOW_STEPS) {
         smaller =
-            shrinker.dropSteps(RESEEDS)
+            (shrinker.best.steps().size() > READABLE_STEPS && shrinker.fold())
+                || shrinker.dropSteps(RESEEDS)
                 || shrinker.dropPairs()
                 || shrinker.mergeWaits()
                 || shrinker.tighten();
+      }
+      if (!smaller && shrinker.best.steps().size() > SHORT_STEPS) {
+        smaller = shrinker.fold();
       }
     }
     shrinker.renumber();
@@ -147,6 +154,10 @@ public final class Shrinker {
     changed.subList(from, to).clear();
     changed.addAll(from, others);
     return changed;
+  }
+
+  private boolean fold() {
+    return Folder.fold(best.steps(), steps -> attempt(steps, 0));
   }
 
   /** A send and its receive often go only together. */
@@ -319,7 +330,7 @@ public final class Shrinker {
     attempt(steps, 0);
   }
 
-  private static boolean moves(Step step) {
+  static boolean moves(Step step) {
     return switch (step.verb()) {
       case STEP, DELIVER, PROGRESS, RUN, SETTLE -> true;
       default -> false;

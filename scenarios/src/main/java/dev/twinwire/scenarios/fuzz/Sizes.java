@@ -6,9 +6,16 @@ import dev.twinwire.scenarios.script.Header;
 /** Picks lengths that cluster where one protocol, packet, chunk or region gives way to the next. */
 final class Sizes {
   private static final long LARGEST = 40_000;
+
+  /** Past a default chunk, and the largest class of the pool. */
+  private static final long LARGEST_WITH_DEFAULTS = (2 << 20) + 100;
+
   private static final long PAGE_BYTES = 4096;
   private static final long INLINE_BYTES = 64;
   private static final long MOST_HEADER_BYTES = 64;
+
+  /** What lies on each side of a request's own memory, in the same buffer. */
+  private static final long GUARD_BYTES = 16;
 
   /** Longer transfers through small packets take time, and cross no further boundary. */
   private static final long MOST_PACKETS = 24;
@@ -20,8 +27,12 @@ final class Sizes {
   Sizes(Dice dice, Header header) {
     this.dice = dice;
     this.settings = header.settingsOf(dice.of(header.nodes())).build();
-    this.largest =
-        dice.oneIn(6) ? LARGEST : Math.min(LARGEST / 4, MOST_PACKETS * settings.packetBytes());
+    if (settings.packetBytes() == Settings.defaults().packetBytes()) {
+      this.largest = LARGEST_WITH_DEFAULTS;
+    } else {
+      this.largest =
+          dice.oneIn(6) ? LARGEST : Math.min(LARGEST / 4, MOST_PACKETS * settings.packetBytes());
+    }
   }
 
   long largest() {
@@ -44,6 +55,7 @@ final class Sizes {
           case 7 -> around(dice.of(settings.endpointUnexpectedBytes(), settings.maxCallBytes()));
           case 8 -> around(dice.of(settings.maxRegionBytes(), PAGE_BYTES * dice.between(1, 8)));
           case 9 -> dice.between(0, largest);
+          case 10 -> around(Long.highestOneBit(dice.magnitude(largest))) - dice.of(0, 2 * GUARD_BYTES);
           default -> dice.magnitude(largest);
         };
     return size < 0 || size > largest ? dice.between(0, 2L * settings.eagerBytes() + 64) : size;
