@@ -1,7 +1,6 @@
 package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.scenarios.script.Header;
-import dev.twinwire.scenarios.script.Quantity;
 import dev.twinwire.scenarios.script.Setting;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -22,6 +21,18 @@ final class Configurations {
   private static final List<Header.Profile> LARGE_PAGES = devices(Header.Profile::hasLargePages);
   private static final List<Header.Profile> NICS =
       devices(each -> !FIRST_DEVICES.contains(each) && !each.hasLargePages() && each != Header.Profile.TCP);
+
+  private static final Set<Setting> NO_SIZES =
+      Set.of(
+          Setting.KEEPALIVE_INTERVAL,
+          Setting.PEER_TIMEOUT,
+          Setting.CONNECT_TIMEOUT,
+          Setting.CANCEL_GRACE,
+          Setting.CLOSE_TIMEOUT,
+          Setting.COALESCING,
+          Setting.ZERO_COPY_RECEIVES,
+          Setting.CACHE_RAW_MEMORY,
+          Setting.ISOLATION);
 
   private final Dice dice;
   private final List<String> nodes;
@@ -56,11 +67,11 @@ final class Configurations {
     return new Header(seed, device, picked.nodes, picked.settings, modes, age(dice));
   }
 
-  /** Returns the same cluster with the settings that users have, but for its time-outs. */
+  /** Returns the same cluster with the settings that users have, but for its time-outs and switches. */
   static Header withDefaults(Header header) {
     return header.withSettings(
         header.settings().stream()
-            .filter(each -> each.setting().quantity() == Quantity.TIME || each.setting().quantity() == null)
+            .filter(each -> NO_SIZES.contains(each.setting()))
             .toList());
   }
 
