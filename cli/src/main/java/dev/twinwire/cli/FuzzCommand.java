@@ -5,6 +5,7 @@ import static dev.twinwire.cli.CommandFailure.require;
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.fuzz.Campaign;
 import dev.twinwire.scenarios.fuzz.Plan;
+import dev.twinwire.scenarios.fuzz.Seeds;
 import dev.twinwire.scenarios.fuzz.Sweep;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -26,7 +27,7 @@ import picocli.CommandLine.Option;
 
 @Command(name = "fuzz", description = "Run generated scripts, and shrink and save those that fail.")
 final class FuzzCommand implements Callable<Integer> {
-  private static final long SIMULATED_RUNS = 2_000;
+  private static final long SIMULATED_RUNS = Seeds.WHOLE_ROUND;
   private static final long REAL_RUNS = 20;
   private static final int MOST_JOBS = 1024;
   private static final String DEFAULT_FOLDER = "fuzz-failures";
@@ -38,7 +39,7 @@ final class FuzzCommand implements Callable<Integer> {
   @Option(
       names = "--runs",
       paramLabel = "N",
-      description = "How many seeds, over all shards (default: 2000 on sim, else 20).")
+      description = "How many seeds, over all shards (default: 6000 on sim, else 20).")
   private @Nullable Long runs;
 
   @Option(

@@ -8,7 +8,7 @@ import java.util.function.BooleanSupplier;
 /** The order in which a worker does things, and when it may sleep. */
 final class DutyCycle implements Waiter {
   /**
-   * While completions keep coming, the clock and the events are looked at once in this many turns.
+   * While completions keep coming, timers and events are looked at once in this many turns.
    */
   private static final int BUSY_TURNS_PER_TICK = 16;
 
@@ -48,8 +48,10 @@ final class DutyCycle implements Waiter {
     // What the user queued leaves first, and what callbacks queue leaves last.
     engine.sessions.advanceReady();
     int work = engine.poller.poll();
-    if (work == 0 || --turnsUntilTick < 0) {
-      work += tick(engine.host.nanoTime());
+    // One slow callback in each turn must not hold up events and timers for a whole count.
+    long now = engine.host.nanoTime();
+    if (work == 0 || --turnsUntilTick < 0 || now - lastTickNanos >= SLICE_NANOS) {
+      work += tick(now);
     }
     work += engine.requests.deliver(interlude);
     engine.sessions.advanceReady();
@@ -123,7 +125,7 @@ final class DutyCycle implements Waiter {
   private int tick(long now) {
     boolean late = now - lastTickNanos >= SLICE_NANOS;
     lastTickNanos = now;
-    turnsUntilTick = late ? 0 : BUSY_TURNS_PER_TICK;
+    turnsUntilTick = BUSY_TURNS_PER_TICK;
     int work = late ? engine.poller.pollAll() : 0;
     work += engine.poller.pollEvents(now) + engine.kept.poll();
     if (engine.sessions.isAnyDraining() || engine.timers.nanosUntilNext(now) == 0) {

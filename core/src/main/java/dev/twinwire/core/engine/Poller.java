@@ -36,11 +36,13 @@ final class Poller {
   private final WorkCompletion[] completions = WorkCompletion.array(BATCH);
   private final WorkRequest[] receives = new WorkRequest[BATCH];
   private final Chain<ReceiveRing> hungry = new Chain<>();
+  private final boolean needsPolls;
   private @Nullable String deviceFailure;
 
   Poller(Engine engine, Nic nic) {
     this.engine = engine;
     this.nic = nic;
+    needsPolls = !nic.traits().contains(Trait.ANSWERS_WITHOUT_HOST);
     SharedReceiveQueue shared = nic.sharedQueue();
     sharedRing =
         shared == null
@@ -142,14 +144,23 @@ final class Poller {
     return count;
   }
 
-  /** Handles every completion that was queued when it was called. */
+  /**
+   * Handles every completion that was queued when it was called.
+   *
+   * <p>A device that works only while it is polled may hold more than it has queued, and answers
+   * what one poll has read only in the next. It is polled until two in a row bring nothing, or else
+   * its peers would wait for a second slow callback.
+   */
   int pollAll() {
     int total = 0;
-    int count;
+    int count = BATCH;
+    boolean more;
     do {
+      int before = count;
       count = poll();
       total += count;
-    } while (count == BATCH && total < engine.sizing.completionEntries());
+      more = needsPolls ? before + count > 0 : count == BATCH;
+    } while (more && total < engine.sizing.completionEntries());
     return total;
   }
 

@@ -1,10 +1,12 @@
 package dev.twinwire.scenarios.conformance;
 
+import dev.twinwire.scenarios.pipe.PipeNetwork;
 import dev.twinwire.sim.Profile;
 import dev.twinwire.sim.SimNode;
 import dev.twinwire.sim.Simulation;
 import dev.twinwire.sim.Violation;
 import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.Device;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.HexFormat;
@@ -18,11 +20,16 @@ import org.jspecify.annotations.Nullable;
  * The simulator. Each case has a simulation of its own, so it runs the same alone as in the suite.
  */
 final class SimSubject extends Subject {
-  private final Profile profile;
+  /** A case may poll a device once, and expect a write of this size to have left. */
+  private static final int WHOLE_WRITE_BYTES = 1024;
+
+  /** Null for the TCP backend over pipes. */
+  private final @Nullable Profile profile;
+
   private final long seed;
   private long digest;
 
-  SimSubject(Profile profile, long seed) {
+  SimSubject(@Nullable Profile profile, long seed) {
     this.profile = profile;
     this.seed = seed;
   }
@@ -35,7 +42,7 @@ final class SimSubject extends Subject {
   @Override
   public Map<String, Object> facts() {
     Map<String, Object> facts = new LinkedHashMap<>();
-    facts.put("profile", profile.name());
+    facts.put("profile", profileName());
     facts.put("seed", seed);
     facts.put("digest", HexFormat.of().toHexDigits(digest));
     return facts;
@@ -43,12 +50,16 @@ final class SimSubject extends Subject {
 
   @Override
   public Optional<Profile> profile() {
-    return Optional.of(profile);
+    return Optional.ofNullable(profile);
+  }
+
+  private String profileName() {
+    return profile == null ? "tcp" : profile.name();
   }
 
   @Override
   Optional<String> column() {
-    return Optional.of(profile.name().replace("-64k", ""));
+    return Optional.of(profileName().replace("-64k", ""));
   }
 
   @Override
@@ -56,7 +67,7 @@ final class SimSubject extends Subject {
     return new TwoNodes(
         Simulation.builder()
             .seed(31 * seed + caseName.hashCode())
-            .profile(profile)
+            .profile(profile == null ? Profile.rxe() : profile)
             .realGarbageCollection(true)
             .build());
   }
@@ -65,22 +76,28 @@ final class SimSubject extends Subject {
     private final Simulation simulation;
     private final SimNode a;
     private final SimNode b;
+    private final @Nullable PipeNetwork pipes;
     private boolean violationsAllowed;
 
     TwoNodes(Simulation simulation) {
       this.simulation = simulation;
       a = simulation.addNode("A");
       b = simulation.addNode("B");
+      pipes = profile == null ? new PipeNetwork(simulation, WHOLE_WRITE_BYTES) : null;
+    }
+
+    private Backend backendOf(SimNode node) {
+      return pipes == null ? node.backend() : pipes.backend(node);
     }
 
     @Override
     public Backend a() {
-      return a.backend();
+      return backendOf(a);
     }
 
     @Override
     public Backend b() {
-      return b.backend();
+      return backendOf(b);
     }
 
     @Override
@@ -96,13 +113,21 @@ final class SimSubject extends Subject {
     @Override
     public Runnable startVictim(InetSocketAddress remote) {
       SimNode victim = simulation.addNode("victim");
-      Victim.connect(victim.backend().open(null), remote);
-      return victim::kill;
+      Device device = backendOf(victim).open(null);
+      Victim.connect(device, remote);
+      if (pipes == null) {
+        return victim::kill;
+      }
+      var _ = victim.start("victim", () -> Victim.serve(victim.backend().host(), device));
+      return () -> {
+        victim.kill();
+        pipes.kill(victim);
+      };
     }
 
     @Override
     public SimNode simulatedB() {
-      return b;
+      return pipes == null ? b : Testbed.super.simulatedB();
     }
 
     @Override
@@ -113,7 +138,7 @@ final class SimSubject extends Subject {
     @Override
     public void close() {
       List<Violation> violations = simulation.violations();
-      digest = 31 * digest + simulation.digest();
+      digest = 31 * digest + simulation.digest() + (pipes == null ? 0 : pipes.digest());
       simulation.close();
       Check.that(violationsAllowed || violations.isEmpty(), "the simulator reports " + violations);
     }

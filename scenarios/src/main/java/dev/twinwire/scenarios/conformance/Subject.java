@@ -27,6 +27,11 @@ public abstract class Subject {
     return new SimSubject(profile, seed);
   }
 
+  /** Returns the TCP backend over sockets in memory, whose reads and writes the seed cuts. */
+  public static Subject piped(long seed) {
+    return new SimSubject(null, seed);
+  }
+
   /** Returns the name of its backend. */
   public abstract String backend();
 

@@ -34,7 +34,11 @@ public final class Victim {
     InetAddress address = InetAddress.ofLiteral(args[1]);
     Device device = backend.open(address);
     connect(device, new InetSocketAddress(address, Integer.parseInt(args[2])));
-    Host host = backend.host();
+    serve(backend.host(), device);
+  }
+
+  /** Keeps a device going for the victim's lifetime. */
+  static void serve(Host host, Device device) {
     long start = host.nanoTime();
     while (host.nanoTime() - start < LIFE_TIME.toNanos()) {
       if (device.pollEvent(host.nanoTime()) == null) {

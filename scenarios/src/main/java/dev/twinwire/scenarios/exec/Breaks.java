@@ -11,7 +11,7 @@ final class Breaks {
   private static final long GOODBYE_NANOS = 1_000_000_000;
 
   /** How many slow callbacks a handshake or a cancel may have to wait for, at each end. */
-  private static final int CALLBACKS_PER_EXCHANGE = 16;
+  private static final int CALLBACKS_PER_EXCHANGE = 6;
 
   private final Model model;
 

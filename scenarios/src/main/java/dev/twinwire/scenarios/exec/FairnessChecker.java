@@ -17,11 +17,14 @@ final class FairnessChecker implements Checker {
   private static final long SLICE_NANOS = 1_000_000;
 
   /**
-   * How many slow callbacks may go ahead of a lone call from another connection, or of a connect. A
+   * How many slow callbacks may go ahead of a lone call from another connection. A
    * round has three before it counts as an overload, and one more of each connection. The call
    * waits for the round in which it arrives and for the next, and its packet takes a moment too.
    */
   private static final int MOST_AHEAD = 12;
+
+  /** A handshake has two trips, and then waits for a round to count as an overload. */
+  private static final int MOST_AHEAD_OF_CONNECT = 8;
 
   /** A body that needs no more than a packet and its sender's first credits. */
   private static final long LONE_BYTES = 64;
@@ -96,7 +99,7 @@ final class FairnessChecker implements Checker {
     ScriptNode node = link.callee.node;
     Long before = connects.remove(link.connect);
     if (before != null && node.shortestCallbackNanos >= SLICE_NANOS && isUndisturbed(link)) {
-      if (node.slowCallbacks - before > MOST_AHEAD) {
+      if (node.slowCallbacks - before > MOST_AHEAD_OF_CONNECT) {
         journal.fail(
             Check.FAIRNESS,
             node.name(),

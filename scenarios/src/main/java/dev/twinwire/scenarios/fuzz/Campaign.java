@@ -55,7 +55,7 @@ public final class Campaign {
 
   private Campaign(Plan plan) {
     this.plan = plan;
-    this.tally = new Tally(plan.mostFindings());
+    this.tally = new Tally(Dialects.probes(plan.target()), plan.mostFindings());
   }
 
   /**

@@ -36,7 +36,7 @@ final class Loads {
     this.header = header;
     sizes = new Sizes(dice, header);
     lines = new Lines(header);
-    slowMillis = dice.of(0, 0, 1, 2, 20, 20, 300);
+    slowMillis = dice.of(0, 0, 1, 2, 20, 20, 200, 800);
   }
 
   static Script generate(long seed, Target target) {
@@ -65,7 +65,7 @@ final class Loads {
     }
     if (slowMillis >= 20) {
       // Past the time-outs, which a busy worker must not let run out.
-      lines.add("run", dice.between(0, 3500) + "ms");
+      lines.add("run", dice.between(0, 3500 + 8 * slowMillis) + "ms");
     }
     return lines.script();
   }

@@ -2,6 +2,8 @@ package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.script.Script;
+import dev.twinwire.scenarios.shared.SharedScripts;
+import dev.twinwire.scenarios.store.StoreScripts;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -13,7 +15,7 @@ public final class Seeds {
 
   private static final int LARGE_EVERY = WHOLE_ROUND / Bulk.Kind.values().length;
 
-  /** Of a kind that can run on the TCP backend, one script in this many does. */
+  /** Of the scripts for bare workers, one in this many runs on the TCP backend. */
   private static final int TCP_EVERY = 5;
 
   private interface Source {
@@ -25,14 +27,16 @@ public final class Seeds {
    *
    * @param percent its share of the seeds
    */
-  private record Kind(int percent, boolean runsOnTcp, Source source) {}
+  private record Kind(int percent, boolean isBare, Source source) {}
 
   private static final List<Kind> KINDS =
       List.of(
-          new Kind(24, true, Generator::generate),
-          new Kind(55, true, Interruptions::generate),
-          new Kind(15, true, Generator::motif),
-          new Kind(4, true, Loads::generate),
+          new Kind(20, true, Generator::generate),
+          new Kind(42, true, Interruptions::generate),
+          new Kind(12, true, Generator::motif),
+          new Kind(15, false, SharedScripts::generate),
+          new Kind(6, false, StoreScripts::generate),
+          new Kind(3, true, Loads::generate),
           new Kind(1, true, Generator::withDefaults),
           new Kind(1, true, Bulk::medium));
 
@@ -49,7 +53,10 @@ public final class Seeds {
       return Bulk.large(seed, target, kinds[Math.floorMod(seed / LARGE_EVERY, kinds.length)]);
     }
     Kind kind = TURNS.get(Math.floorMod(seed, TURNS.size()));
-    boolean overTcp = kind.runsOnTcp && target.device() == null && new Dice(-seed).oneIn(TCP_EVERY);
+    if (!kind.isBare && !Dialects.hasThreads(target)) {
+      return Interruptions.generate(seed, target);
+    }
+    boolean overTcp = kind.isBare && target.device() == null && new Dice(-seed).oneIn(TCP_EVERY);
     return kind.source.script(seed, overTcp ? Target.piped() : target);
   }
 

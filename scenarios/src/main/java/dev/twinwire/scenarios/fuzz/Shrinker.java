@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.fuzz;
 
+import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Quantity;
@@ -87,22 +88,24 @@ public final class Shrinker {
     return failed;
   }
 
-  /** Only repeats and sparse memory have rules that taking something away can break. */
+  /** Taking something away can break a rule. Bare scripts mostly have none, and many candidates. */
   private static boolean isLegal(Script script) {
     try {
-      if (script.steps().stream()
-          .anyMatch(step ->
-              step.isSparse()
-                  || step.verb() == Verb.REPEAT
-                  || step.verb() == Verb.END
-                  || step.has(Field.VARY)
-                  || step.amount(Field.SIZE) > Script.MAX_SIZE_BYTES)) {
+      if (script.header().dialect() != Dialect.BARE
+          || script.steps().stream().anyMatch(Shrinker::hasRules)) {
         ScriptParser.parse(script.toString());
       }
       return true;
     } catch (ScriptException _) {
       return false;
     }
+  }
+
+  private static boolean hasRules(Step step) {
+    return step.verb() == Verb.REPEAT
+        || step.verb() == Verb.END
+        || step.has(Field.VARY)
+        || step.amount(Field.SIZE) > Script.MAX_SIZE_BYTES;
   }
 
   private boolean attempt(List<Step> steps, int reseeds) {

@@ -29,7 +29,7 @@ public final class Sweep {
     Set<Header.Mode> modes = new HashSet<>(script.header().modes());
     modes.add(Header.Mode.LENIENT);
     Header header = script.header().withModes(modes);
-    List<Step> faults = faults(header.nodes(), target);
+    List<Step> faults = faults(header, target);
     return new AbstractList<>() {
       @Override
       public int size() {
@@ -49,10 +49,10 @@ public final class Sweep {
     return step.verb().isExpectation() ? Step.of(Verb.SETTLE).build() : step;
   }
 
-  private static List<Step> faults(List<String> nodes, Target target) {
-    return Stream.of(Verb.values())
+  private static List<Step> faults(Header header, Target target) {
+    return header.dialect().verbs().stream()
         .filter(verb -> verb.group() == Verb.Group.FAULT && target.reproduces(verb))
-        .flatMap(verb -> placed(verb, nodes))
+        .flatMap(verb -> placed(verb, header.nodes()))
         .flatMap(fault -> timed(fault, target))
         .toList();
   }

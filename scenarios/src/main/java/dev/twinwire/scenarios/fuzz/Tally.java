@@ -1,6 +1,5 @@
 package dev.twinwire.scenarios.fuzz;
 
-import dev.twinwire.scenarios.exec.Executor;
 import dev.twinwire.scenarios.exec.Failure;
 import dev.twinwire.scenarios.exec.Report;
 import dev.twinwire.scenarios.script.Script;
@@ -20,6 +19,7 @@ final class Tally {
   /** One run: its report, and its script if it failed. */
   record Entry(long run, Report report, @Nullable Failure failure, Script script) {}
 
+  private final List<String> probes;
   private final int mostFindings;
   private final Map<Long, Entry> early = new HashMap<>();
   private final Map<String, Entry> firstOfKind = new LinkedHashMap<>();
@@ -29,7 +29,8 @@ final class Tally {
   private long failures;
   private long digest;
 
-  Tally(int mostFindings) {
+  Tally(List<String> probes, int mostFindings) {
+    this.probes = probes;
     this.mostFindings = mostFindings;
   }
 
@@ -62,7 +63,7 @@ final class Tally {
 
   synchronized Campaign.Totals totals(Duration time) {
     List<String> unreached =
-        Executor.probes().stream()
+        probes.stream()
             .filter(probe -> !reached.contains(probe))
             .map(probe -> probe.toLowerCase(Locale.ROOT).replace('_', '-'))
             .toList();

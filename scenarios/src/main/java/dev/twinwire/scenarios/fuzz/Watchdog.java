@@ -1,7 +1,6 @@
 package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.scenarios.exec.Check;
-import dev.twinwire.scenarios.exec.Executor;
 import dev.twinwire.scenarios.exec.Failure;
 import dev.twinwire.scenarios.exec.Report;
 import dev.twinwire.scenarios.exec.Target;
@@ -68,7 +67,7 @@ public final class Watchdog {
   public Report run(Script script, boolean traced) {
     watched = new Watched(script, System.nanoTime());
     try {
-      return traced ? Executor.trace(script, target) : Executor.run(script, target);
+      return Dialects.run(script, target, traced);
     } finally {
       watched = null;
     }

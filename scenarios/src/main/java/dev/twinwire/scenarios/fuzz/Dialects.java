@@ -1,0 +1,40 @@
+package dev.twinwire.scenarios.fuzz;
+
+import dev.twinwire.scenarios.exec.Executor;
+import dev.twinwire.scenarios.exec.Report;
+import dev.twinwire.scenarios.exec.Target;
+import dev.twinwire.scenarios.script.Header;
+import dev.twinwire.scenarios.script.Script;
+import dev.twinwire.scenarios.shared.SharedRun;
+import dev.twinwire.scenarios.store.StoreRun;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Hands a script to what runs its dialect. */
+public final class Dialects {
+  private Dialects() {}
+
+  /** Runs a script on the calling thread. */
+  public static Report run(Script script, Target target, boolean traced) {
+    return switch (script.header().dialect()) {
+      case BARE -> traced ? Executor.trace(script, target) : Executor.run(script, target);
+      case SHARED -> SharedRun.run(script, target, traced);
+      case REMOTE_MEMORY -> StoreRun.run(script, target, traced);
+    };
+  }
+
+  /** Returns whether a target runs the dialects that need simulated threads. */
+  static boolean hasThreads(Target target) {
+    return target.isSimulated() && target.device() != Header.Profile.TCP;
+  }
+
+  /** Returns the names of the probes in all that a target runs. */
+  static List<String> probes(Target target) {
+    return hasThreads(target)
+        ? Stream.of(Executor.probes(), SharedRun.probes(), StoreRun.probes())
+            .flatMap(List::stream)
+            .distinct()
+            .toList()
+        : Executor.probes();
+  }
+}
