@@ -66,6 +66,7 @@ final class CallSteps {
       if (!step.word(Field.PEER).equals(member.name)) {
         continue;
       }
+      member.mayCache = true;
       if (step.has(Field.BLOCKING_HANDLER)) {
         member.worker.handleBlocking(id, call -> serveBlocking(member, id, call));
       } else if (step.has(Field.LENT)) {
@@ -87,9 +88,8 @@ final class CallSteps {
     call.memory = body;
     call.lane = end.sends;
     made.put(id, call);
-    // Bodies and replies that are kept lie outside the pool.
+    // A reply that is kept lies outside the pool, as does such a body.
     end.member.mayCache = true;
-    model.member(step.word(Field.PEER)).mayCache = true;
     SharedEndpoint endpoint = Requests.endpoint(call);
     Consumer<@Nullable Object> reader = value -> onEnd(call, value);
     if (!step.has(Field.INTO) && !step.has(Field.PARTS)) {

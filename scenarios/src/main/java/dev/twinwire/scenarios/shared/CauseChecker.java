@@ -127,7 +127,8 @@ final class CauseChecker {
         switch (request.outcome) {
           case DONE -> request.fault == null && !(request.memory != null && request.memory.lost);
           case CANCELLED -> request.cancelledAt != NEVER && request.verb != Verb.REVOKE;
-          case TIMED_OUT -> now >= request.deadline;
+          // A second close shares the fate of the first.
+          case TIMED_OUT -> now >= request.deadline || (request.verb == Verb.CLOSE && request.end().mayBeForced(now));
           case MEMORY_LOST -> request.memory != null && request.memory.lost;
           case DEVICE_FAILED -> member.isBroken();
           // The readers of results check these against the message, or the handler's answer.

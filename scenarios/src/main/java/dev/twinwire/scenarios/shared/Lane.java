@@ -1,6 +1,5 @@
 package dev.twinwire.scenarios.shared;
 
-import dev.twinwire.scenarios.script.Verb;
 import java.util.LinkedHashSet;
 import java.util.Set;
 

@@ -226,7 +226,7 @@ final class RestChecker {
       return model.linksOf(member).stream().anyMatch(link -> link.isTroubled() && !link.steady)
           && !model.isLate(request.madeAt + member.noticeNanos());
     }
-    if (member.saturated && !request.endsSomething()) {
+    if (member.saturated && request.verb != Verb.ABORT && (request.verb != Verb.CLOSE || !isFirst(request))) {
       return true;
     }
     if (request.verb == Verb.CONNECT) {
