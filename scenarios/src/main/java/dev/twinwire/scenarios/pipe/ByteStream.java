@@ -126,7 +126,7 @@ final class ByteStream {
         from.station().isSlow()
             || to.station().isSlow()
             || network.path(from.station(), to.station()).delayNanos > 0;
-    return slow ? Math.max(capacity, ORDINARY_CAPACITY) : capacity;
+    return Math.min(network.mostBufferBytes(), Math.max(capacity, slow ? ORDINARY_CAPACITY : 0));
   }
 
   /** Lets the writer go on if the reader turns out to be slow, and the buffer therefore grows. */
@@ -140,7 +140,7 @@ final class ByteStream {
             if (awaitsReader && written - read < capacity()) {
               awaitsReader = false;
               open();
-            } else if (awaitsReader && hasUnread() && to.isOpen() && to.station().isStirred()) {
+            } else if (awaitsReader && to.station().isStirred() && !to.station().isSlow()) {
               watchReader();
             }
           });

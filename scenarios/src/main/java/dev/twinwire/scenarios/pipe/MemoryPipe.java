@@ -53,15 +53,21 @@ final class MemoryPipe extends Descriptor implements Pipe {
       finishConnect();
       return;
     }
-    network.send(station(), target, () -> {
-      if (isOpen()) {
-        State answer = knock(target);
-        network.send(target, station(), () -> {
-          state = answer;
-          changed();
+    network.send(
+        station(),
+        target,
+        () -> {
+          if (isOpen()) {
+            State answer = knock(target);
+            network.send(
+                target,
+                station(),
+                () -> {
+                  state = answer;
+                  changed();
+                });
+          }
         });
-      }
-    });
   }
 
   private State knock(Station target) {
@@ -131,6 +137,7 @@ final class MemoryPipe extends Descriptor implements Pipe {
     if (isResetDue()) {
       throw new IOException("Connection reset");
     }
+    station().observer.accept(into);
     return moved(in().read(into));
   }
 
@@ -140,6 +147,7 @@ final class MemoryPipe extends Descriptor implements Pipe {
     if (resetArrived || outputShut) {
       throw new IOException("Broken pipe");
     }
+    station().observer.accept(from);
     int count = out().write(from);
     station().writeCut = from.hasRemaining();
     return moved(count);

@@ -52,7 +52,10 @@ final class MemorySwitchboard implements Switchboard {
   }
 
   @Override
-  public void select(long timeoutNanos, Consumer<Object> onReady) {
+  public void select(long timeoutNanos, Consumer<Object> onReady) throws IOException {
+    if (station.selectionsFail) {
+      throw new IOException("Bad file descriptor");
+    }
     sleep.select(timeoutNanos);
     station.attended();
     int count = descriptors.size();

@@ -9,6 +9,7 @@ import dev.twinwire.spi.PortInfo;
 import dev.twinwire.tcp.TcpBackend;
 import dev.twinwire.tcp.pipe.Switchboard;
 import java.net.InetAddress;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +45,7 @@ public final class PipeNetwork {
   private final Map<Integer, Path> paths = new HashMap<>();
   private final IdentityHashMap<Device, Sleep> sleeps = new IdentityHashMap<>();
   private final List<Runnable> held = new ArrayList<>();
+  private int mostBufferBytes = Integer.MAX_VALUE;
   private long digest;
 
   /** Creates a network that may cut any write. */
@@ -133,6 +136,21 @@ public final class PipeNetwork {
     return station(node).sockets();
   }
 
+  /** Keeps the buffers of every stream within this size from now on. */
+  public void limitBuffers(int bytes) {
+    mostBufferBytes = bytes;
+  }
+
+  /** Shows an observer the buffer of each of a node's reads and writes, before the call uses it. */
+  public void observeCalls(SimNode node, Consumer<ByteBuffer> observer) {
+    station(node).observer = observer;
+  }
+
+  /** Makes every selection of a node fail from now on. */
+  public void failSelections(SimNode node) {
+    station(node).selectionsFail = true;
+  }
+
   /** Returns whether the latest write of a node was short. */
   public boolean isWriteCut(SimNode node) {
     return station(node).writeCut;
@@ -168,6 +186,10 @@ public final class PipeNetwork {
 
   int wholeWriteBytes() {
     return wholeWriteBytes;
+  }
+
+  int mostBufferBytes() {
+    return mostBufferBytes;
   }
 
   long nowNanos() {

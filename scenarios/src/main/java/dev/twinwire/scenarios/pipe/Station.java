@@ -6,10 +6,12 @@ import dev.twinwire.spi.TransportException;
 import dev.twinwire.tcp.pipe.Medium;
 import java.net.BindException;
 import java.net.InetAddress;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +31,8 @@ final class Station implements Medium {
 
   boolean stalled;
   boolean poweredOff;
+  boolean selectionsFail;
+  Consumer<ByteBuffer> observer = _ -> {};
 
   /** Its latest write was short. */
   boolean writeCut;
