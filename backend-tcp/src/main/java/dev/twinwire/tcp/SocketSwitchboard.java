@@ -29,7 +29,7 @@ final class SocketSwitchboard implements Switchboard {
   /** The current selection's action is a field, so that a selection allocates nothing. */
   private Consumer<Object> onReady = _ -> {};
 
-  private final Consumer<SelectionKey> onSelected = key -> onReady.accept(key.attachment());
+  private final Consumer<SelectionKey> onSelected = this::selected;
 
   SocketSwitchboard(String name, InetAddress address, Dialer dialer) throws IOException {
     this.name = name;
@@ -65,6 +65,10 @@ final class SocketSwitchboard implements Switchboard {
     } else {
       selector.select(onSelected, Math.ceilDiv(timeoutNanos, MILLISECOND));
     }
+  }
+
+  private void selected(SelectionKey key) {
+    onReady.accept(key.attachment());
   }
 
   @Override
