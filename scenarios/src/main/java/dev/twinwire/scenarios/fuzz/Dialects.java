@@ -1,14 +1,19 @@
 package dev.twinwire.scenarios.fuzz;
 
+import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.exec.Executor;
+import dev.twinwire.scenarios.exec.Failure;
 import dev.twinwire.scenarios.exec.Report;
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.shared.SharedRun;
 import dev.twinwire.scenarios.store.StoreRun;
+import dev.twinwire.scenarios.trial.Trials;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Hands a script to what runs its dialect. */
 public final class Dialects {
@@ -20,7 +25,24 @@ public final class Dialects {
       case BARE -> traced ? Executor.trace(script, target) : Executor.run(script, target);
       case SHARED -> SharedRun.run(script, target, traced);
       case REMOTE_MEMORY -> StoreRun.run(script, target, traced);
+      case TCP_TRIAL -> trial(script, target);
     };
+  }
+
+  private static Report trial(Script script, Target target) {
+    if (!target.isSimulated()) {
+      String message = "a 'tcp-trial' runs over the simulator's sockets; leave out --backend";
+      return report(new Failure(Check.SCRIPT, message, message, -1), 0);
+    }
+    Trials.Verdict verdict = Trials.run(script.header().seed());
+    String message = "the trial " + verdict.name() + ": " + verdict.failure();
+    return report(
+        verdict.failure() == null ? null : new Failure(Check.DEVICE, verdict.name(), message, -1),
+        verdict.digest());
+  }
+
+  private static Report report(@Nullable Failure failure, long digest) {
+    return new Report(failure, digest, 0, Set.of(), List.of(), List.of());
   }
 
   /** Returns whether a target runs the dialects that need simulated threads. */

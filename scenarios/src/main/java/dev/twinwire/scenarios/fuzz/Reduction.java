@@ -33,7 +33,7 @@ final class Reduction {
   static Finding of(Plan plan, Watchdog watchdog, Tally.Entry entry) throws InterruptedException {
     Failure failure = Objects.requireNonNull(entry.failure());
     Finding first = new Finding(entry.run(), entry.script(), entry.script(), failure);
-    if (failure.check() == Check.DETERMINISM || failure.kind().equals(Watchdog.KIND)) {
+    if (entry.script().steps().isEmpty() || failure.check() == Check.DETERMINISM || failure.kind().equals(Watchdog.KIND)) {
       return first;
     }
     Reduction reduction = new Reduction(plan, watchdog, first);

@@ -1,7 +1,9 @@
 package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.scenarios.exec.Target;
+import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
+import dev.twinwire.scenarios.script.ScriptParser;
 import dev.twinwire.scenarios.shared.SharedScripts;
 import dev.twinwire.scenarios.store.StoreScripts;
 import java.util.ArrayList;
@@ -17,6 +19,9 @@ public final class Seeds {
 
   /** Of the scripts for bare workers, one in this many runs on the TCP backend. */
   private static final int TCP_EVERY = 5;
+
+  /** One seed in this many is a trial of the TCP backend alone. It shares no factor with 100. */
+  private static final int TRIAL_EVERY = 9;
 
   private interface Source {
     Script script(long seed, Target target);
@@ -52,12 +57,20 @@ public final class Seeds {
       Bulk.Kind[] kinds = Bulk.Kind.values();
       return Bulk.large(seed, target, kinds[Math.floorMod(seed / LARGE_EVERY, kinds.length)]);
     }
+    boolean mayBeTcp = target.device() == null || target.device() == Header.Profile.TCP;
+    if (mayBeTcp && Math.floorMod(seed, TRIAL_EVERY) == TRIAL_EVERY - 1) {
+      return trial(Math.floorDiv(seed, TRIAL_EVERY));
+    }
     Kind kind = TURNS.get(Math.floorMod(seed, TURNS.size()));
     if (!kind.isBare && !Dialects.hasThreads(target)) {
       return Interruptions.generate(seed, target);
     }
     boolean overTcp = kind.isBare && target.device() == null && new Dice(-seed).oneIn(TCP_EVERY);
     return kind.source.script(seed, overTcp ? Target.piped() : target);
+  }
+
+  private static Script trial(long seed) {
+    return ScriptParser.parse("twinwire-script 4\ntcp-trial\nseed " + seed);
   }
 
   /** Spreads each kind evenly over a hundred seeds. */

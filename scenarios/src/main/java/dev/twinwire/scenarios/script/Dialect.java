@@ -89,7 +89,10 @@ public enum Dialect {
           AWAIT
           EXPECT OR
           """,
-          Stream.of(Verb.values()).filter(verb -> verb.group() == Verb.Group.SPACE).toList()));
+          Stream.of(Verb.values()).filter(verb -> verb.group() == Verb.Group.SPACE).toList())),
+
+  /** There are no steps: the seed picks one of the TCP backend's trials. */
+  TCP_TRIAL("a 'tcp-trial' script", Map.of());
 
   final String description;
   private final Map<Verb, List<Field>> options;

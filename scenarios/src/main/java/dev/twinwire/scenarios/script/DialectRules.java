@@ -26,6 +26,14 @@ final class DialectRules {
     if (header.dialect() == Dialect.BARE) {
       return;
     }
+    if (header.dialect() == Dialect.TCP_TRIAL) {
+      if (header.age() > 0
+          || !header.settings().isEmpty()
+          || header.modes().stream().anyMatch(mode -> mode != Header.Mode.LENIENT)) {
+        throw new ScriptException(line, 1, header.dialect().description + " has only a seed");
+      }
+      return;
+    }
     Stream.of(
             header.age() > 0 ? Stream.of("age") : Stream.<String>empty(),
             Stream.of(header.device()).filter(Header.Profile.TCP::equals).map(_ -> "profile tcp"),
@@ -57,7 +65,7 @@ final class DialectRules {
         exclude(step, Field.STREAMED, Field.BLANK);
         need(step, Field.THROWS, Field.STREAMED);
       }
-      case BARE -> {}
+      case BARE, TCP_TRIAL -> {}
     }
   }
 

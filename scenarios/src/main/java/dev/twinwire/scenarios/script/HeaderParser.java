@@ -35,7 +35,7 @@ final class HeaderParser {
         return true;
       }
     }
-    for (Dialect other : List.of(Dialect.SHARED, Dialect.REMOTE_MEMORY)) {
+    for (Dialect other : List.of(Dialect.SHARED, Dialect.REMOTE_MEMORY, Dialect.TCP_TRIAL)) {
       if (line.accept(Words.of(other))) {
         if (dialect != Dialect.BARE) {
           throw line.error("this script is '" + Words.of(dialect) + "' already");

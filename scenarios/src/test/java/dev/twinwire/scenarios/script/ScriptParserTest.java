@@ -206,6 +206,8 @@ class ScriptParserTest {
           shared;abort a b timeout 1s       | line 3, column 1: a shared worker takes no time-out
           shared;call a b 1 no-answer       | line 3, column 1: 'no-answer' needs 'blocking-handler'
           set max-open-calls 1;shared       | line 3, column 1: a 'shared' script cannot have 'max-open-calls'
+          tcp-trial;settle                  | line 3, column 1: 'settle' is not a step in a 'tcp-trial' script
+          tcp-trial;age 8                   | line 3, column 1: a 'tcp-trial' script has only a seed
           remote-memory;age 8               | line 3, column 1: a 'remote-memory' script cannot have 'age'
           remote-memory;send a b 1          | line 3, column 1: 'send' is not a step in a 'remote-memory'
           remote-memory;commit b as c;expect c closed | line 4, column 1: 'closed' is no outcome
