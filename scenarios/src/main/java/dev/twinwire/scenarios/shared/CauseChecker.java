@@ -179,13 +179,13 @@ final class CauseChecker {
         || request.afterClose
         || request.verb == Verb.CLOSE
         || end.mayBeForced(model.now())
-        || (end.reconnects() && (end.link.accepted.size() != 1 || !isSound(end.link) || request.effect == Effect.NONE))
+        || (end.reconnects() && request.effect == Effect.NONE && mayFindNobody(end.link))
         || end.link.hasFault()
         || end.peers().stream().anyMatch(End::isClosedHere);
   }
 
-  private static boolean isSound(Link link) {
-    return link.ends().stream().noneMatch(end -> end.member.isBroken());
+  private boolean mayFindNobody(Link link) {
+    return link.unheard || link.rejected || mayBeFull(link.caller.member) || mayBeFull(model.member(link.callee));
   }
 
   private boolean mayBeWithdrawn(Request request) {
@@ -215,6 +215,7 @@ final class CauseChecker {
     model.journal.reach(Situation.SHARED_OUTAGE_TOO_LONG);
     return request.effect == Effect.NONE
         && !request.end().link.steady
+        && Objects.requireNonNull(request.failure).detail().startsWith("no connection to")
         && model.now() - request.madeAt >= request.member.settings.connectTimeout().toNanos();
   }
 

@@ -83,6 +83,13 @@ final class ConnectionSteps {
                 connect);
             adopt(link.caller, endpoint);
           } else {
+            boolean rejected = connect.outcome == Outcome.REFUSED && link.rejected && !link.isTroubled();
+            model.require(
+                !rejected || Objects.requireNonNull(connect.failure).detail().contains(REJECTION),
+                Check.PAYLOAD,
+                connect.member,
+                "{} does not learn why it was rejected",
+                connect);
             link.onClosing(link.caller, model.now());
             link.onFault(model.now());
           }
@@ -163,6 +170,7 @@ final class ConnectionSteps {
         "{} is offered twice, from the wrong address, or after a close",
         link);
     if (link.step.has(Field.REJECT)) {
+      link.rejected = true;
       incoming.reject(REJECTION);
       return;
     }
@@ -170,7 +178,7 @@ final class ConnectionSteps {
     End end = new End(member, link, model.now(), false);
     link.accepted.add(end);
     link.steady = false;
-    door.arrivals.add(end);
+    door.onArrival(end);
     adopt(end, endpoint);
     if (member.isClosing() || link.caller.doomedAt != NEVER) {
       end.doom(model.now());
@@ -206,9 +214,9 @@ final class ConnectionSteps {
     End end = door.arrivals.stream().filter(each -> endpoint.equals(each.endpoint)).findFirst().orElse(null);
     // Threads that were woken together go on in any order.
     boolean inOrder = !member.mayRelay() && door.accepts.stream().noneMatch(other -> other.step.has(Field.BLOCKING) && other.isPending() && other.id < accept.id) && accept.future != null;
-    boolean mayDrop = member.ends.size() > member.settings.maxEndpoints();
+    
     model.require(
-        end != null && !afterClose && (!inOrder || mayDrop || end.equals(door.arrivals.peek())),
+        end != null && !afterClose && (!inOrder || door.uncertain || end.equals(door.arrivals.peek())),
         Check.MATCHING,
         member,
         "{} does not get the oldest connection that waits",

@@ -21,8 +21,23 @@ final class Door {
   @Nullable SharedListener listener;
   long closedAt = NEVER;
 
+  /** Whether it is unknown which of the arrivals have been dropped. */
+  boolean uncertain;
+
   Door(long openedAt) {
     this.openedAt = openedAt;
+  }
+
+  /** Past the limit, the oldest connections that have ended make room. */
+  void onArrival(End end) {
+    arrivals.add(end);
+    while (!uncertain && arrivals.size() > end.member.settings.maxEndpoints()) {
+      End oldest = arrivals.stream().filter(each -> each.link.isTroubled()).findFirst().orElse(end);
+      uncertain = !oldest.isGone() || accepts.stream().anyMatch(Request::isPending);
+      if (!uncertain) {
+        arrivals.remove(oldest);
+      }
+    }
   }
 
   SharedListener listener() {

@@ -33,6 +33,8 @@ final class Link {
   /** Whether the callee did not listen at some time since the step. */
   boolean unheard;
 
+  boolean rejected;
+
   Link(int id, Step step, Member member, long now) {
     this.id = id;
     this.step = step;

@@ -6,6 +6,7 @@ import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.exec.Inapplicable;
 import dev.twinwire.scenarios.script.Outcome;
 import dev.twinwire.scenarios.script.Verb;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -18,6 +19,9 @@ final class MatchChecker {
 
   /** The sends whose messages nobody is known to have taken, in order. */
   private final Set<Request> untaken = new LinkedHashSet<>();
+
+  /** The receives that have failed with their connections since the cluster was last at rest. */
+  private final List<Request> orphaned = new ArrayList<>();
 
   MatchChecker(Model model) {
     this.model = model;
@@ -104,6 +108,10 @@ final class MatchChecker {
   /** Takes note of a receive that ended without a message. */
   void onMissed(Request receive) {
     if (receive.effect == Effect.NONE && receive.outcome != Outcome.WITHDRAWN) {
+      boolean byPeer = receive.outcome == Outcome.PEER_CLOSED || receive.outcome == Outcome.PEER_FAILED;
+      if (byPeer && !receive.end().link.reconnects) {
+        orphaned.add(receive);
+      }
       return;
     }
     List<Request> candidates = untaken.stream().filter(receive::matches).toList();
@@ -130,6 +138,12 @@ final class MatchChecker {
         vouched = request.effect == Effect.COMPLETE || (vouched && !end.reconnects());
       }
     }
+  }
+
+  /** Checks that no receive has failed although its message has outlived the connection. */
+  void checkMissed() {
+    orphaned.forEach(this::checkNothingFor);
+    orphaned.clear();
   }
 
   /** Checks a step that has found no message, with the cluster at rest. */

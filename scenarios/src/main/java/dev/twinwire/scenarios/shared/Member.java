@@ -9,6 +9,7 @@ import dev.twinwire.SharedWorker;
 import dev.twinwire.Twinwire;
 import dev.twinwire.scenarios.threaded.Actor;
 import dev.twinwire.scenarios.threaded.WatchedBackend;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -49,7 +50,8 @@ final class Member {
   int acquiring;
 
   boolean mayLeak;
-  boolean mustLeak;
+  /** What a leaky close has left allocated. */
+  @Nullable MemorySegment leaked;
   int leaksReported;
   int listenersClosing;
 

@@ -109,6 +109,9 @@ final class Memory {
 
   private static MemorySegment fromArena(Model model, Member member, Arena arena, long size) {
     long alignment = 1L << (size % 13);
+    if (size % 2 == 1) {
+      var _ = model.query(member, () -> arena.allocate(1));
+    }
     MemorySegment segment = model.query(member, () -> arena.allocate(size, alignment));
     model.require(
         !member.isRunning()
@@ -148,6 +151,11 @@ final class Memory {
             && !user.isGivenUp(model.now())
             && !member.mayRelay()
             && model.linksOf(member).stream().noneMatch(Link::isTroubled));
+  }
+
+  /** Returns whether a close leaves it to its request's callback to free it; every other one. */
+  boolean isLeftToCallback() {
+    return user != null && user.future != null && user.isPending() && user.id % 2 == 0;
   }
 
   boolean isReadable() {

@@ -29,6 +29,7 @@ final class Redials {
     long leastPause;
     long mostPause;
     long outageSince;
+    int roundsSinceClose;
   }
 
   private final Model model;
@@ -61,8 +62,9 @@ final class Redials {
     Dialling state = of(link);
     Member member = link.caller.member;
     long now = model.now();
+    state.roundsSinceClose += link.caller.isClosedHere() && model.isLate(link.caller.doomedAt - SLACK + MILLISECOND) ? 1 : 0;
     model.require(
-        !link.caller.isGone(), Check.UNJUSTIFIED, member, "an endpoint dials after its close: {}", link);
+        !link.caller.isGone() && (state.roundsSinceClose <= 1 || link.hasFault() || member.saturated), Check.UNJUSTIFIED, member, "an endpoint dials after its close: {}", link);
     if (state.pausedAt != NEVER && !link.hasFault() && model.heldUntil() < state.pausedAt - SLACK) {
       long pause = now - state.pausedAt;
       model.require(
@@ -92,6 +94,7 @@ final class Redials {
     Dialling state = of(link);
     state.pausedAt = NEVER;
     state.outageSince = NEVER;
+    state.roundsSinceClose = 0;
     // The round that connects is followed by no pause.
     state.leastPause = state.leastPause < 2 * SHORTEST_PAUSE ? 0 : state.leastPause / 2;
     if (link.accepted.size() > 1) {

@@ -13,13 +13,20 @@ import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.scenarios.threaded.Actor;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.stream.Stream;
 
 /** Checks a cluster at rest: whatever has not happened must be waiting for something. */
 final class RestChecker {
   private static final String QUEUED = ": waits to start";
+
+  private static final String OUTAGE = "a reconnecting endpoint has no connection";
+
+  /** How many outages each worker has named at this rest, if it was asked. */
+  private final Map<Member, Long> outages = new HashMap<>();
 
   private final Model model;
   private final TimeChecker times;
@@ -56,6 +63,7 @@ final class RestChecker {
     }
     model.members.forEach(this::checkWaits);
     model.links.forEach(this::readStates);
+    outages.clear();
     List<Long> queued = model.members.stream().map(this::countQueued).toList();
     if (activity != model.stage.activity() || model.holding > 0) {
       // A timer has struck meanwhile.
@@ -63,6 +71,7 @@ final class RestChecker {
       return;
     }
     model.links.forEach(this::checkLink);
+    matching.checkMissed();
     for (int i = 0; i < queued.size(); i++) {
       checkWaits(model.members.get(i));
       checkQueued(model.members.get(i), queued.get(i));
@@ -88,7 +97,9 @@ final class RestChecker {
       return 0;
     }
     try {
-      return member.worker.describePending().lines().filter(line -> line.endsWith(QUEUED)).count();
+      List<String> lines = member.worker.describePending().lines().toList();
+      outages.put(member, lines.stream().filter(line -> line.startsWith(OUTAGE)).count());
+      return lines.stream().filter(line -> line.endsWith(QUEUED)).count();
     } catch (IllegalStateException closedMeanwhile) {
       return -1;
     }
@@ -109,6 +120,18 @@ final class RestChecker {
     }
     End caller = link.caller;
     if (link.reconnects && caller.isUsable() && !caller.isClosedHere() && caller.member.isRunning()) {
+      model.require(
+          caller.endpoint().remoteAddress().isUnresolved() == link.accepted.isEmpty() || link.hasFault(),
+          Check.PAYLOAD,
+          caller.member,
+          "{} gives the wrong address",
+          link);
+      model.require(
+          !link.accepted.isEmpty() || outages.getOrDefault(caller.member, 1L) > 0,
+          Check.LIMITS,
+          caller.member,
+          "describePending does not say why {} is down",
+          link);
       if (caller.state != Endpoint.State.OPEN) {
         redials.checkOutage(link, causes.mayBeFull(caller.member) || causes.mayBeFull(model.member(link.callee)));
       } else if (caller.watched && !link.hasFault() && !link.step.has(Field.UNWATCHED) && !caller.member.mayRelay()) {
@@ -184,13 +207,22 @@ final class RestChecker {
           step);
     }
     member.served.forEach(this::checkCancelTold);
-    if (member.isRunning() && !member.mayCache && member.pending.isEmpty() && member.exposures.isEmpty()) {
-      model.require(
-          member.worker.statistics().cacheEntries() == 0,
-          Check.HANDS_OFF,
-          member,
-          "a registration of confined memory is kept after its call");
     }
+
+  void checkCache(Member member) {
+    if (keepsRegistration(member)) {
+      // An invalidation is only queued, until the worker next wakes.
+      var _ = member.worker.describePending();
+      model.stage.settle();
+      model.require(!keepsRegistration(member), Check.HANDS_OFF, member, "a registration of confined memory is kept after its call");
+    }
+  }
+
+  private static boolean keepsRegistration(Member member) {
+    return member.isRunning()
+        && !member.mayCache
+        && member.pending.stream().allMatch(request -> request.memory == null || !request.memory.isConfined())
+        && member.worker.statistics().cacheEntries() > 0;
   }
 
   private void checkCancelTold(Served served) {
@@ -220,14 +252,17 @@ final class RestChecker {
     }
     if (request.verb == Verb.ACCEPT) {
       Door door = member.door;
-      return door != null && door.accepts.contains(request) && door.closedAt == NEVER && door.arrivals.isEmpty();
+      return door != null && door.accepts.contains(request) && door.closedAt == NEVER && (door.arrivals.isEmpty() || door.uncertain);
     }
     if (request.verb == Verb.REVOKE) {
       return model.linksOf(member).stream().anyMatch(link -> link.isTroubled() && !link.steady)
           && !model.isLate(request.madeAt + member.noticeNanos());
     }
+    if (request.matchesMessages() && model.linksOf(member).stream().allMatch(link -> link.steady)) {
+      matching.checkNotPassedOver(request);
+    }
     if (member.saturated && request.verb != Verb.ABORT && (request.verb != Verb.CLOSE || !isFirst(request))) {
-      return true;
+      return end == null || !end.isGone() || mayOutwait(request, end);
     }
     if (request.verb == Verb.CONNECT) {
       Link link = request.end().link;
@@ -241,9 +276,7 @@ final class RestChecker {
       if (!behindAnother && (end == null || !end.isClosedHere())) {
         matching.checkNothingFor(request);
       }
-      if (model.linksOf(member).stream().allMatch(link -> link.steady)) {
-        matching.checkNotPassedOver(request);
-      }
+      
       return true;
     }
     Link link = request.end().link;
@@ -254,6 +287,15 @@ final class RestChecker {
       return true;
     }
     return (request.isOutbound() && !hasStarted(request)) || waitsForPeer(request);
+  }
+
+  /** The end of a connection ends what waits for room, unless a message may be left for it. */
+  private boolean mayOutwait(Request request, End end) {
+    return request.madeAt >= Math.min(end.doomedAt, end.link.hasFault() ? LONG_AGO : NEVER)
+        || request.partner != null
+        || (!request.isOutbound()
+            && !end.isClosedHere()
+            && end.peers().stream().flatMap(peer -> peer.history.stream()).anyMatch(sent -> sent.verb == Verb.SEND));
   }
 
   private boolean mayLinger(End end) {

@@ -103,6 +103,7 @@ public final class SharedRun implements Play {
       }
     }
     rest.settle();
+    model.members.forEach(rest::checkCache);
   }
 
   @Override
@@ -247,6 +248,7 @@ public final class SharedRun implements Play {
     }
     for (Member member : model.newest.values()) {
       member.ends.stream().filter(End::isUsable).forEach(connections::watch);
+      member.ends.stream().filter(End::isUsable).limit(1).forEach(end -> Guards.check(model, end));
       List<Request> left = member.isRunning() ? matching.untakenFor(member) : List.of();
       long longest = left.stream().mapToLong(Request::size).max().orElse(0);
       for (int i = 0; i < Math.min(left.size(), MOST_DRAINED); i++) {
@@ -267,7 +269,7 @@ public final class SharedRun implements Play {
     }
     return member != null
         && (error.getThrown() instanceof LeakException
-            ? member.mayRelay() && member.mayLeak
+            ? member.mayRelay()
             : member.isBroken() && (error.getThrown() == null || error.getThrown() instanceof WatchedBackend.Crash));
   }
 }

@@ -28,6 +28,7 @@ public final class SharedScripts {
   private final List<Runnable> moves = new ArrayList<>();
   private long queuedSends;
   private long requests;
+  private long endpoints;
 
   private SharedScripts(long seed, Target target) {
     draft = new Draft(seed, target);
@@ -53,13 +54,16 @@ public final class SharedScripts {
     family(2, 2, this::connection);
     family(4, 1, this::worker);
     family(5, 1, this::fault);
-    family(6, 1, this::stick);
+    family(8, 2, this::stick);
+    family(40, 1, this::keepBusy);
+    family(requests < 8 ? 2 : 20, 2, this::saturate);
+    family(endpoints < 8 ? 3 : 30, 1, this::churn);
     boolean reconnects = dice.oneIn(3);
     if (reconnects) {
       reconnecting("a", "b");
       family(1, 3, this::outage);
     }
-    for (int length = (int) dice.between(10, 70); draft.size() < length; ) {
+    for (int length = (int) dice.between(8, dice.of(24, 60)); draft.size() < length; ) {
       dice.of(moves).run();
     }
     if (dice.oneIn(8)) {
@@ -74,12 +78,12 @@ public final class SharedScripts {
     draft.set(Setting.SHARED_RECEIVE_BUFFERS, 8, 16);
     draft.set(Setting.EAGER_BYTES, 100, Traffic.EAGER_BYTES);
     draft.set(Setting.PIN_LIMIT_BYTES, draft.device.hasLargePages() ? 48 << 20 : 3 << 20);
-    draft.set(Setting.MAX_ENDPOINTS, 3, 32, 32, 32, 32);
+    endpoints = draft.set(Setting.MAX_ENDPOINTS, 3, 32, 32, 32, 32);
     queuedSends = draft.set(Setting.MAX_QUEUED_SENDS, 1, 2, 2, 3, 16);
     requests = draft.set(Setting.MAX_REQUESTS, 2, 5, 48, 48, 48);
     draft.set(Setting.ZERO_COPY_RECEIVES, 0, 1);
     draft.set(Setting.CACHE_RAW_MEMORY, 0, 1);
-    draft.set(Setting.PEER_TIMEOUT, SECOND, 3 * SECOND);
+    draft.set(Setting.PEER_TIMEOUT, SECOND, 4 * SECOND, 4 * SECOND);
     draft.set(Setting.CONNECT_TIMEOUT, SECOND / 2, 3 * SECOND / 2, 3 * SECOND / 2, 9 * SECOND);
     draft.set(Setting.CANCEL_GRACE, SECOND / 2);
     draft.set(Setting.CLOSE_TIMEOUT, 600 * MILLISECOND, 1200 * MILLISECOND);
@@ -168,18 +172,26 @@ public final class SharedScripts {
   private void stick() {
     String node = dice.of(nodes);
     String peer = traffic.peerOf(node);
-    long nanos = dice.of(300, 900, 1500, 2800, 5000, 8000) * MILLISECOND;
+    long nanos = dice.of(300, 900, 1500, 3500, 3500, 6000, 9000) * MILLISECOND;
     String waiting = traffic.unmatched(node);
     if (dice.oneIn(2)) {
-      draft.add(
-          on(Verb.DISCARD, node).with(Field.SOURCE, Script.ANY).with(Field.TAG, Traffic.UNSENT_TAG).with(Field.TIMEOUT, 0).with(Field.SLOW, nanos));
+      draft.add(slowly(node, nanos));
     } else {
       draft.add(draft.maybe(2, traffic.between(Verb.CALL, peer, node), Field.LENT).with(Field.SIZE, 64).with(Field.SLOW_HANDLER, nanos));
     }
     draft.add(Step.of(Verb.SETTLE));
+    if (dice.oneIn(2)) {
+      draft.add(Step.of(Verb.CANCEL).with(Field.REQUEST, waiting).with(Field.THREAD, 4));
+      run(dice.of(0, 2400, 2400) * MILLISECOND);
+    }
     for (int i = dice.below(4); i > 0; i--) {
-      switch (dice.below(6)) {
-        case 0, 1 -> draft.add(Step.of(Verb.CANCEL).with(Field.REQUEST, waiting).with(Field.THREAD, 4));
+      switch (dice.below(7)) {
+        case 0 -> draft.add(traffic.between(Verb.CALL, peer, node).with(Field.SIZE, 8).with(Field.MEMORY, MemoryKind.HEAP));
+        case 1 -> {
+          draft.add(slowly(node, 6 * SECOND));
+          draft.add(slowly(node, 0));
+        }
+        case 5 -> draft.add(traffic.between(Verb.ABORT, node, peer));
         case 2 -> draft.add(draft.maybe(4, on(Verb.SHUTDOWN, node), Field.LEAKY).with(Field.THREAD, 5));
         case 3 -> traffic.request(traffic.between(Verb.CONNECT, peer, node));
         case 4 -> traffic.call();
@@ -189,6 +201,56 @@ public final class SharedScripts {
     run(nanos);
   }
 
+  /** Returns a request that ends at once, and whose callback takes this long. */
+  private Step.Builder slowly(String node, long nanos) {
+    return hopeless(node).with(Field.TIMEOUT, 0).with(Field.SLOW, nanos);
+  }
+
+  private Step.Builder hopeless(String node) {
+    return on(Verb.DISCARD, node).with(Field.SOURCE, Script.ANY).with(Field.TAG, Traffic.UNSENT_TAG);
+  }
+
+  /** Closes a worker whose callbacks, none of them stuck, would outlast the limit on a close. */
+  private void keepBusy() {
+    String node = dice.of(nodes);
+    draft.repeat(90, hopeless(node).with(Field.SLOW, 90 * MILLISECOND));
+    draft.add(on(Verb.SHUTDOWN, node));
+    run(SECOND);
+    draft.add(on(Verb.RESTART, node));
+  }
+
+  /** Uses up a worker's requests for a while, in which a connection may end. */
+  private void saturate() {
+    String node = dice.of(nodes);
+    String peer = traffic.peerOf(node);
+    draft.repeat(requests, hopeless(node).with(Field.TIMEOUT, 200 * MILLISECOND));
+    for (int i = dice.below(3); i > 0; i--) {
+      traffic.small(peer, node);
+    }
+    draft.add(traffic.between(Verb.FLUSH, peer, node));
+    draft.add(on(Verb.DISCARD, node).with(Field.SOURCE, peer).with(Field.MASK, 0));
+    traffic.message();
+    draft.add(Step.of(Verb.SETTLE));
+    switch (dice.below(4)) {
+      case 0 -> draft.add(on(Verb.TRY_CLAIM, node).with(Field.SOURCE, peer).with(Field.MASK, 0));
+      case 1 -> draft.add(traffic.between(dice.oneIn(2) ? Verb.ABORT : Verb.CLOSE, peer, node));
+      case 2 -> draft.add(traffic.between(dice.oneIn(2) ? Verb.ABORT : Verb.CLOSE, node, peer));
+      default -> traffic.meddle();
+    }
+    run(300 * MILLISECOND);
+  }
+
+  /** Has more connections come and go than a listener keeps for its accepts. */
+  private void churn() {
+    draft.add(Step.of(Verb.REPEAT).with(Field.COUNT, dice.between(2, 4)));
+    draft.add(traffic.between(Verb.CONNECT, "a", "b").with(Field.LINK, 2));
+    draft.add(Step.of(Verb.SETTLE));
+    draft.add(traffic.between(Verb.ABORT, "a", "b").with(Field.LINK, 2));
+    draft.add(Step.of(Verb.SETTLE));
+    draft.add(Step.of(Verb.END));
+    draft.repeat(4, on(Verb.ACCEPT, "b"));
+  }
+
   private void reconnecting(String node, String peer) {
     if (dice.oneIn(4)) {
       draft.add(on(Verb.UNLISTEN, peer));
@@ -196,6 +258,11 @@ public final class SharedScripts {
     Step.Builder connect = traffic.between(Verb.CONNECT, node, peer).with(Field.RECONNECTING);
     draft.add(dice.oneIn(4) ? connect.with(Field.DEAD_ADDRESSES, dice.of(1, 1, 2)) : draft.maybe(8, connect, Field.UNWATCHED));
     traffic.exchange();
+    if (dice.oneIn(6)) {
+      traffic.small(node, peer);
+      traffic.request(traffic.between(Verb.CLOSE, node, peer));
+      run(dice.of(0, 300 * MILLISECOND));
+    }
     draft.add(on(Verb.LISTEN, peer));
     run(dice.of(MILLISECOND, 60 * MILLISECOND, SECOND));
   }

@@ -1,6 +1,5 @@
 package dev.twinwire.scenarios.shared;
 
-import static dev.twinwire.scenarios.threaded.Stage.LONG_AGO;
 import static dev.twinwire.scenarios.threaded.Stage.MILLISECOND;
 import static dev.twinwire.scenarios.threaded.Stage.NEVER;
 import static dev.twinwire.scenarios.threaded.Stage.SECOND;
@@ -19,8 +18,7 @@ final class Stalls {
 
   private final Model model;
 
-  /** When a callback was last slow on another thread than a progress thread. */
-  private long relayHeldUntil = LONG_AGO;
+  
 
   Stalls(Model model) {
     this.model = model;
@@ -45,8 +43,6 @@ final class Stalls {
     if (sticks) {
       member.stuckSince = start;
       member.givenUp |= nanos >= peerNanos(member);
-    } else {
-      relayHeldUntil = Math.max(relayHeldUntil, start + nanos);
     }
     List<End> ends = List.copyOf(member.ends);
     model.holding++;
@@ -67,7 +63,7 @@ final class Stalls {
       checkNotLate(member);
     } else {
       model.require(
-          model.now() - Math.max(member.deputySince, relayHeldUntil) < SECOND || overtaken.getAsBoolean(),
+          model.now() - member.deputySince < SECOND || overtaken.getAsBoolean(),
           Check.HANG,
           member,
           "a dependent action waits behind one that is stuck, although the deputy has stepped in");
@@ -118,7 +114,7 @@ final class Stalls {
   /** Returns the last time at which nobody ran the worker, or its callbacks were kept waiting. */
   long unattendedUntil(Member member) {
     boolean relieved = member.stuckSince != NEVER && member.deputySince >= member.stuckSince;
-    return relieved ? Math.max(member.deputySince, relayHeldUntil) : model.heldUntil();
+    return relieved ? member.deputySince : model.heldUntil();
   }
 
   /** Checks the thread and the time of a handler that only the progress thread may run. */

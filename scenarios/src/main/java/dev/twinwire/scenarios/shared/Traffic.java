@@ -308,6 +308,10 @@ final class Traffic {
     } else {
       Step.Builder join = Step.of(Verb.JOIN).with(Field.REQUEST, dice.recent(futures));
       draft.add(place(dice.oneIn(2) ? join.with(Field.TIMEOUT, time()) : join, true));
+      Step joined = join.build();
+      if (joined.has(Field.THREAD) && joined.has(Field.TIMEOUT) && dice.oneIn(2)) {
+        draft.add(Step.of(Verb.JOIN).with(Field.REQUEST, joined.word(Field.REQUEST)).with(Field.THREAD, THREADS + 1));
+      }
     }
   }
 }

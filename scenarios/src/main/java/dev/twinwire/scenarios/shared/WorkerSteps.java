@@ -14,10 +14,13 @@ import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.scenarios.threaded.WatchedBackend;
 import dev.twinwire.sim.Resources;
 import dev.twinwire.sim.SimNode;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 
 /** The steps that start, break and close whole workers, and the audit after that. */
 final class WorkerSteps {
@@ -45,21 +48,27 @@ final class WorkerSteps {
     } catch (LimitException e) {
       throw new Inapplicable(String.valueOf(e.getMessage()));
     }
-    // In a callback the worker answers at once, which saves two switches for each handler.
-    member
-        .worker
-        .withTimeout(Duration.ZERO)
-        .discardAsync(0, -1)
-        .handle(
-            (_, _) -> {
-              member.progressThread = Thread.currentThread();
-              calls.install(member);
-              return true;
-            })
-        .join();
     model.members.add(member);
     model.newest.put(name, member);
-    connections.listen(member);
+    // In a callback the worker answers at once, which saves two switches for each handler.
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment confined = arena.allocate(1);
+      CompletableFuture<?> first = member.worker.withTimeout(Duration.ZERO).discardAsync(0, -1);
+      first.handle((_, _) -> setUp(member, confined)).join();
+    }
+  }
+
+  private Member setUp(Member member, MemorySegment confined) {
+    member.progressThread = Thread.currentThread();
+    model.stage.guard(
+        () -> {
+          calls.install(member);
+          connections.listen(member);
+          if (model.members.size() == 1 && model.stage.header.seed() % 8 == 1) {
+            Guards.check(model, member, confined);
+          }
+        });
+    return member;
   }
 
   void restart(Member old) {
@@ -126,7 +135,7 @@ final class WorkerSteps {
     try {
       closer.run();
     } catch (LeakException leak) {
-      if (!member.mayLeak || ++member.leaksReported > 1) {
+      if (!(member.mayLeak || member.isBroken()) || ++member.leaksReported > 1) {
         throw leak;
       }
       model.journal.reach(Situation.SHARED_LEAK_REPORTED);
@@ -146,12 +155,12 @@ final class WorkerSteps {
       // Nothing frees this.
       member.acquiring++;
       try {
-        var _ = model.query(member, () -> member.worker.allocate(1));
+        Arena arena = model.query(member, member.worker::newArena);
+        member.leaked = model.query(member, () -> arena.allocate(1));
       } finally {
         member.acquiring--;
       }
       member.mayLeak = true;
-      member.mustLeak = true;
       if (member.isClosing()) {
         return;
       }
@@ -163,7 +172,8 @@ final class WorkerSteps {
       exposed.revoked = true;
       var _ = exposed.exposure.revokeAsync();
     }
-    List.copyOf(member.poolMemory).forEach(Memory::free);
+    // What a callback frees during the close is no leak.
+    List.copyOf(member.poolMemory).stream().filter(memory -> !memory.isLeftToCallback()).forEach(Memory::free);
     member.mayLeak |= member.acquiring > 0;
     member.closeAskedAt = now;
     member.ends.forEach(end -> end.link.onClosing(end, now));
@@ -209,10 +219,12 @@ final class WorkerSteps {
   void audit(Member member) {
     member.context.close();
     model.require(
-        !member.mustLeak || member.leaksReported == 1 || member.mayRelay(),
+        member.leaked == null || member.leaksReported == 1 || member.mayRelay(),
         Check.AUDIT,
         member,
         "a close does not report a buffer that was never freed");
+    model.require(
+        member.leaked == null || !member.leaked.scope().isAlive(), Check.HANDS_OFF, member, "an arena outlives its worker, and so its pages");
     model.require(member.pending.isEmpty(), Check.HANG, member, "{} never ends", member.pending.stream().findFirst().orElse(null));
     model.require(
         member.backend.threads().isEmpty(), Check.AUDIT, member, "threads outlive their worker: {}", member.backend.threads());

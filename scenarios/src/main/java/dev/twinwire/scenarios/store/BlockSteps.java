@@ -15,11 +15,14 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** The steps that read blocks, and change them in a transaction. */
 final class BlockSteps {
   private final Model model;
   private long lastKey;
+  private @Nullable Block foreign;
+  private @Nullable Opening ownerOfForeign;
 
   BlockSteps(Model model) {
     this.model = model;
@@ -48,6 +51,9 @@ final class BlockSteps {
     }
     if (step.has(Field.LONG_TAG)) {
       model.misuse(opening.client, IllegalArgumentException.class, "a tag of 256 bytes", () -> tx.allocate(tag + "-", size));
+      model.misuse(opening.client, IllegalArgumentException.class, "an empty tag", () -> tx.allocate("", size));
+      model.misuse(opening.client, IllegalArgumentException.class, "half of a character", () -> tx.allocate(tag.substring(0, 3), size));
+      model.misuse(opening.client, IllegalArgumentException.class, "a negative size", () -> tx.allocate(tag, -1));
     }
     byte[] bytes = step.has(Field.BLANK) ? new byte[size] : fresh(size);
     Block block =
@@ -56,6 +62,12 @@ final class BlockSteps {
             : tx.allocate(tag, size);
     edit.put(tag, bytes);
     edit.allocated.add(block);
+    Block other = foreign;
+    if (other != null && !opening.equals(ownerOfForeign)) {
+      model.misuse(opening.client, IllegalArgumentException.class, "a block of another space", () -> tx.setRoot(other));
+    }
+    foreign = block;
+    ownerOfForeign = opening;
     if (!step.has(Field.BLANK)) {
       edit.filled.add(tag);
     }

@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.store;
 
 import static dev.twinwire.scenarios.threaded.Stage.LONG_AGO;
+import static dev.twinwire.scenarios.threaded.Stage.NEVER;
 
 import dev.twinwire.memory.Block;
 import dev.twinwire.memory.ClientStatistics;
@@ -35,6 +36,7 @@ final class CommitSteps {
       stored.doubt = doubt;
     }
     edit.staged = false;
+    long shared = server.hasHoleFor(stored, edit.created, used) ? used - server.exactBytes() : NEVER;
     try {
       edit.transaction.commit();
     } catch (MemoryException | UncheckedIOException e) {
@@ -60,6 +62,8 @@ final class CommitSteps {
         "a commit counts {} bytes written, where its marked ranges and new blocks take {}",
         written,
         edit.bytesToWrite());
+    model.require(
+        server.disturbed || server.used() - server.exactBytes() <= shared, Check.LIMITS, client, "a commit takes a new extent although an old one has room");
     boolean inPlace = edit.created.isEmpty() && edit.freed.isEmpty() && doubt.logBytes() <= Edit.WINDOW_BYTES;
     // Beside the commit itself, a client may ask whether it is connected, and for its window's key.
     model.require(

@@ -8,6 +8,7 @@ import dev.twinwire.spi.Backend;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** One server process, and what its counters should say. */
 final class Server {
@@ -75,17 +76,32 @@ final class Server {
     return need + small;
   }
 
+  /** Returns whether a space's extents are sure to have a hole for all of these new blocks. */
+  boolean hasHoleFor(Stored space, Map<String, byte[]> blocks, long used) {
+    long small = space.contents.blocks().values().stream().filter(bytes -> isSmall(bytes.length)).count();
+    long wanted = blocks.values().stream().mapToLong(bytes -> bytes.length).sum();
+    // Each block has at most one hole behind it, and each extent one more.
+    return spaces.size() == 1 && small > 0 && isSmall(wanted) && wanted <= (used - exactBytes() - smallBytes()) / (2 * small);
+  }
+
+  /** Returns what is charged to the byte: everything but the extents that small blocks share. */
+  long exactBytes() {
+    return SPACE_BYTES * spaces.size()
+        + blocks().mapToLong(block -> charge(block.getKey()) + (isSmall(block.getValue().length) ? 0 : pages(block.getValue().length))).sum();
+  }
+
+  private long smallBytes() {
+    return blocks().mapToLong(block -> block.getValue().length).filter(Server::isSmall).sum();
+  }
+
+  private Stream<Map.Entry<String, byte[]>> blocks() {
+    return spaces.values().stream().flatMap(space -> space.contents.blocks().entrySet().stream());
+  }
+
   /** Returns why this cannot be the number of bytes in use; or nothing, if it can. */
   Optional<String> refute(long used) {
-    long exact = SPACE_BYTES * spaces.size();
-    long smallBytes = 0;
-    for (Stored space : spaces.values()) {
-      for (Map.Entry<String, byte[]> block : space.contents.blocks().entrySet()) {
-        long size = block.getValue().length;
-        exact += charge(block.getKey()) + (isSmall(size) ? 0 : pages(size));
-        smallBytes += isSmall(size) ? size : 0;
-      }
-    }
+    long exact = exactBytes();
+    long smallBytes = smallBytes();
     long shared = used - exact;
     boolean fits = shared >= smallBytes && shared == pages(shared) && (smallBytes > 0 || shared == 0);
     return fits

@@ -63,7 +63,7 @@ final class SpaceSteps {
       boolean full = reason == MemoryException.Reason.FULL;
       if (full || reason == MemoryException.Reason.SPACE_EXISTS) {
         model.require(
-            full ? (free < Server.SPACE_BYTES && (old == null || old.uncertain)) || model.racing || server.disturbed && !server.spaces.isEmpty() && free < server.capacity : old != null,
+            full ? free < Server.SPACE_BYTES || model.racing : old != null,
             Check.UNJUSTIFIED,
             client,
             "'create' fails with no cause: {}",
@@ -151,9 +151,9 @@ final class SpaceSteps {
 
   private void adopt(Client client, MemoryClient source, Space space, Stored stored, Step step) {
     Stored.Doubt doubt = stored.doubt;
-    boolean overtaken = model.racing && stored.holder != null && stored.holder.client.startedAt >= client.startedAt && stored.contents.version() > space.version();
+    
     model.require(
-        overtaken || stored.resolve(space.version()),
+         stored.resolve(space.version()),
         Check.DELIVERY,
         client,
         "a space is found at version {}, where its last commit made {}",
@@ -165,7 +165,7 @@ final class SpaceSteps {
     SpaceId id = space.id();
     Stored earlier = model.known.put(stored.name, stored);
     model.require(
-        id.name().equals(stored.name) && (earlier == null || stored.uncertain || stored.contested && stored.id == null || id.equals(earlier.id) == stored.equals(earlier)) && (stored.id == null || stored.uncertain || id.equals(stored.id)),
+        id.name().equals(stored.name) && (earlier == null || stored.uncertain && stored.equals(earlier) || id.equals(earlier.id) == stored.equals(earlier)),
         Check.PAYLOAD,
         client,
         "a space's id does not tell it from the others of its name");

@@ -104,9 +104,18 @@ public final class StoreRun implements Play {
       due.forEach(this::strike);
       awaitIdle();
       model.racing = false;
+      checkOwner(model.clients.get(step.word(Field.NODE)), step);
     }
     if (model.server != null && model.server.isUp()) {
       counters.check(model.server);
+    }
+  }
+
+  /** The script's own thread is not the one that opened the space. */
+  private void checkOwner(@Nullable Client client, Step step) {
+    if (step.verb() == Verb.CREATE && client != null && client.opening != null) {
+      model.misuse(client, WrongThreadException.class, "a space on another thread", client.opening.space::begin);
+      model.misuse(client, WrongThreadException.class, "a space on another thread", client.opening.space::close);
     }
   }
 

@@ -69,7 +69,7 @@ public final class StoreScripts {
       capacity = dice.of(200 * KIB, large ? 2 * MIB : 40 * KIB, 16 * MIB, 16 * MIB, 16 * MIB);
       start();
     }
-    for (int length = (int) dice.between(10, 45); draft.size() < length; ) {
+    for (int length = (int) dice.between(8, 36); draft.size() < length; ) {
       switch (dice.below(16)) {
         case 0, 1, 2 -> recover();
         case 3 -> aside();
@@ -260,6 +260,18 @@ public final class StoreScripts {
         draft.repeat(count, byLength ? put.with(Field.LONG_TAG) : put);
         commit();
         draft.add(on(Verb.RECOVER));
+        if (!byLength) {
+          draft.repeat(count, on(Verb.DROP).with(Field.TAG, 1000).with(Field.VARY, Varied.TAG));
+          commit();
+        }
+      }
+      case 5 -> {
+        // More transfers than a client keeps in flight.
+        draft.add(block(Verb.PUT, TAGS + 1).with(Field.SIZE, 400));
+        commit();
+        draft.repeat(20, block(Verb.CHANGE, TAGS + 1).with(Field.SIZE, 8).with(Field.VARY, Varied.OFFSET).with(Field.BY, 16));
+        draft.add(on(dice.oneIn(3) ? Verb.COMMIT : Verb.ROLLBACK));
+        draft.add(on(Verb.VERIFY));
       }
       case 1, 2 -> {
         draft.add(on(Verb.DESTROY));

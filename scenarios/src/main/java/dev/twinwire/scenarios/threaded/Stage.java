@@ -68,6 +68,8 @@ public final class Stage {
             .profile(profile(header))
             .trace(journal.isTraced())
             .clockOrigin(origin)
+            // Threads then switch only where they sleep, which takes half the time.
+            .manual(header.seed() % 2 == 0)
             .patience(Duration.ofSeconds(10))
             .build();
     journal.useClock(this::now);
