@@ -5,6 +5,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.WeakHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -15,9 +16,28 @@ final class Guests {
   private final World world;
   private final Map<Thread, Signal> permits = new WeakHashMap<>();
   private final Queue<Runnable> wakeUps = new ConcurrentLinkedQueue<>();
+  private volatile boolean commonPoolStaysBusy;
 
   Guests(World world) {
     this.world = world;
+  }
+
+  /** Tells the observers that the calling thread is a guest. Needs no monitor. */
+  void reportCaller() {
+    world.observers.onForeignThread(
+        () -> Thread.currentThread() + " made a call, and the simulator does not own that thread");
+  }
+
+  /**
+   * Holds virtual time while the JDK's common pool is at work, so that a wait for a computation
+   * there ends at the same point of every run. Called without the monitor.
+   */
+  void awaitCommonPool() {
+    long start = System.nanoTime();
+    while (!commonPoolStaysBusy && !ForkJoinPool.commonPool().isQuiescent()) {
+      LockSupport.parkNanos(this, NAP_NANOS);
+      commonPoolStaysBusy = System.nanoTime() - start > world.settings.patienceNanos() / 2;
+    }
   }
 
   /** Queues a wake-up. Needs no monitor and never blocks. */

@@ -42,6 +42,8 @@ final class HangDetector {
     for (SimThread thread : threads) {
       if (thread.state == SimThread.State.ASLEEP) {
         text.append("\n  ").append(thread).append(" waits for: ").append(thread.waitsFor());
+      } else if (thread.isPaused()) {
+        text.append("\n  ").append(thread).append(" is paused");
       }
     }
     return text.toString();

@@ -4,7 +4,6 @@ import dev.twinwire.sim.SimThread.Sleep;
 import dev.twinwire.sim.SimThread.State;
 import dev.twinwire.sim.SimulationException.Kind;
 import dev.twinwire.spi.Waiter;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -20,22 +19,22 @@ import org.jspecify.annotations.Nullable;
  * turn are called without the world's monitor, and the others with it.
  */
 final class Scheduler {
-  /** A ready thread may be overtaken by events that are due within this time. */
-  private static final long OVERTAKE_NANOS = 5_000;
-
   private static final int MAX_KILLS_THROWN = 10_000;
+
+  final Joins joins;
+  final Gets gets;
+  final RunQueue ready;
 
   private final World world;
   private final Watchdog watchdog;
   private final SimThread owner;
   private final List<SimThread> threads = new ArrayList<>();
-  private final List<SimThread> ready = new ArrayList<>();
   private final IdentityHashMap<Thread, SimThread> byThread = new IdentityHashMap<>(4);
   private final Guests guests;
   private final HangDetector hangs;
+  private final Failures failures;
   private volatile @Nullable SimThread holder;
   private @Nullable Thread lastEnded;
-  private @Nullable SimulationException failure;
   private int started;
 
   Scheduler(World world) {
@@ -44,6 +43,10 @@ final class Scheduler {
     guests = new Guests(world);
     hangs = new HangDetector(world, threads);
     owner = new SimThread(world, 0, "main", null);
+    failures = new Failures(world, owner);
+    ready = new RunQueue(world);
+    joins = new Joins(world, guests);
+    gets = new Gets(world, guests, watchdog);
     threads.add(owner);
     byThread.put(owner.thread, owner);
     holder = owner;
@@ -51,11 +54,9 @@ final class Scheduler {
 
   /** Begins any call, and stops the caller if its process has gone. Returns null to a guest. */
   @Nullable SimThread enter() {
-    SimThread me = holder;
-    if (me != null && isCurrent(me)) {
+    SimThread me = identify();
+    if (me != null && hasTurn(me)) {
       watchdog.feed();
-    } else {
-      me = byThread.get(Thread.currentThread());
     }
     if (me != null && me.doomed && !world.isStepping()) {
       me.killsThrown++;
@@ -65,10 +66,41 @@ final class Scheduler {
     return me;
   }
 
+  /** Begins a call that even a killed thread may make. Reports a guest, and returns null to it. */
+  @Nullable SimThread identify() {
+    SimThread me = caller();
+    if (me == null) {
+      guests.reportCaller();
+    } else if (me.get != null) {
+      gets.arrive(me);
+    } else if (hasTurn(me) && !world.isStepping()) {
+      gets.catchUp();
+    }
+    return me;
+  }
+
+  /** Does {@link #identify} without the monitor, and returns whether the caller has the turn. */
+  boolean checkIn() {
+    if (caller() == null) {
+      guests.reportCaller();
+      return false;
+    }
+    synchronized (world) {
+      SimThread me = identify();
+      return me != null && hasTurn(me);
+    }
+  }
+
+  private @Nullable SimThread caller() {
+    if (Thread.currentThread() instanceof Carrier carrier && carrier.belongsTo(world)) {
+      return carrier.simulated;
+    }
+    return isCurrent(owner) ? owner : null;
+  }
+
   /** Runs a wake-up now if the caller has the turn, or else soon. Needs no monitor. */
   void fromAnyThread(Runnable wakeUp) {
-    SimThread me = holder;
-    if (me != null && isCurrent(me)) {
+    if (checkIn()) {
       synchronized (world) {
         wakeUp.run();
       }
@@ -95,16 +127,32 @@ final class Scheduler {
   }
 
   void wake(SimThread thread) {
+    if (thread.state == State.ASLEEP && thread.sleep == Sleep.GET) {
+      thread.thread.interrupt();
+    } else {
+      makeReady(thread);
+    }
+  }
+
+  void makeReady(SimThread thread) {
     if (thread.state == State.ASLEEP) {
       world.cancel(thread);
-      thread.state = State.READY;
       ready.add(thread);
     }
   }
 
   boolean hasReadyThreads() {
     wakeInterrupted();
+    gets.wakeReleased();
     return !ready.isEmpty();
+  }
+
+  /** Has some thread that waits for the turn look at the holder now. */
+  void rouseASleeper() {
+    threads.stream()
+        .filter(thread -> wantsTurn(thread) && thread.get == null)
+        .findFirst()
+        .ifPresent(sleeper -> LockSupport.unpark(sleeper.thread));
   }
 
   /** Gives up the turn until the signal is raised or the time is up. */
@@ -113,9 +161,7 @@ final class Scheduler {
     boolean drives;
     synchronized (world) {
       world.enter();
-      if (world.isStepping()) {
-        throw new IllegalStateException("an action or observer must not wait or step");
-      }
+      world.requireMayWait();
       me = enter();
       throwFailure(me);
       drives = me != null && lieDown(me, why, timeoutNanos, waiter, signal);
@@ -136,6 +182,7 @@ final class Scheduler {
       if (me.sleep != Sleep.SPIN) {
         world.stir();
       }
+      me.onGettingUp(why);
       world.enter();
       throwFailure(me);
     }
@@ -148,6 +195,9 @@ final class Scheduler {
     me.state = State.ASLEEP;
     me.sleep = why;
     me.waiter = waiter;
+    if (why != Sleep.JOIN) {
+      joins.stir();
+    }
     if (signal != null) {
       signal.sleeper = me;
     }
@@ -181,7 +231,12 @@ final class Scheduler {
           handTo(next, me);
           return;
         }
-        if (stuckNanos >= hangs.graceNanos()) {
+        long lookNanos = joins.nanosToStuckLook();
+        if (lookNanos >= 0 && stuckNanos >= lookNanos) {
+          joins.lookWhileStuck();
+          continue;
+        }
+        if (lookNanos < 0 && stuckNanos >= hangs.graceNanos() && !gets.hasTimeLimit()) {
           reportHang();
           continue;
         }
@@ -202,6 +257,9 @@ final class Scheduler {
     if (next.number != me.number) {
       next.trace("runs");
       LockSupport.unpark(next.thread);
+      if (next.get != null) {
+        world.notifyAll();
+      }
     }
   }
 
@@ -210,16 +268,15 @@ final class Scheduler {
     wakeInterrupted();
     while (true) {
       guests.admit();
+      gets.wakeReleased();
       if (ready.isEmpty()) {
         if (hangs.isStuck()) {
           return null;
         }
       } else {
-        int pick = ready.size() == 1 ? 0 : world.dice.below(ready.size());
-        if (ready.get(pick).sleep == Sleep.ADVANCE
-            || world.nanosToNext() > OVERTAKE_NANOS
-            || world.dice.below(2) == 0) {
-          return ready.remove(pick);
+        SimThread next = ready.pick();
+        if (next != null) {
+          return next;
         }
       }
       boolean alarm = world.agenda.first() instanceof SimThread;
@@ -250,6 +307,7 @@ final class Scheduler {
   private void awaitTurn(SimThread me) {
     while (!hasTurn(me) && !me.dismissed) {
       LockSupport.parkNanos(this, Watchdog.SAMPLE_NANOS);
+      gets.awaitBlocking();
       if (!hasTurn(me) && seizeTurn(me)) {
         passTurn(me);
       }
@@ -283,6 +341,8 @@ final class Scheduler {
       }
       if (!suspect.thread.isAlive()) {
         suspect.state = State.ENDED;
+      } else if (gets.takeOver(suspect)) {
+        joins.stir();
       } else if (suspect.inScheduler) {
         // However long it takes to be woken on a busy host, it is not waiting outside.
         return false;
@@ -296,7 +356,7 @@ final class Scheduler {
     }
   }
 
-  private void evict(SimThread suspect) {
+  void evict(SimThread suspect) {
     String message = Watchdog.describe(suspect);
     suspect.state = State.AWAY;
     doom(suspect);
@@ -313,7 +373,7 @@ final class Scheduler {
       throw new IllegalStateException("a single-threaded simulation cannot start thread " + name);
     }
     SimThread thread = new SimThread(world, ++started, name, process);
-    thread.thread = Thread.ofPlatform().name(name).daemon().start(() -> live(thread, body, onEnd));
+    thread.thread = Carrier.start(world, thread, () -> live(thread, body, onEnd));
     thread.inScheduler = true;
     thread.doomed = !process.isAlive();
     thread.trace("started");
@@ -323,7 +383,6 @@ final class Scheduler {
     if (holder == null) {
       handTo(thread, owner);
     } else {
-      thread.state = State.READY;
       ready.add(thread);
     }
     return thread;
@@ -341,6 +400,7 @@ final class Scheduler {
       thrown = e;
     }
     synchronized (world) {
+      identify();
       me.state = State.ENDED;
       threads.remove(me);
       byThread.remove(me.thread);
@@ -354,6 +414,7 @@ final class Scheduler {
       me.doomed = false;
       me.trace("ended");
       world.progress();
+      joins.stir();
       lastEnded = me.thread;
     }
     passTurn(me);
@@ -367,29 +428,19 @@ final class Scheduler {
     if (thread.process != null) {
       thread.doomed = true;
       wake(thread);
+      ready.onPausesChanged();
     }
   }
 
   /** Keeps a failure for the owner, and wakes it. */
   void report(Kind kind, String message, @Nullable Throwable cause) {
-    String where = "seed " + world.settings.seed() + ", at " + Duration.ofNanos(world.now()) + ": ";
-    SimulationException report = new SimulationException(kind, where + message, cause);
-    if (failure == null) {
-      failure = report;
-    } else if (failure.getSuppressed().length < 16) {
-      failure.addSuppressed(report);
-    }
+    failures.add(kind, message, cause);
     wake(owner);
   }
 
   /** Throws what was reported, unless the caller is a thread of some node. */
   void throwFailure(@Nullable SimThread me) {
-    SimulationException pending = failure;
-    if (pending != null && (me == null ? owner.state == State.ENDED : me.process == null)) {
-      failure = null;
-      pending.fillInStackTrace();
-      throw pending;
-    }
+    failures.throwTo(me);
   }
 
   /** Ends the threads one by one, once the world is closed. Returns any failure not yet thrown. */
@@ -403,6 +454,9 @@ final class Scheduler {
       thread.dismissed = true;
       if (!isCurrent(thread)) {
         LockSupport.unpark(thread.thread);
+        synchronized (world) {
+          world.notifyAll();
+        }
         if (thread.process != null && !watchdog.join(thread.thread)) {
           thread.thread.interrupt();
           watchdog.join(thread.thread);
@@ -410,11 +464,11 @@ final class Scheduler {
       }
     }
     synchronized (world) {
-      return failure;
+      return failures.pending();
     }
   }
 
-  private boolean hasTurn(SimThread thread) {
+  boolean hasTurn(SimThread thread) {
     return thread.equals(holder);
   }
 

@@ -7,11 +7,17 @@ import dev.twinwire.spi.Waiter;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.CompletionStage;
+import java.util.function.Supplier;
 
 /** The clock, pages and threads of one simulated process. */
 final class SimHost implements Host {
+  private static final Instant START = Instant.parse("2000-01-01T00:00:00Z");
+
   private final SimProcess process;
   private final World world;
   private int mappings;
@@ -24,8 +30,14 @@ final class SimHost implements Host {
   @Override
   public long nanoTime() {
     synchronized (world) {
+      world.scheduler.identify();
       return world.nanoTime();
     }
+  }
+
+  @Override
+  public InstantSource clock() {
+    return () -> START.plusNanos(nanoTime() - world.settings.clockOrigin());
   }
 
   @Override
@@ -81,6 +93,17 @@ final class SimHost implements Host {
   public void unpark(Thread thread) {
     Scheduler scheduler = world.scheduler;
     scheduler.fromAnyThread(() -> scheduler.raise(scheduler.permitOf(thread)));
+  }
+
+  @Override
+  public void onHandOver() {
+    world.scheduler.checkIn();
+  }
+
+  @Override
+  public void onRequest(Supplier<String> subject, CompletionStage<?> outcome) {
+    world.scheduler.checkIn();
+    world.observers.onRequest(process, subject, outcome);
   }
 
   /** Knows the nodes, by name and by address, and asks no real name service. */

@@ -139,6 +139,19 @@ public final class SimNode {
         });
   }
 
+  /**
+   * Stops the process's threads, each at its current or next wait, as a long garbage collection
+   * does. The NIC works on. A kill ends the pause.
+   */
+  public void pause() {
+    fabric.inject(this, "pause", () -> process.setPaused(true));
+  }
+
+  /** Ends a pause. */
+  public void unpause() {
+    fabric.inject(this, "unpause", () -> process.setPaused(false));
+  }
+
   /** Freezes the NIC: it moves, answers and completes nothing. The process runs on. */
   public void stall() {
     fabric.inject(this, "stall", () -> faults.stalled = true);
@@ -184,6 +197,15 @@ public final class SimNode {
     fabric.inject(this, "restore device", () -> faults.deviceRemoved = false);
   }
 
+  /** Returns where each connected queue pair leads, in the order of {@link #failQueuePair}. */
+  public List<SimNode> peers() {
+    synchronized (world) {
+      return process.connectedQueuePairs().stream()
+          .map(queuePair -> queuePair.route().peer().process.node)
+          .toList();
+    }
+  }
+
   /**
    * Puts one connected queue pair in the error state, with {@link Event.QueuePairFailed}.
    *
@@ -192,11 +214,7 @@ public final class SimNode {
    */
   public boolean failQueuePair(int pick) {
     synchronized (world) {
-      List<SimQueuePair> connected =
-          process.devices.stream()
-              .flatMap(device -> device.queuePairs.stream())
-              .filter(SimQueuePair::isConnected)
-              .toList();
+      List<SimQueuePair> connected = process.connectedQueuePairs();
       if (connected.isEmpty()) {
         return false;
       }

@@ -31,6 +31,9 @@ final class SimProcess implements Backend {
   final List<SimDevice> devices = new ArrayList<>();
   final Map<Integer, SimAcceptor> acceptors = new HashMap<>();
 
+  /** Whether its threads are kept from running. */
+  boolean paused;
+
   private final SimHost host;
   private final ArrayDeque<Integer> freedNumbers = new ArrayDeque<>();
   private int nextNumber = 17;
@@ -101,6 +104,18 @@ final class SimProcess implements Backend {
 
   boolean isAlive() {
     return alive;
+  }
+
+  void setPaused(boolean value) {
+    paused = value;
+    world.scheduler.ready.onPausesChanged();
+  }
+
+  List<SimQueuePair> connectedQueuePairs() {
+    return devices.stream()
+        .flatMap(device -> device.queuePairs.stream())
+        .filter(SimQueuePair::isConnected)
+        .toList();
   }
 
   void die() {

@@ -21,6 +21,10 @@ final class SimThread extends Task {
     PARK,
     /** Any other wait for a signal. */
     AWAIT,
+    /** See {@link Joins}. */
+    JOIN,
+    /** See {@link Gets}. */
+    GET,
     /** Lets an exact span pass. */
     ADVANCE,
     /** An empty poll, or a wait that was over before it began. */
@@ -51,6 +55,9 @@ final class SimThread extends Task {
 
   /** Stands in for the interrupt flag, which must be clear while it waits for the turn. */
   boolean interrupted;
+
+  /** Set from when it blocks in a future's {@code get} until it has the turn again. */
+  Gets.@Nullable Get get;
 
   boolean doomed;
   int killsThrown;
@@ -94,6 +101,18 @@ final class SimThread extends Task {
       return waiter.describe();
     } catch (RuntimeException e) {
       return "something that it cannot describe (" + e + ")";
+    }
+  }
+
+  boolean isPaused() {
+    return process != null && process.paused && !doomed;
+  }
+
+  /** A program that parks looks at its interrupt flag afterwards. A join keeps it for later. */
+  void onGettingUp(Sleep why) {
+    if (thread instanceof Carrier carrier
+        && (why == Sleep.PARK || (why != Sleep.JOIN && !carrier.isInterrupted()))) {
+      carrier.forgetInterrupt();
     }
   }
 

@@ -224,9 +224,15 @@ public final class Simulation implements AutoCloseable {
     }
   }
 
+  /** Adds an observer of the run. */
+  public void observe(RunObserver observer) {
+    world.observers.add(Objects.requireNonNull(observer, "observer"));
+  }
+
   /** Adds a line to the trace and the digest, for a node or for none. */
   public void note(@Nullable SimNode node, String text) {
     synchronized (world) {
+      world.scheduler.identify();
       int index = node == null ? TraceEvent.NO_NODE : node.index();
       world.tracer.add(index, TraceEvent.Kind.NOTE, 0, 0, 0, text);
     }

@@ -58,13 +58,18 @@ final class Tracer {
     fold((subject << 16) + node);
     fold(id);
     fold(bytes);
+    long index = count++;
+    if (limit == 0 && world.observers.isEmpty()) {
+      return;
+    }
+    TraceEvent event = new Entry(index, world.now(), node, kind, subject, id, bytes, text);
     if (limit > 0) {
       if (kept.size() == limit) {
         kept.removeFirst();
       }
-      kept.add(new Entry(count, world.now(), node, kind, subject, id, bytes, text));
+      kept.add(event);
     }
-    count++;
+    world.observers.tell(observer -> observer.onEvent(event));
   }
 
   void violation(int node, Violation.Kind kind, long subject, String message) {

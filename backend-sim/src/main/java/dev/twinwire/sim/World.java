@@ -30,6 +30,7 @@ final class World {
   final Dice dice;
   final Pace pace;
   final Agenda agenda = new Agenda();
+  final Observers observers = new Observers(this);
   final Tracer tracer;
   final Scheduler scheduler;
 
@@ -91,6 +92,12 @@ final class World {
     scheduler.enter();
     if (closed) {
       throw new IllegalStateException("the simulation is closed");
+    }
+  }
+
+  void requireMayWait() {
+    if (stepping) {
+      throw new IllegalStateException("an action or observer must not wait or step");
     }
   }
 
@@ -215,10 +222,20 @@ final class World {
 
   private void perform(Runnable action) {
     progress();
+    callOut("an action", action);
+    scheduler.joins.stir();
+  }
+
+  /** Runs a user's code, which may not wait, and reports what it throws. */
+  void callOut(String what, Runnable code) {
+    boolean wasStepping = stepping;
+    stepping = true;
     try {
-      action.run();
+      code.run();
     } catch (RuntimeException | Error e) {
-      scheduler.report(SimulationException.Kind.CALLBACK_FAILED, "an action threw " + e, e);
+      scheduler.report(SimulationException.Kind.CALLBACK_FAILED, what + " threw " + e, e);
+    } finally {
+      stepping = wasStepping;
     }
   }
 }

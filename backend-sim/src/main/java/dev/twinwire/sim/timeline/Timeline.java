@@ -45,11 +45,16 @@ public final class Timeline {
 
   /** Returns the page for a traced run. */
   public static String render(Run run, List<Moment> trace) {
+    return render(run, trace, "Script");
+  }
+
+  /** Returns the page for a traced run, with a heading of its own over the listing. */
+  public static String render(Run run, List<Moment> trace, String heading) {
     Timeline timeline = new Timeline(run, trace);
     timeline.head(run.title);
     timeline.verdict();
     timeline.chart();
-    timeline.listing();
+    timeline.listing(heading);
     return timeline
         .html
         .append("<script>")
@@ -154,8 +159,8 @@ public final class Timeline {
         .append("\" title=\"" + text(detail) + "\">" + (labelled ? text(label) : "") + "</i>");
   }
 
-  private void listing() {
-    html.append("<h2>Script</h2><ol>\n");
+  private void listing(String heading) {
+    html.append("<h2>" + text(heading) + "</h2><ol>\n");
     for (Line line : run.script) {
       html.append("<li value=\"" + line.number + (line.failed ? "\" class=\"failed\">" : "\">"))
           .append(text(line.text))
