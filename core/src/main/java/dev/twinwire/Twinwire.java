@@ -4,13 +4,17 @@ import dev.twinwire.core.engine.BareWorker;
 import dev.twinwire.core.engine.Fit;
 import dev.twinwire.core.front.FrontWorker;
 import dev.twinwire.core.pin.PinBudget;
+import dev.twinwire.core.task.HostExecutor;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Host;
 import dev.twinwire.spi.TransportException;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ScheduledExecutorService;
 
 /**
  * A context: one backend, one set of settings and one pin budget, shared by the workers that it
@@ -19,18 +23,24 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  */
 public final class Twinwire implements AutoCloseable {
   private static final long IN_TURN_NANOS = 1_000_000_000;
+  private static final long TASKS_END_NANOS = 1_000_000_000;
 
   private final Backend backend;
   private final Settings settings;
   private final PinBudget budget;
   private final Queue<BareWorker> workers = new ConcurrentLinkedQueue<>();
   private final Queue<FrontWorker> sharedWorkers = new ConcurrentLinkedQueue<>();
+  private final Queue<HostExecutor> executors = new ConcurrentLinkedQueue<>();
+  private final Executor executor;
   private volatile boolean closed;
 
   private Twinwire(Backend backend, Settings settings) {
     this.backend = backend;
     this.settings = settings;
     budget = new PinBudget(settings.pinLimitBytes(), backend.host().pinLimitBytes());
+    HostExecutor threadPerTask = new HostExecutor(backend.host(), Integer.MAX_VALUE);
+    executors.add(threadPerTask);
+    executor = threadPerTask::execute;
   }
 
   /**
@@ -83,6 +93,38 @@ public final class Twinwire implements AutoCloseable {
    */
   public Host host() {
     return backend.host();
+  }
+
+  /** Returns the time of day: the system's in production, and virtual on the simulator. */
+  public InstantSource clock() {
+    return host().clock();
+  }
+
+  /**
+   * Returns an executor that gives each task a thread of its own: a virtual one in production, and
+   * a simulated one in tests. Tasks may wait. Once the context is closed, it rejects them.
+   */
+  public Executor executor() {
+    return executor;
+  }
+
+  /**
+   * Creates what {@code Executors.newScheduledThreadPool} would, on the threads of {@link
+   * #executor} and the host's clock. The context closes it, unless you have. Its {@code
+   * shutdownNow} cancels the futures of the tasks that it drops.
+   *
+   * @param threads how many tasks may run at a time; with 1 they run in order
+   */
+  public ScheduledExecutorService newScheduledExecutor(int threads) {
+    if (threads < 1) {
+      throw new IllegalArgumentException("an executor needs at least 1 thread, not " + threads);
+    }
+    requireOpen();
+    HostExecutor created = new HostExecutor(host(), threads);
+    executors.removeIf(HostExecutor::isTerminated);
+    executors.add(created);
+    closeIfLate(created::stop);
+    return created;
   }
 
   /** Returns the bytes that its workers pin together. */
@@ -141,6 +183,9 @@ public final class Twinwire implements AutoCloseable {
    * {@link IllegalStateException}. May be repeated. All shared workers together take at most a
    * second more than {@link SharedWorker#close} allows one.
    *
+   * <p>Before that it shuts its executors down: it cancels the tasks that wait, interrupts those
+   * that run, and gives them up to a second to end.
+   *
    * @throws LeakException after closing the rest, if one of them had leaked, or is a bare one that
    *     belongs to another thread
    */
@@ -149,6 +194,7 @@ public final class Twinwire implements AutoCloseable {
     closed = true;
     List<String> leaks = new ArrayList<>();
     try {
+      stopExecutors();
       closeBare(leaks);
     } finally {
       // These go last: they answer the bare workers' closes, which could not answer theirs.
@@ -158,6 +204,13 @@ public final class Twinwire implements AutoCloseable {
     if (!leaks.isEmpty()) {
       throw new LeakException(String.join("; ", leaks));
     }
+  }
+
+  /** Their tasks may own buffers, which the workers' audits would take for leaks. */
+  private void stopExecutors() {
+    executors.forEach(HostExecutor::stop);
+    long end = host().nanoTime() + TASKS_END_NANOS;
+    executors.forEach(stopped -> stopped.awaitOthers(end - host().nanoTime()));
   }
 
   private void closeBare(List<String> leaks) {

@@ -71,7 +71,7 @@ class HostRuleTest {
   private static final Pattern WITHOUT_THREADS =
       Pattern.compile(
           "java.util.concurrent.(atomic\\.\\w+|Concurrent(Linked|Hash)[\\w$]+|\\w+Exception|TimeUnit"
-              + "|Completable\\w+|CompletionStage|Executor)\\..*");
+              + "|Completable\\w+|CompletionStage|Executor|Callable|Delayed)\\..*");
 
   private static final Pattern FUTURE_WAITS =
       Pattern.compile("java.util.concurrent.CompletableFuture.(get|join)\\(.*");

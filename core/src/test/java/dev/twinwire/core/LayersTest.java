@@ -31,7 +31,7 @@ class LayersTest {
   /** From the top. A package uses only those in lower rows, so there is no cycle. */
   private static final List<Set<String>> LAYERS =
       List.of(
-          Set.of("front"),
+          Set.of("front", "task"),
           Set.of("engine"),
           Set.of("call"),
           Set.of("message", "onesided", "lifecycle"),
