@@ -12,6 +12,8 @@ import java.util.SplittableRandom;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.function.Executable;
 
 /**
  * The nodes of one run of a {@link ClusterTest}. The test's own thread and every program may use
@@ -19,8 +21,9 @@ import java.util.random.RandomGenerator;
  * a real backend.
  *
  * <p>On the simulator threads run one at a time, in virtual time, and the seed decides everything,
- * as long as they are started by {@link Node#start} and wait only through the library, {@link
- * #sleep} and {@link Task#join}. A thread that waits in any other way fails the run.
+ * as long as they are started by {@link Node#start} or the library's executors, and wait only
+ * through the library, futures, {@link #sleep} and {@link Task#join}. A thread that waits in any
+ * other way fails the run.
  */
 public final class Cluster {
   final Stage stage;
@@ -30,14 +33,24 @@ public final class Cluster {
   private final RandomGenerator random;
   private final List<Node> nodes = new CopyOnWriteArrayList<>();
   private final List<Task<?>> tasks = new CopyOnWriteArrayList<>();
+  private final @Nullable Journal journal;
+  private final @Nullable Storm storm;
 
-  Cluster(Stage stage, Options options, long seed) {
+  Cluster(Stage stage, Options options, long seed, @Nullable List<Strike> script) {
     this.stage = stage;
     this.options = options;
     this.seed = seed;
     director = new Director(stage, options.timeout());
     // Neighbouring seeds would give Random nearly the same first value.
     random = new Random(new SplittableRandom(seed).nextLong());
+    journal = isSimulated() ? new Journal(simulation()) : null;
+    storm = options.faults().isEmpty() ? null : new Storm(this, journal(), nodes, script);
+    if (journal != null) {
+      simulation().observe(journal);
+    }
+    if (storm != null) {
+      simulation().observe(storm);
+    }
   }
 
   /** Returns the seed of this run. */
@@ -84,6 +97,30 @@ public final class Cluster {
     } while (left > 0);
   }
 
+  /**
+   * Waits until the {@linkplain ClusterTest#faults faults} have run their course: no more will
+   * come, every node has booted, and the library has had the time to notice dead connections and to
+   * reconnect. It does not hasten that. In a test without faults it returns at once.
+   */
+  public void awaitCalm() throws InterruptedException {
+    if (storm != null) {
+      storm.awaitCalm();
+    }
+  }
+
+  /** Returns whether {@link #awaitCalm} would return at once. */
+  public boolean isCalm() {
+    return storm == null || storm.isCalm();
+  }
+
+  /** Adds a line to the timeline that a failure leaves. It does nothing on a real backend. */
+  public void note(String text) {
+    Objects.requireNonNull(text, "text");
+    if (isSimulated()) {
+      simulation().note(null, text);
+    }
+  }
+
   /** Loses all packets between two nodes until {@link #heal}. Needs the simulator. */
   public void partition(Node a, Node b) {
     stage.simulation("a partition").link(a.simulated(), b.simulated()).partition();
@@ -106,8 +143,28 @@ public final class Cluster {
     tasks.add(task);
   }
 
+  Journal journal() {
+    return Objects.requireNonNull(journal, "only a simulated run has one");
+  }
+
+  List<Storm.Struck> struck() {
+    return storm == null ? List.of() : storm.struck();
+  }
+
+  /** Runs the test method and its programs, and leaves no fault behind. */
+  void runTest(Executable method) throws Throwable {
+    if (storm != null) {
+      storm.onTestBegins();
+    }
+    method.execute();
+    awaitPrograms();
+    if (storm != null) {
+      storm.onTestEnds();
+    }
+  }
+
   /** Waits for the programs that are no daemons, also those started meanwhile. */
-  void awaitPrograms() throws InterruptedException {
+  private void awaitPrograms() throws InterruptedException {
     for (int i = 0; i < tasks.size(); i++) {
       if (!tasks.get(i).isDaemon()) {
         tasks.get(i).awaitEnd();

@@ -29,6 +29,15 @@ final class Director {
     }
   }
 
+  /** The run has used up its real time. */
+  static final class Overrun extends AssertionError {
+    private static final long serialVersionUID = 1;
+
+    Overrun(String message) {
+      super(message);
+    }
+  }
+
   final Host host;
   private final Stage.Machine machine;
   private final Duration timeout;
@@ -64,7 +73,7 @@ final class Director {
       }
       // Real time decides only when to give up, never how a simulated run goes.
       if (Duration.ofNanos(System.nanoTime() - startedAt).compareTo(timeout) > 0) {
-        throw new AssertionError(describeOverrun());
+        throw new Overrun(describeOverrun());
       }
       host.park(GLANCE_NANOS, new Watching());
     }
@@ -82,6 +91,11 @@ final class Director {
     } finally {
       busy.remove(Thread.currentThread());
     }
+  }
+
+  /** Returns whether the caller is JUnit's thread, which may change from step to step. */
+  boolean isWatcher() {
+    return Thread.currentThread().equals(watcher);
   }
 
   /** Fails the run. Only the first failure counts: later ones tend to follow from it. */

@@ -7,8 +7,11 @@ import dev.twinwire.sim.SimNode;
 import dev.twinwire.sim.faults.FaultyBackend;
 import dev.twinwire.spi.Backend;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.function.Executable;
 
@@ -28,6 +31,9 @@ public final class Node {
   private final String name;
   private final Stage.Machine machine;
   private final Settings settings;
+  private final Map<String, byte[]> stored = new ConcurrentSkipListMap<>();
+  private final List<Fault> spared = new CopyOnWriteArrayList<>();
+  private volatile @Nullable Supervisor supervisor;
   private volatile Life life;
 
   Node(Cluster cluster, String name, Stage.Machine machine, Settings settings) {
@@ -35,10 +41,10 @@ public final class Node {
     this.name = name;
     this.machine = machine;
     this.settings = settings;
-    life = boot(machine.backend(), settings);
+    life = open(machine.backend(), settings);
   }
 
-  private static Life boot(Backend backend, Settings settings) {
+  private static Life open(Backend backend, Settings settings) {
     FaultyBackend faults = new FaultyBackend(backend);
     return new Life(backend, faults, Twinwire.open(faults, settings));
   }
@@ -47,7 +53,7 @@ public final class Node {
   private Life life() {
     Backend current = machine.backend();
     if (!current.equals(life.backend)) {
-      life = boot(current, settings);
+      life = open(current, settings);
     }
     return life;
   }
@@ -63,6 +69,57 @@ public final class Node {
    */
   public Twinwire twinwire() {
     return life().twinwire;
+  }
+
+  /**
+   * Starts this node's application, and waits until the boot has returned. The boot runs again, in
+   * the background, after every restart; only with one can {@link Fault#KILL} strike the node. What
+   * it creates dies with the process, and the {@link #disk} survives.
+   *
+   * <p>No fault strikes during this first boot. If a later one ends with a failed request, the
+   * process is killed and boots again a second later. Anything else that it throws fails the run.
+   *
+   * @return this node
+   * @throws IllegalStateException if it has a boot already
+   */
+  public Node boot(Boot application) throws InterruptedException {
+    if (supervisor != null) {
+      throw new IllegalStateException(name + " has a boot already; start all of it from that one");
+    }
+    Supervisor created = new Supervisor(cluster, this, application);
+    supervisor = created;
+    created.bootFirst();
+    return this;
+  }
+
+  /**
+   * Returns the storage that survives kills, as the current process sees it; so ask inside the
+   * {@link #boot}. Each {@code put} and {@code remove} is atomic and durable at once, and does
+   * nothing once that process has died. Values are copied, and its views are read-only snapshots.
+   */
+  public Map<String, byte[]> disk() {
+    Backend process = machine.backend();
+    return new Disk(stored, () -> machine.isAlive() && machine.backend().equals(process));
+  }
+
+  /**
+   * Keeps these kinds of {@linkplain ClusterTest#faults automatic fault} from this node, and from
+   * its connections.
+   *
+   * @return this node
+   */
+  public Node spare(Fault kind, Fault... more) {
+    spared.add(Objects.requireNonNull(kind, "kind"));
+    spared.addAll(List.of(more));
+    return this;
+  }
+
+  /** Adds a line to this node's lane of the timeline. It does nothing on a real backend. */
+  public void note(String text) {
+    Objects.requireNonNull(text, "text");
+    if (cluster.isSimulated()) {
+      cluster.simulation().note(simulated(), text);
+    }
   }
 
   /** Starts a program that has no result. See {@link #submit}. */
@@ -132,17 +189,47 @@ public final class Node {
   }
 
   /**
-   * Starts a new process, with a new context, after a kill. Needs the simulator.
+   * Starts a new process, with a new context, after a kill. Its {@link #boot}, if it has one, runs
+   * in the background. Needs the simulator.
    *
    * @throws IllegalStateException if the process is alive
    */
   public void restart() {
-    machine.simulated("restarting a node").restart();
+    SimNode host = machine.simulated("restarting a node");
+    if (supervisor == null || host.isAlive()) {
+      host.restart();
+    } else {
+      reboot(() -> {});
+    }
   }
 
   /** Returns the simulated host, for its other faults. Needs the simulator. */
   public SimNode simulated() {
     return machine.simulated("Node.simulated()");
+  }
+
+  Settings settings() {
+    return settings;
+  }
+
+  boolean isSpared(Fault kind) {
+    return spared.stream().anyMatch(fault -> fault.covers(kind));
+  }
+
+  boolean hasBoot() {
+    return supervisor != null;
+  }
+
+  boolean isBootingFirst() {
+    return supervisor != null && !supervisor.hasEverBooted();
+  }
+
+  boolean isUp() {
+    return machine.isAlive() && (supervisor == null || supervisor.hasBooted(twinwire()));
+  }
+
+  void reboot(Runnable whenUp) {
+    Objects.requireNonNull(supervisor).restart(whenUp);
   }
 
   List<String> closeAndAudit() {

@@ -3,6 +3,8 @@ package dev.twinwire.testkit;
 import dev.twinwire.sim.Profile;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
@@ -20,7 +22,11 @@ record Options(
     long seeds,
     List<Profile> profiles,
     Duration patience,
-    Duration timeout) {
+    Duration timeout,
+    List<Fault> faults,
+    @Nullable List<Strike> script,
+    boolean failOnForeignThreads,
+    Path reports) {
   static final String SIMULATOR = "sim";
 
   static Options of(ClusterTest test, ExtensionContext context) {
@@ -32,6 +38,11 @@ record Options(
     Optional<Long> seed = number(context, "seed", Long.MIN_VALUE);
     long seeds = number(context, "seeds", 1).orElse(backend.equals(SIMULATOR) ? test.seeds() : 1L);
     Duration patience = Duration.ofMillis(number(context, "patience", 1).orElse(2000L));
+    Optional<List<Strike>> script = text(context, "faults").map(Strike::parseAll);
+    if (script.isPresent() && !script.get().isEmpty() && seed.isEmpty()) {
+      throw new ExtensionConfigurationException(
+          "twinwire.faults belongs to one run, so it needs that run's twinwire.seed");
+    }
     return new Options(
         backend,
         text(context, "address").map(Options::resolve).orElse(null),
@@ -39,7 +50,25 @@ record Options(
         seed.isPresent() ? 1 : seeds,
         Arrays.stream(test.profiles()).map(Profile::named).toList(),
         patience,
-        Collections.max(List.of(patience, Duration.ofSeconds(test.timeoutSeconds()))));
+        Collections.max(List.of(patience, Duration.ofSeconds(test.timeoutSeconds()))),
+        backend.equals(SIMULATOR) ? List.of(test.faults()) : List.of(),
+        script.orElse(null),
+        flag(context, "failOnForeignThreads") || test.failOnForeignThreads(),
+        text(context, "reports").map(Path::of).orElseGet(Options::buildFolder));
+  }
+
+  private static Path buildFolder() {
+    boolean gradle = Files.isDirectory(Path.of("build")) && !Files.isDirectory(Path.of("target"));
+    return Path.of(gradle ? "build" : "target", "twinwire");
+  }
+
+  private static boolean flag(ExtensionContext context, String name) {
+    String value = text(context, name).orElse("false");
+    if (!value.equals("true") && !value.equals("false")) {
+      throw new ExtensionConfigurationException(
+          "twinwire." + name + " must be true or false, not " + value);
+    }
+    return value.equals("true");
   }
 
   boolean isSimulated() {

@@ -27,13 +27,18 @@ final class SeedRun
   private final Options options;
   private final long seed;
   private final AtomicBoolean seriesFailed;
-  private @Nullable Cluster cluster;
-  private boolean abandoned;
+  private final AtomicBoolean seriesWarned;
 
-  SeedRun(Options options, long seed, AtomicBoolean seriesFailed) {
+  /** The run under way: JUnit's own, and after a failure each rerun in turn. */
+  private @Nullable Trial trial;
+
+  private @Nullable RunFailure report;
+
+  SeedRun(Options options, long seed, AtomicBoolean seriesFailed, AtomicBoolean seriesWarned) {
     this.options = options;
     this.seed = seed;
     this.seriesFailed = seriesFailed;
+    this.seriesWarned = seriesWarned;
   }
 
   @Override
@@ -50,18 +55,17 @@ final class SeedRun
 
   @Override
   public void beforeEach(ExtensionContext context) {
-    Stage stage = options.isSimulated() ? new SimStage(options, seed) : new RealStage(options);
-    cluster = new Cluster(stage, options, seed);
+    trial = new Trial(options, seed, options.script());
   }
 
   @Override
   public boolean supportsParameter(ParameterContext parameter, ExtensionContext context) {
-    return cluster != null && parameter.getParameter().getType() == Cluster.class;
+    return trial != null && parameter.getParameter().getType() == Cluster.class;
   }
 
   @Override
   public Cluster resolveParameter(ParameterContext parameter, ExtensionContext context) {
-    return Objects.requireNonNull(cluster);
+    return trial().cluster;
   }
 
   @Override
@@ -69,7 +73,7 @@ final class SeedRun
       Invocation<Void> invocation,
       ReflectiveInvocationContext<Method> method,
       ExtensionContext context) {
-    drive(context, invocation::proceed);
+    explaining(context, () -> trial().step(invocation::proceed));
   }
 
   @Override
@@ -77,12 +81,7 @@ final class SeedRun
       Invocation<Void> invocation,
       ReflectiveInvocationContext<Method> method,
       ExtensionContext context) {
-    drive(
-        context,
-        () -> {
-          invocation.proceed();
-          Objects.requireNonNull(cluster).awaitPrograms();
-        });
+    explaining(context, () -> trial().test(invocation::proceed));
   }
 
   @Override
@@ -91,23 +90,26 @@ final class SeedRun
       ReflectiveInvocationContext<Method> method,
       ExtensionContext context)
       throws Throwable {
-    if (cluster == null || abandoned) {
+    if (trial == null || trial.isOver()) {
       invocation.proceed();
     } else {
-      drive(context, invocation::proceed);
+      explaining(context, () -> trial().step(invocation::proceed));
     }
   }
 
   @Override
   public void afterEach(ExtensionContext context) {
+    Trial first = trial;
     try {
-      Cluster used = cluster;
-      if (used != null && !abandoned) {
-        drive(context, used::audit);
-        explaining(context, used.stage::close);
+      if (first != null && !first.isOver()) {
+        explaining(context, first::finish);
+        warnOfForeignThread(context, first);
       }
     } finally {
-      cluster = null;
+      if (first != null && report != null && options.isSimulated()) {
+        new Inquest(context, first, script -> rerun(context, script)).hold(report);
+      }
+      trial = null;
       if (context
           .getExecutionException()
           .filter(e -> !(e instanceof TestAbortedException))
@@ -117,41 +119,47 @@ final class SeedRun
     }
   }
 
-  private void drive(ExtensionContext context, Executable step) {
-    explaining(context, () -> Objects.requireNonNull(cluster).director.drive(step));
+  private Trial trial() {
+    return Objects.requireNonNull(trial);
+  }
+
+  private Trial rerun(ExtensionContext context, List<Strike> script) {
+    Trial again = new Trial(options, seed, script);
+    trial = again;
+    new Rerunner(context).run(again);
+    return again;
+  }
+
+  private void warnOfForeignThread(ExtensionContext context, Trial passed) {
+    Throwable where = passed.foreignThread();
+    if (where != null && !seriesWarned.getAndSet(true)) {
+      String warning =
+          selector(context) + ", " + getDisplayName(0) + ": " + Inquest.describeForeign(where);
+      System.getLogger("dev.twinwire.testkit").log(System.Logger.Level.WARNING, warning);
+      context.publishReportEntry("twinwire.warning", warning);
+    }
   }
 
   private void explaining(ExtensionContext context, Executable step) {
     try {
       step.execute();
     } catch (TestAbortedException skipped) {
-      abandon(skipped);
       throw skipped;
     } catch (Throwable failure) {
       seriesFailed.set(true);
-      abandon(failure);
-      throw new AssertionError(explain(context, failure), failure);
+      String flags =
+          "-Dtwinwire.seed="
+              + seed
+              + (options.isSimulated() ? "" : " -Dtwinwire.backend=" + options.backend());
+      report = new RunFailure(getDisplayName(0), flags, selector(context), failure);
+      throw report;
     }
   }
 
-  private void abandon(Throwable reason) {
-    abandoned = true;
-    try {
-      Objects.requireNonNull(cluster).abandon();
-    } catch (RuntimeException | AssertionError further) {
-      reason.addSuppressed(further);
-    }
-  }
-
-  private String explain(ExtensionContext context, Throwable failure) {
+  private static String selector(ExtensionContext context) {
     String className = context.getRequiredTestClass().getName();
-    return "%s failed: %s%nRun it again with -Dtwinwire.seed=%s%s (Maven: -Dtest='%s#%s')"
-        .formatted(
-            getDisplayName(0),
-            failure.getClass() == AssertionError.class ? failure.getMessage() : failure,
-            seed,
-            options.isSimulated() ? "" : " -Dtwinwire.backend=" + options.backend(),
-            className.substring(className.lastIndexOf('.') + 1),
-            context.getRequiredTestMethod().getName());
+    return className.substring(className.lastIndexOf('.') + 1)
+        + "#"
+        + context.getRequiredTestMethod().getName();
   }
 }

@@ -22,9 +22,10 @@ final class SeedSeries implements TestTemplateInvocationContextProvider {
         AnnotationSupport.findAnnotation(context.getTestMethod(), ClusterTest.class).orElseThrow();
     Options options = Options.of(test, context);
     AtomicBoolean failed = new AtomicBoolean();
+    AtomicBoolean warned = new AtomicBoolean();
     // JUnit runs each element before it asks for the next.
     return LongStream.range(0, options.seeds())
         .takeWhile(_ -> !failed.get())
-        .mapToObj(i -> new SeedRun(options, options.firstSeed() + i, failed));
+        .mapToObj(i -> new SeedRun(options, options.firstSeed() + i, failed, warned));
   }
 }

@@ -81,7 +81,14 @@ class ClusterTestTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"backend=carrier-pigeon", "seeds=0", "seed=three"})
+  @ValueSource(
+      strings = {
+        "backend=carrier-pigeon",
+        "seeds=0",
+        "seed=three",
+        "faults=gremlins",
+        "failOnForeignThreads=maybe"
+      })
   void badSettingFailsAndIsNamed(String setting) {
     Runs result = run("echoes", setting);
     assertThat(result.passed()).isZero();

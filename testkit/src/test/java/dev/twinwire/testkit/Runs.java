@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectMethod;
 
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.junit.platform.engine.TestExecutionResult;
+import org.junit.platform.engine.reporting.ReportEntry;
 import org.junit.platform.testkit.engine.EngineExecutionResults;
 import org.junit.platform.testkit.engine.EngineTestKit;
 
@@ -41,6 +44,20 @@ public final class Runs {
         .map(event ->
             event.getRequiredPayload(TestExecutionResult.class).getThrowable().orElseThrow())
         .toList();
+  }
+
+  public List<String> warnings() {
+    return results.allEvents().reportingEntryPublished().stream()
+        .flatMap(event ->
+            event.getRequiredPayload(ReportEntry.class).getKeyValuePairs().values().stream())
+        .toList();
+  }
+
+  /** Returns the pattern's first group in the failure's message. */
+  public String reported(String pattern) {
+    Matcher found = Pattern.compile(pattern).matcher(failure().getMessage());
+    assertThat(found.find()).as("%s in %s", pattern, failure().getMessage()).isTrue();
+    return found.group(1);
   }
 
   /** Returns the one failure that there must be. */

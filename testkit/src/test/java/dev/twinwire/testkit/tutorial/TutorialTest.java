@@ -1,93 +1,51 @@
 package dev.twinwire.testkit.tutorial;
 
-import static dev.twinwire.testkit.tutorial.Numbers.decode;
-import static dev.twinwire.testkit.tutorial.Numbers.encode;
-import static dev.twinwire.testkit.tutorial.RacyRegisterSample.connect;
-import static dev.twinwire.testkit.tutorial.RegisterServer.GET;
-import static dev.twinwire.testkit.tutorial.RegisterServer.SET;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.twinwire.Effect;
-import dev.twinwire.RequestFailedException;
-import dev.twinwire.SharedEndpoint;
-import dev.twinwire.SharedWorker;
-import dev.twinwire.testkit.Cluster;
-import dev.twinwire.testkit.ClusterTest;
-import dev.twinwire.testkit.Node;
 import dev.twinwire.testkit.Runs;
-import java.net.InetSocketAddress;
-import java.time.Duration;
-import java.util.concurrent.atomic.AtomicLong;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 
-/** The story of docs/testing.md: the race is found and repeats, and the fix holds. */
+/** The story of docs/testing.md: both bugs are found, shrunk and replayed. */
 class TutorialTest {
+  private static final String TEST = "everyAdditionCountsOnce";
+
+  static final class ForgetfulSample extends RegisterTest {
+    @Override
+    Primary newPrimary() {
+      return new Primary.Forgetful();
+    }
+  }
+
+  static final class HastySample extends RegisterTest {
+    @Override
+    Primary newPrimary() {
+      return new Primary.Hasty();
+    }
+  }
+
   @Test
-  void raceIsFoundAndRepeatsWithItsSeed() {
-    Runs series = Runs.of(RacyRegisterSample.class, "readerSeesWhatWasSet");
-    assertThat(series.failure()).hasMessageContaining("expected: <42> but was: <0>");
-    Runs rerun =
-        Runs.of(RacyRegisterSample.class, "readerSeesWhatWasSet", "seed=" + series.passed());
-    assertThat(rerun.failure()).hasMessage(series.failure().getMessage());
+  void retryThatIsAppliedTwiceIsFoundAndShrunkToOneFault() throws IOException {
+    Runs series = Runs.of(ForgetfulSample.class, TEST);
+    assertThat(series.failure()).hasMessageContainingAll("expected: <", "1 fault", "It replays");
+    assertThat(Files.readString(Path.of(series.reported("Timeline: (.*)"))))
+        .contains("node primary", "addition 1", "call of handler 1 to primary:7000", "reply to")
+        .contains(series.reported("  1\\. (.*)"));
   }
 
-  @ClusterTest(seeds = 40)
-  void readerSeesWhatWasSet(Cluster cluster) throws InterruptedException {
-    InetSocketAddress address = startServer(cluster.addNode("server"));
-    var writer = new FixedClient(connect(cluster.addNode("writer"), address));
-    var reader = new FixedClient(connect(cluster.addNode("reader"), address));
-    writer.set(42);
-    assertEquals(42, reader.get());
+  @Test
+  void earlyAcknowledgementIsFoundAndItsFaultsAloneReplayIt() {
+    Runs series = Runs.of(HastySample.class, TEST);
+    assertThat(series.failure()).hasMessageContainingAll("expected: <", "primary", "restart it");
+    assertThat(series.reported("(\\d+) fault")).isIn("1", "2");
+    String seed = "seed=" + series.reported("-Dtwinwire.seed=(\\S+)");
+
+    Runs replay =
+        Runs.of(HastySample.class, TEST, seed, "faults=" + series.reported("faults=(\\S+)"));
+    assertThat(replay.failure().getCause()).hasMessage(series.failure().getCause().getMessage());
+    assertThat(replay.reported("  1\\. (.*)")).isEqualTo(series.reported("  1\\. (.*)"));
+    assertThat(Runs.of(HastySample.class, TEST, seed, "faults=none").passed()).isOne();
   }
-
-  // doc:begin tutorial-fault
-  @ClusterTest(seeds = 20)
-  void failedSetTellsWhetherItMayHaveHappened(Cluster cluster) throws InterruptedException {
-    InetSocketAddress address = startServer(cluster.addNode("server"));
-    Node unlucky = cluster.addNode("writer");
-    var writer = new FixedClient(connect(unlucky, address));
-    var reader = new FixedClient(connect(cluster.addNode("reader"), address));
-
-    unlucky.start(
-        "fault",
-        () -> {
-          cluster.sleep(Duration.ofNanos(cluster.random().nextInt(30_000)));
-          unlucky.failConnection(0);
-        });
-    try {
-      writer.set(42);
-      assertEquals(42, reader.get());
-    } catch (RequestFailedException failed) {
-      assertTrue(failed.effect() == Effect.UNKNOWN || reader.get() == 0);
-    }
-  }
-
-  // doc:end
-
-  private static InetSocketAddress startServer(Node node) {
-    SharedWorker worker = node.twinwire().newSharedWorker();
-    serve(worker);
-    return worker.listen(0).address();
-  }
-
-  // doc:begin tutorial-fix
-  static void serve(SharedWorker worker) {
-    AtomicLong value = new AtomicLong();
-    worker.handle(GET, call -> call.reply(encode(value.get())));
-    worker.handle(SET, call -> call.reply(encode(value.getAndSet(decode(call.body())))));
-  }
-
-  record FixedClient(SharedEndpoint server) {
-    void set(long value) throws InterruptedException {
-      server.call(SET, encode(value)); // Returns only after the server has applied it.
-    }
-
-    long get() throws InterruptedException {
-      return decode(server.call(GET, encode(0)));
-    }
-  }
-
-  // doc:end
 }
