@@ -3,7 +3,6 @@ package dev.twinwire.testkit;
 import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Objects;
-import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
 import org.junit.jupiter.api.extension.BeforeEachCallback;
@@ -26,19 +25,17 @@ final class SeedRun
         AfterEachCallback {
   private final Options options;
   private final long seed;
-  private final AtomicBoolean seriesFailed;
-  private final AtomicBoolean seriesWarned;
+  private final SeedSeries.Tally tally;
 
   /** The run under way: JUnit's own, and after a failure each rerun in turn. */
   private @Nullable Trial trial;
 
   private @Nullable RunFailure report;
 
-  SeedRun(Options options, long seed, AtomicBoolean seriesFailed, AtomicBoolean seriesWarned) {
+  SeedRun(Options options, long seed, SeedSeries.Tally tally) {
     this.options = options;
     this.seed = seed;
-    this.seriesFailed = seriesFailed;
-    this.seriesWarned = seriesWarned;
+    this.tally = tally;
   }
 
   @Override
@@ -103,7 +100,7 @@ final class SeedRun
     try {
       if (first != null && !first.isOver()) {
         explaining(context, first::finish);
-        warnOfForeignThread(context, first);
+        warnOfDoubts(context, first);
       }
     } finally {
       if (first != null && report != null && options.isSimulated()) {
@@ -114,7 +111,7 @@ final class SeedRun
           .getExecutionException()
           .filter(e -> !(e instanceof TestAbortedException))
           .isPresent()) {
-        seriesFailed.set(true);
+        tally.failed.set(true);
       }
     }
   }
@@ -130,14 +127,27 @@ final class SeedRun
     return again;
   }
 
-  private void warnOfForeignThread(ExtensionContext context, Trial passed) {
+  /** Says why a pass may prove less than it seems to. */
+  private void warnOfDoubts(ExtensionContext context, Trial passed) {
     Throwable where = passed.foreignThread();
-    if (where != null && !seriesWarned.getAndSet(true)) {
-      String warning =
-          selector(context) + ", " + getDisplayName(0) + ": " + Inquest.describeForeign(where);
-      System.getLogger("dev.twinwire.testkit").log(System.Logger.Level.WARNING, warning);
-      context.publishReportEntry("twinwire.warning", warning);
+    if (where != null && !tally.metForeignThread.getAndSet(true)) {
+      warn(context, getDisplayName(0) + ": " + Inquest.describeForeign(where));
     }
+    if (!options.faults().isEmpty()
+        && options.script() == null
+        && passed.strikes().isEmpty()
+        && tally.runsWithoutFaults.incrementAndGet() == options.seeds()) {
+      warn(
+          context,
+          "no fault struck in any run. Faults begin with the test's first call or message, and"
+              + " only a node with a boot can be killed.");
+    }
+  }
+
+  private static void warn(ExtensionContext context, String text) {
+    String warning = selector(context) + ": " + text;
+    System.getLogger("dev.twinwire.testkit").log(System.Logger.Level.WARNING, warning);
+    context.publishReportEntry("twinwire.warning", warning);
   }
 
   private void explaining(ExtensionContext context, Executable step) {
@@ -146,7 +156,7 @@ final class SeedRun
     } catch (TestAbortedException skipped) {
       throw skipped;
     } catch (Throwable failure) {
-      seriesFailed.set(true);
+      tally.failed.set(true);
       String flags =
           "-Dtwinwire.seed="
               + seed

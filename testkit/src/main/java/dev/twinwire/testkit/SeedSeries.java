@@ -1,6 +1,7 @@
 package dev.twinwire.testkit;
 
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.ExtensionContext;
@@ -10,6 +11,13 @@ import org.junit.platform.commons.support.AnnotationSupport;
 
 /** Turns a {@link ClusterTest} into one run for each seed, up to the first that fails. */
 final class SeedSeries implements TestTemplateInvocationContextProvider {
+  /** What the runs of one test know of each other. */
+  static final class Tally {
+    final AtomicBoolean failed = new AtomicBoolean();
+    final AtomicBoolean metForeignThread = new AtomicBoolean();
+    final AtomicLong runsWithoutFaults = new AtomicLong();
+  }
+
   @Override
   public boolean supportsTestTemplate(ExtensionContext context) {
     return AnnotationSupport.isAnnotated(context.getTestMethod(), ClusterTest.class);
@@ -21,11 +29,10 @@ final class SeedSeries implements TestTemplateInvocationContextProvider {
     ClusterTest test =
         AnnotationSupport.findAnnotation(context.getTestMethod(), ClusterTest.class).orElseThrow();
     Options options = Options.of(test, context);
-    AtomicBoolean failed = new AtomicBoolean();
-    AtomicBoolean warned = new AtomicBoolean();
+    Tally tally = new Tally();
     // JUnit runs each element before it asks for the next.
     return LongStream.range(0, options.seeds())
-        .takeWhile(_ -> !failed.get())
-        .mapToObj(i -> new SeedRun(options, options.firstSeed() + i, failed, warned));
+        .takeWhile(_ -> !tally.failed.get())
+        .mapToObj(i -> new SeedRun(options, options.firstSeed() + i, tally));
   }
 }

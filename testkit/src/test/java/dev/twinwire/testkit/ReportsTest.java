@@ -64,6 +64,11 @@ class ReportsTest {
       callThrough(cluster, server -> server.twinwire().executor());
     }
 
+    @ClusterTest(seeds = 3, faults = Fault.KILL)
+    void hasNothingToKill(Cluster cluster) throws InterruptedException {
+      repliesFromTheLibrarysExecutor(cluster);
+    }
+
     @ClusterTest
     void failsOnlyTheFirstTime(Cluster cluster) {
       assertThat(RUNS.getAndIncrement()).isPositive();
@@ -127,6 +132,14 @@ class ReportsTest {
     Runs result = Runs.of(Sample.class, "repliesFromTheLibrarysExecutor");
     assertThat(result.passed()).isEqualTo(3);
     assertThat(result.warnings()).isEmpty();
+  }
+
+  @Test
+  void faultsThatNeverStrikeAreAWarning() {
+    assertThat(Runs.of(Sample.class, "hasNothingToKill").warnings())
+        .singleElement()
+        .asString()
+        .contains("no fault struck");
   }
 
   @Test
