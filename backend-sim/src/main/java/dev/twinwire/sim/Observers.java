@@ -44,6 +44,7 @@ final class Observers {
     }
     outcome.handle((_, failure) -> {
       synchronized (world) {
+        world.scheduler.identify();
         tell(observer -> observer.onOutcome(process.node, id, failure));
       }
       return true;

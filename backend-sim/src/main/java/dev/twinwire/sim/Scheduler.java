@@ -37,6 +37,9 @@ final class Scheduler {
   private @Nullable Thread lastEnded;
   private int started;
 
+  /** Set while the holder only stands in for a thread that blocked. Any sleeper may be the one. */
+  private boolean standingIn;
+
   Scheduler(World world) {
     this.world = world;
     watchdog = new Watchdog(world.settings.patienceNanos());
@@ -254,7 +257,8 @@ final class Scheduler {
   private void handTo(SimThread next, SimThread me) {
     next.state = State.RUNNING;
     holder = next;
-    if (next.number != me.number) {
+    if (standingIn || next.number != me.number) {
+      standingIn = false;
       next.trace("runs");
       LockSupport.unpark(next.thread);
       if (next.get != null) {
@@ -342,6 +346,7 @@ final class Scheduler {
       if (!suspect.thread.isAlive()) {
         suspect.state = State.ENDED;
       } else if (gets.takeOver(suspect)) {
+        standingIn = true;
         joins.stir();
       } else if (suspect.inScheduler) {
         // However long it takes to be woken on a busy host, it is not waiting outside.
