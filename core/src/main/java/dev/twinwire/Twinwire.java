@@ -34,6 +34,8 @@ public final class Twinwire implements AutoCloseable {
   private final Executor executor;
   private volatile boolean closed;
 
+  @SuppressWarnings(
+      "UnnecessaryMethodReference") // It keeps callers from shutting the executor down.
   private Twinwire(Backend backend, Settings settings) {
     this.backend = backend;
     this.settings = settings;

@@ -64,7 +64,7 @@ final class Gets {
     synchronized (world) {
       ((Carrier) me.thread).forgetInterrupt();
       blocking = me;
-      world.scheduler.rouseASleeper();
+      world.scheduler.threads.rouseASleeper();
     }
   }
 

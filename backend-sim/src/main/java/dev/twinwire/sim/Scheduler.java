@@ -4,9 +4,6 @@ import dev.twinwire.sim.SimThread.Sleep;
 import dev.twinwire.sim.SimThread.State;
 import dev.twinwire.sim.SimulationException.Kind;
 import dev.twinwire.spi.Waiter;
-import java.util.ArrayList;
-import java.util.IdentityHashMap;
-import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -21,15 +18,13 @@ import org.jspecify.annotations.Nullable;
 final class Scheduler {
   private static final int MAX_KILLS_THROWN = 10_000;
 
+  final Roster threads;
   final Joins joins;
   final Gets gets;
   final RunQueue ready;
 
   private final World world;
   private final Watchdog watchdog;
-  private final SimThread owner;
-  private final List<SimThread> threads = new ArrayList<>();
-  private final IdentityHashMap<Thread, SimThread> byThread = new IdentityHashMap<>(4);
   private final Guests guests;
   private final HangDetector hangs;
   private final Failures failures;
@@ -44,15 +39,13 @@ final class Scheduler {
     this.world = world;
     watchdog = new Watchdog(world.settings.patienceNanos());
     guests = new Guests(world);
-    hangs = new HangDetector(world, threads);
-    owner = new SimThread(world, 0, "main", null);
-    failures = new Failures(world, owner);
+    threads = new Roster(world);
+    hangs = new HangDetector(world, threads.all);
+    failures = new Failures(world, threads.owner);
     ready = new RunQueue(world);
     joins = new Joins(world, guests);
     gets = new Gets(world, guests, watchdog);
-    threads.add(owner);
-    byThread.put(owner.thread, owner);
-    holder = owner;
+    holder = threads.owner;
   }
 
   /** Begins any call, and stops the caller if its process has gone. Returns null to a guest. */
@@ -71,7 +64,7 @@ final class Scheduler {
 
   /** Begins a call that even a killed thread may make. Reports a guest, and returns null to it. */
   @Nullable SimThread identify() {
-    SimThread me = caller();
+    SimThread me = threads.caller();
     if (me == null) {
       guests.reportCaller();
     } else if (me.get != null) {
@@ -84,7 +77,7 @@ final class Scheduler {
 
   /** Does {@link #identify} without the monitor, and returns whether the caller has the turn. */
   boolean checkIn() {
-    if (caller() == null) {
+    if (threads.caller() == null) {
       guests.reportCaller();
       return false;
     }
@@ -92,13 +85,6 @@ final class Scheduler {
       SimThread me = identify();
       return me != null && hasTurn(me);
     }
-  }
-
-  private @Nullable SimThread caller() {
-    if (Thread.currentThread() instanceof Carrier carrier && carrier.belongsTo(world)) {
-      return carrier.simulated;
-    }
-    return isCurrent(owner) ? owner : null;
   }
 
   /** Runs a wake-up now if the caller has the turn, or else soon. Needs no monitor. */
@@ -113,7 +99,7 @@ final class Scheduler {
   }
 
   Signal permitOf(Thread thread) {
-    SimThread known = byThread.get(thread);
+    SimThread known = threads.find(thread);
     return known != null ? known.permit : guests.permitOf(thread);
   }
 
@@ -145,17 +131,9 @@ final class Scheduler {
   }
 
   boolean hasReadyThreads() {
-    wakeInterrupted();
+    threads.wakeInterrupted();
     gets.wakeReleased();
     return !ready.isEmpty();
-  }
-
-  /** Has some thread that waits for the turn look at the holder now. */
-  void rouseASleeper() {
-    threads.stream()
-        .filter(thread -> wantsTurn(thread) && thread.get == null)
-        .findFirst()
-        .ifPresent(sleeper -> LockSupport.unpark(sleeper.thread));
   }
 
   /** Gives up the turn until the signal is raised or the time is up. */
@@ -225,7 +203,7 @@ final class Scheduler {
         if (world.isClosed()) {
           return;
         }
-        if (!wantsTurn(me) && threads.stream().noneMatch(Scheduler::wantsTurn)) {
+        if (!me.wantsTurn() && threads.all.stream().noneMatch(SimThread::wantsTurn)) {
           holder = null;
           return;
         }
@@ -250,10 +228,6 @@ final class Scheduler {
     }
   }
 
-  private static boolean wantsTurn(SimThread thread) {
-    return thread.state == State.ASLEEP || thread.state == State.READY;
-  }
-
   private void handTo(SimThread next, SimThread me) {
     next.state = State.RUNNING;
     holder = next;
@@ -269,7 +243,7 @@ final class Scheduler {
 
   /** Returns the thread to run next, or null if none will ever be ready. */
   private @Nullable SimThread runUntilReady() {
-    wakeInterrupted();
+    threads.wakeInterrupted();
     while (true) {
       guests.admit();
       gets.wakeReleased();
@@ -286,23 +260,15 @@ final class Scheduler {
       boolean alarm = world.agenda.first() instanceof SimThread;
       world.runNext();
       if (alarm) {
-        wakeInterrupted();
-      }
-    }
-  }
-
-  private void wakeInterrupted() {
-    for (int i = 0; i < threads.size(); i++) {
-      if (threads.get(i).isInterruptedInPark()) {
-        wake(threads.get(i));
+        threads.wakeInterrupted();
       }
     }
   }
 
   private void reportHang() {
     String description = hangs.describe();
-    if (owner.state != State.ASLEEP) {
-      threads.forEach(this::doom);
+    if (threads.owner.state != State.ASLEEP) {
+      threads.all.forEach(threads::doom);
     }
     report(Kind.HANG, description, null);
     world.progress();
@@ -364,7 +330,7 @@ final class Scheduler {
   void evict(SimThread suspect) {
     String message = Watchdog.describe(suspect);
     suspect.state = State.AWAY;
-    doom(suspect);
+    threads.doom(suspect);
     report(Kind.FOREIGN_WAIT, message, null);
     if (suspect.process == null) {
       // The owner may never come back to be told.
@@ -383,10 +349,9 @@ final class Scheduler {
     thread.doomed = !process.isAlive();
     thread.trace("started");
     threads.add(thread);
-    byThread.put(thread.thread, thread);
     world.progress();
     if (holder == null) {
-      handTo(thread, owner);
+      handTo(thread, threads.owner);
     } else {
       ready.add(thread);
     }
@@ -408,7 +373,6 @@ final class Scheduler {
       identify();
       me.state = State.ENDED;
       threads.remove(me);
-      byThread.remove(me.thread);
       if (thrown != null && !me.doomed) {
         report(Kind.THREAD_FAILED, me + " threw " + thrown, thrown);
       }
@@ -425,22 +389,10 @@ final class Scheduler {
     passTurn(me);
   }
 
-  void kill(SimProcess process) {
-    threads.stream().filter(thread -> process.equals(thread.process)).forEach(this::doom);
-  }
-
-  private void doom(SimThread thread) {
-    if (thread.process != null) {
-      thread.doomed = true;
-      wake(thread);
-      ready.onPausesChanged();
-    }
-  }
-
   /** Keeps a failure for the owner, and wakes it. */
   void report(Kind kind, String message, @Nullable Throwable cause) {
     failures.add(kind, message, cause);
-    wake(owner);
+    wake(threads.owner);
   }
 
   /** Throws what was reported, unless the caller is a thread of some node. */
@@ -450,24 +402,7 @@ final class Scheduler {
 
   /** Ends the threads one by one, once the world is closed. Returns any failure not yet thrown. */
   @Nullable SimulationException dismissAll() {
-    List<SimThread> left;
-    synchronized (world) {
-      left = List.copyOf(threads);
-      left.forEach(this::doom);
-    }
-    for (SimThread thread : left) {
-      thread.dismissed = true;
-      if (!isCurrent(thread)) {
-        LockSupport.unpark(thread.thread);
-        synchronized (world) {
-          world.notifyAll();
-        }
-        if (thread.process != null && !watchdog.join(thread.thread)) {
-          thread.thread.interrupt();
-          watchdog.join(thread.thread);
-        }
-      }
-    }
+    threads.dismissAll(watchdog);
     synchronized (world) {
       return failures.pending();
     }
@@ -475,9 +410,5 @@ final class Scheduler {
 
   boolean hasTurn(SimThread thread) {
     return thread.equals(holder);
-  }
-
-  private static boolean isCurrent(SimThread thread) {
-    return thread.thread.equals(Thread.currentThread());
   }
 }

@@ -122,7 +122,7 @@ final class SimProcess implements Backend {
     if (alive) {
       alive = false;
       List.copyOf(devices).forEach(device -> device.breakDown("the process was killed"));
-      world.scheduler.kill(this);
+      world.scheduler.threads.kill(this);
     }
   }
 

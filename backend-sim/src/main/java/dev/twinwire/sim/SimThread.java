@@ -104,6 +104,14 @@ final class SimThread extends Task {
     }
   }
 
+  boolean isCurrent() {
+    return thread.equals(Thread.currentThread());
+  }
+
+  boolean wantsTurn() {
+    return state == State.ASLEEP || state == State.READY;
+  }
+
   boolean isPaused() {
     return process != null && process.paused && !doomed;
   }

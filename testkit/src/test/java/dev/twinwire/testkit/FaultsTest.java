@@ -27,6 +27,8 @@ import org.junit.jupiter.params.provider.ValueSource;
 class FaultsTest {
   private static final MemorySegment PING = MemorySegment.ofArray(new byte[1]);
   private static final Set<String> KINDS_SEEN = new TreeSet<>();
+  private static final AtomicInteger SEEDS_SEEN = new AtomicInteger();
+  private static final int SEEDS = 20;
 
   @ParameterizedTest
   @ValueSource(strings = {"acknowledgesEarly", "marksLate"})
@@ -77,7 +79,7 @@ class FaultsTest {
     return endpoints;
   }
 
-  @ClusterTest(faults = Fault.ALL, seeds = 20)
+  @ClusterTest(faults = Fault.ALL, seeds = SEEDS)
   void oneNodeIsDownAtATimeAndTheCalmIsCalm(Cluster cluster) throws InterruptedException {
     List<String> faults = watchFaults(cluster);
     echoServer(cluster, "a");
@@ -95,6 +97,7 @@ class FaultsTest {
     assertThat(String.join(";", faults.stream().filter(FaultsTest::isLifeOrDeath).toList()))
         .matches("(([ab]) (kill|power off);\\2 restart;?)*");
     faults.forEach(fault -> KINDS_SEEN.add(fault.split(" ", -1)[1]));
+    SEEDS_SEEN.incrementAndGet();
   }
 
   private static boolean isLifeOrDeath(String fault) {
@@ -103,7 +106,7 @@ class FaultsTest {
 
   @AfterAll
   static void theSeedsHadEveryKind() {
-    if (!KINDS_SEEN.isEmpty()) {
+    if (SEEDS_SEEN.get() >= SEEDS) {
       assertThat(KINDS_SEEN).contains("fail", "partition", "pause", "kill", "power");
     }
   }

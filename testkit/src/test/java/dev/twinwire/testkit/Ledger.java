@@ -21,6 +21,7 @@ import java.util.concurrent.ScheduledExecutorService;
  * A replicated log that shares nothing with the tutorial's register: futures and timers, its own
  * reconnect loop, two clients, a disk on both servers, and no check before the end.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // The check at the end sees what went missing.
 final class Ledger {
   private static final int APPEND = 1;
   private static final int READ = 2;
@@ -140,15 +141,17 @@ final class Ledger {
       return answer;
     }
 
+    @SuppressWarnings("ReferenceEquality") // Another request may have replaced it already.
     private void attempt(int handler, String body, CompletableFuture<String> answer) {
-      var used = connection = connection == null ? worker.connectAsync(address) : connection;
+      connection = connection == null ? worker.connectAsync(address) : connection;
+      var used = connection;
       used.thenCompose(to -> to.withTimeout(Duration.ofSeconds(1)).callAsync(handler, bytes(body)))
           .whenComplete((reply, failure) -> {
             if (failure == null) {
               answer.complete(text(reply));
               return;
             }
-            if (connection == used) {
+            if (used == connection) {
               connection = null;
               used.thenAccept(SharedEndpoint::abortAsync);
             }

@@ -30,6 +30,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Executors, the clock and plain futures behave on the simulator as they do in production. */
+@SuppressWarnings("FutureReturnValueIgnored") // Those tasks are judged by their effects.
 class OrdinaryCodeTest {
   private static final Duration DAY = Duration.ofDays(1);
 

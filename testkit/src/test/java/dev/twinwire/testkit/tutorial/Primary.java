@@ -14,6 +14,7 @@ import dev.twinwire.testkit.tutorial.Protocol.Entry;
 import java.util.concurrent.ExecutorService;
 
 /** Serves the register from memory, one addition at a time. The tutorial has three versions. */
+@SuppressWarnings("FutureReturnValueIgnored") // An addition fails only when its process ends.
 abstract class Primary {
   SharedEndpoint backup;
   Entry state;
