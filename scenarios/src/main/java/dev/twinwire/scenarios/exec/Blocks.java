@@ -17,6 +17,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -189,6 +190,17 @@ final class Blocks {
   /** Frees what a worker's audit would otherwise miss. */
   void freePooled(ScriptNode node) {
     live.stream().filter(b -> b.node.equals(node) && b.isPooled()).toList().forEach(this::free);
+  }
+
+  long pooledAt(ScriptNode node) {
+    return live.stream().filter(block -> block.node.equals(node) && block.isPooled()).count();
+  }
+
+  /** Frees a node's memory that is not lent, and returns whether that was all of it. */
+  boolean freeIdle(ScriptNode node) {
+    List<Block> own = live.stream().filter(block -> block.node.equals(node)).toList();
+    own.stream().filter(block -> block.loans.isEmpty()).forEach(this::free);
+    return own.stream().allMatch(block -> block.isFreed() || block.isPooled());
   }
 
   /** Frees all that no device can still reach. */

@@ -23,6 +23,7 @@ final class CallChecker implements Checker {
   @Override
   public void started(Request call) {
     if (call.verb == Verb.CALL) {
+      call.end().calls++;
       call.end().other().unservedCalls.add(call);
       call.end().other().node.hasHadMessages = true;
     }

@@ -14,6 +14,7 @@ final class Checkers {
   final EndingChecker endings;
   final CauseChecker causes;
   final FairnessChecker fairness;
+  final StatisticsChecker statistics;
   final RestChecker rest;
   final AuditChecker audit;
 
@@ -30,6 +31,7 @@ final class Checkers {
     endings = new EndingChecker(model);
     causes = new CauseChecker(model);
     fairness = new FairnessChecker(model);
+    statistics = new StatisticsChecker(model, blocks);
     audit = new AuditChecker(model);
     all =
         List.of(
@@ -42,8 +44,9 @@ final class Checkers {
             new DeliveryChecker(model),
             causes,
             new LimitChecker(model),
-            fairness);
-    rest = new RestChecker(model, all);
+            fairness,
+            statistics);
+    rest = new RestChecker(model, all, fairness);
   }
 
   void served(Served served) {

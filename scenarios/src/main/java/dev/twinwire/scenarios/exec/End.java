@@ -28,6 +28,9 @@ final class End {
 
   int arrivals;
 
+  /** How many calls it has started. */
+  int calls;
+
   /** The serial that the library gave the first of them. */
   long firstSerial;
 

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.exec;
 
+import dev.twinwire.Settings;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Verb;
 import java.util.ArrayList;
@@ -42,6 +43,9 @@ final class FairnessChecker implements Checker {
 
   /** For each connect: how many slow callbacks its listener had had by then. */
   private final Map<Request, Long> connects = new HashMap<>();
+
+  /** Since when each request on a healthy connection has waited for something else than the script. */
+  private Map<Request, Long> waitingSince = new HashMap<>();
 
   FairnessChecker(Model model) {
     this.model = model;
@@ -121,6 +125,49 @@ final class FairnessChecker implements Checker {
   }
 
   /**
+   * A peer that stands still may hold room for one or two time-outs. For longer it holds up nobody
+   * but itself.
+   */
+  void watchBystanders(boolean calm) {
+    if (calm || !model.hadFault || model.hadLoad || model.fabric.simulator() == null) {
+      waitingSince.clear();
+      return;
+    }
+    long now = model.now();
+    Map<Request, Long> waiting = new HashMap<>();
+    for (ScriptNode node : model.nodes) {
+      for (Request request : node.isWorking() ? node.pending : List.<Request>of()) {
+        End end = request.involved();
+        if (end != null && isBystander(end.link) && !isExcused(request)) {
+          long since = waitingSince.getOrDefault(request, now);
+          waiting.put(request, since);
+          if (now - since > longestHoldUpNanos(end.link)) {
+            journal.fail(
+                Check.FAIRNESS, node.name(), "another connection's fault has stopped {}", request);
+          }
+        }
+      }
+    }
+    waitingSince = waiting;
+  }
+
+  private static boolean isBystander(ScriptLink link) {
+    return link.hindrance.longestNanos() == 0
+        && link.caller.node.blindFaults + link.callee.node.blindFaults == 0;
+  }
+
+  /** Each connection that stands still may get the room in its turn, and be given up in time. */
+  private static long longestHoldUpNanos(ScriptLink link) {
+    long nanos = CauseChecker.SLACK_NANOS;
+    for (ScriptNode node : List.of(link.caller.node, link.callee.node)) {
+      long stuck = node.ends.stream().filter(end -> !end.link.isSound() || !isBystander(end.link)).count();
+      Settings settings = node.settings;
+      nanos += stuck * 2 * settings.peerTimeout().plus(settings.keepaliveInterval()).toNanos();
+    }
+    return nanos;
+  }
+
+  /**
    * Lets the load go on until all that is pending now has ended, or waits for the script.
    *
    * @param goesOn whether there still is load
@@ -174,8 +221,6 @@ final class FairnessChecker implements Checker {
   private static boolean isHeldByScript(ScriptNode node) {
     return node.ends.stream()
         .anyMatch(end ->
-            !end.openCalls.isEmpty()
-                || end.held > 0
-                || (!end.unservedCalls.isEmpty() && !end.link.isSound()));
+            !end.openCalls.isEmpty() || end.held > 0);
   }
 }

@@ -15,6 +15,9 @@ import java.util.List;
  * left is taken, and the workers close and are audited.
  */
 final class Finale {
+  /** The seconds that this takes are too dear for every seed. */
+  private static final int HOUSEKEEPING_EVERY = 7;
+
   private final Model model;
   private final Journal journal;
   private final Steps steps;
@@ -40,8 +43,12 @@ final class Finale {
     do {
       comeToRest();
     } while (takeWhatIsLeft());
+    if (model.fabric.simulator() != null && model.header.seed() % HOUSEKEEPING_EVERY == 0) {
+      new Housekeeping(model, steps.scheduler, steps.checkers.blocks).check();
+    }
     for (ScriptNode node : model.nodes) {
       if (node.isRunning()) {
+        steps.checkers.statistics.checkDescription(node);
         steps.connections.shutdown(node);
         journal.stopIfFailed();
       }

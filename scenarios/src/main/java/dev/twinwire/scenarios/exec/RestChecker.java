@@ -14,8 +14,10 @@ import java.util.List;
 final class RestChecker {
   private final Model model;
   private final List<Checker> checkers;
+  private final FairnessChecker fairness;
 
-  RestChecker(Model model, List<Checker> checkers) {
+  RestChecker(Model model, List<Checker> checkers, FairnessChecker fairness) {
+    this.fairness = fairness;
     this.model = model;
     this.checkers = checkers;
   }
@@ -34,6 +36,7 @@ final class RestChecker {
       }
       node.closing.removeIf(end -> end.closeObstructed || end.isIn(Endpoint.State.CLOSED));
     }
+    fairness.watchBystanders(calm);
     if (!calm) {
       return;
     }

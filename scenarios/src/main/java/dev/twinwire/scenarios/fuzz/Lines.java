@@ -10,6 +10,7 @@ import java.util.stream.Collectors;
 /** A script that a generator writes as a person would, line by line. */
 final class Lines {
   private final StringBuilder text;
+  private int count;
 
   Lines(Header header) {
     String printed = new Script(header, List.of()).toString();
@@ -19,7 +20,12 @@ final class Lines {
   /** Adds a line of these words. */
   Lines add(Object... words) {
     text.append(join(words)).append('\n');
+    count++;
     return this;
+  }
+
+  int count() {
+    return count;
   }
 
   static String join(Object... words) {

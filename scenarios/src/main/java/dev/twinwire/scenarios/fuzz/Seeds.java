@@ -37,7 +37,8 @@ public final class Seeds {
   private static final List<Kind> KINDS =
       List.of(
           new Kind(20, true, Generator::generate),
-          new Kind(42, true, Interruptions::generate),
+          new Kind(36, true, Interruptions::generate),
+          new Kind(6, true, Crowds::generate),
           new Kind(12, true, Generator::motif),
           new Kind(15, false, SharedScripts::generate),
           new Kind(6, false, StoreScripts::generate),

@@ -19,16 +19,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Makes each check of calls and budgets fire, by misleading it about a library that is right. */
-class CheckersTest {
-  private Cluster cluster;
-  private Model model;
-  private Steps steps;
-
-  @AfterEach
-  void closeCluster() {
-    cluster.close();
-  }
-
+class CheckersTest extends MisledRun {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -145,31 +136,6 @@ class CheckersTest {
     assertThat(finish()).contains("overtook");
   }
 
-  private static Header header(String lines) {
-    return ExecutorTest.script(lines).header();
-  }
-
-  private void start(String headerLines) {
-    Header header = header("lenient;" + headerLines);
-    Fabric fabric = Target.simulator().open(header, false);
-    cluster = new Cluster(fabric);
-    model = new Model(header, new Journal(false), fabric, cluster);
-    steps = new Steps(model, List.of());
-    header.nodes().forEach(steps.connections::start);
-  }
-
-  private void take(String lines) {
-    ExecutorTest.script(lines).steps().forEach(steps::take);
-  }
-
-  /** Takes steps in which nothing is wrong, and returns the call that they name {@code c}. */
-  private Request call(String lines) {
-    start("");
-    take("connect a b;settle;" + lines);
-    assertThat(model.journal.hasFailed()).isFalse();
-    return model.request(Step.of(Verb.AWAIT).with(Field.REQUEST, "c").build(), Field.REQUEST);
-  }
-
   private void tell(Request call) {
     call.served.end.node.entered = true;
     steps.checkers.cancels.told(call.served);
@@ -184,16 +150,5 @@ class CheckersTest {
             (_, method, arguments) ->
                 method.getName().equals(name) ? value : method.invoke(call.result, arguments));
     steps.checkers.calls.ended(call, (Result) forged);
-  }
-
-  /** Runs to the end, and returns what was found wrong. */
-  private String finish() {
-    try {
-      new Finale(model, steps).run();
-    } catch (Journal.Stop stop) {
-      assertThat(model.journal.hasFailed()).isTrue();
-    }
-    Failure failure = model.journal.report(0, List.of()).failure();
-    return failure == null ? "nothing" : failure.message();
   }
 }

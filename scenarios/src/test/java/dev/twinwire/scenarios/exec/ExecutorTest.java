@@ -7,16 +7,18 @@ import dev.twinwire.scenarios.script.ScriptParser;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.BackendProvider;
+import java.lang.foreign.ValueLayout;
 import java.util.ServiceLoader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExecutorTest {
   private static final String EXCHANGE = "send a b 64k tag 7 as s;receive b a 64k tag 7 as r;";
 
   static Script script(String lines) {
-    return ScriptParser.parse("twinwire-script 2\n" + lines.replace(';', '\n'));
+    return ScriptParser.parse("twinwire-script 4\n" + lines.replace(';', '\n'));
   }
 
   static Backend tcp() {
@@ -45,11 +47,66 @@ class ExecutorTest {
           call a b 1 handler fail code 7 as c;expect c remote-error code 8 | is 7, not 8
           expect-counter b liveRequests max 0 | liveRequests is 1
           receive a b 1 as never;await never | does not end
+          expect r cancelled or closed | is done, not cancelled or closed
+          expect r done or closed length 1 | is 65536, not 1
+          expect r done within 1us | does not end within 1us
+          settle;await r within 1us | took
+          await r not-before 1s | took
+          await r;expect-memory r byte 0 | byte 0 of the 65536 bytes of pool memory of r is
+          allocate a 8 as m;fill m 1;fill m 2 at 7;expect-memory m byte 1 | byte 7 of the 8 bytes
+          send a b 8 as other;await r;expect-memory r content other | byte 0 of
           """)
   void anExpectationThatDoesNotHoldFails(String lines, String message) {
     Failure failure = run(EXCHANGE + lines).failure();
     assertThat(failure.check()).isEqualTo(Check.EXPECTATION);
     assertThat(failure.message()).contains(message);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "expect r closed or done length 1",
+        "expect r done or pending",
+        "expect r done within 1ms;expect-memory r content s",
+        "receive a b 1 timeout 2s as t;expect t timed-out not-before 2s within 2001ms",
+        "call a b 1 slow-handler 3ms as c;expect c done not-before 3ms",
+        "send a b 1 slow 3ms as c;receive b a 1 slow 2ms;flush a b when c as f;await f",
+        "allocate a 8 as m;fill m 7;send a b 8 in m;receive b a 9 as got;await got;"
+            + "expect-memory got length 8 byte 7;expect-memory m byte 7",
+        "allocate b 8 as m;fill m 7;expose b 8 in m as x;write a b x 4 offset 4 as w;await w;"
+            + "expect-memory m length 4 byte 7;expect-memory m at 4 content w",
+        "repeat 3;send a b 1 tag 1 vary tag;end;receive b a 1 tag 3 as third;expect third done;"
+            + "expect-counter a messagesSent is 4",
+        "call a b 1 slow-handler 1ms again;run 20ms;expect-counter b messagesReceived min 15",
+        "send a b 3m memory sparse as big;receive b a 2m as cut;expect cut truncated content big"
+      })
+  void anExpectationThatHoldsPasses(String lines) {
+    assertThat(run(EXCHANGE + lines).failure()).isNull();
+  }
+
+  @Test
+  void aFailureInsideARepeatIsReportedInItsLine() {
+    String lines = "repeat 3;send a b 1;expect-counter a messagesSent max 1;settle;end";
+    assertThat(run(lines).failure().describe(script(lines))).contains("line 4", "is 2");
+  }
+
+  @Test
+  void sparseMemoryKeepsTheBytesAroundEachBoundaryApart() {
+    long boundary = 1L << 31;
+    Pages pages = SparsePages.map(2 * boundary + 1);
+    try {
+      long[] places = {0, boundary - 1, boundary, 2 * boundary - 1, 2 * boundary};
+      for (int i = 0; i < places.length; i++) {
+        pages.memory().set(ValueLayout.JAVA_BYTE, places[i], (byte) (i + 1));
+      }
+      for (int i = 0; i < places.length; i++) {
+        assertThat(pages.backing().get(ValueLayout.JAVA_BYTE, SparsePages.covered(places[i] + 1) - 1))
+            .isEqualTo((byte) (i + 1));
+      }
+      assertThat(pages.backing().byteSize()).isLessThan(16 << 20);
+    } finally {
+      assertThat(pages.release().getAsBoolean()).isTrue();
+    }
   }
 
   @Test
