@@ -35,6 +35,7 @@ final class Mix {
     family(40, 16, Verb.EXPOSE, Verb.WRITE, Verb.READ, Verb.SWAP, Verb.ADD);
     family(50, 5, Verb.FLUSH, Verb.REVOKE);
     family(60, 10, Verb.ALLOCATE, Verb.FREE, Verb.REMAP, Verb.INVALIDATE);
+    family(10, 4, Verb.FILL);
     family(55, 5, Verb.CONNECT, Verb.CLOSE, Verb.ABORT);
     family(20, 2, Verb.SHUTDOWN, Verb.UNLISTEN, Verb.LISTEN);
     if (!dice.oneIn(3)) {

@@ -60,7 +60,7 @@ class ExcusesTest extends MisledRun {
           send a b 64k;settle;receive b a 64k as c;close a b | peer-closed | cut off a receive
           call a b 1 reply 64k handler later as c;settle;answer c;close b a | peer-closed | cut off a call
           """)
-  void anOutcomeNeedsItsOwnCause(String lines, String outcome, String message) {
+  void anOutcomeNeedsItsOwnCause(String lines, String outcome, String message) throws Exception {
     endAs(call(lines), outcome);
     assertThat(found()).contains(message);
   }
@@ -77,7 +77,7 @@ class ExcusesTest extends MisledRun {
           send a b 64k as c;close b a | withdrawn
           send a b 64k as c;stall b 11s | peer-failed
           """)
-  void aCauseExcusesItsOutcome(String lines, String outcome) {
+  void aCauseExcusesItsOutcome(String lines, String outcome) throws Exception {
     endAs(call(lines), outcome);
     assertThat(found()).isEqualTo("nothing");
   }
@@ -98,7 +98,7 @@ class ExcusesTest extends MisledRun {
           close a b;send a b 1 as c | closed
           call a b 1 handler missing as c | refused
           """)
-  void whatNeverBeganHasNoEffect(String lines, String outcome) {
+  void whatNeverBeganHasNoEffect(String lines, String outcome) throws Exception {
     Request request = call(lines);
     new DeliveryChecker(model).ended(request, forge(request, outcome));
     assertThat(found()).contains("never began");
@@ -202,14 +202,15 @@ class ExcusesTest extends MisledRun {
   }
 
   /** Shows the checker of causes a request as if it had ended in this way. */
-  private void endAs(Request request, String outcome) {
+  private void endAs(Request request, String outcome) throws Exception {
     steps.checkers.causes.ended(request, forge(request, outcome));
   }
 
-  private static Result forge(Request request, String outcome) {
+  private static Result forge(Request request, String outcome) throws Exception {
     request.outcome = Outcome.valueOf(outcome.toUpperCase(Locale.ROOT).replace('-', '_'));
+    Object status = Status.class.getField(request.outcome.name()).get(null);
     Map<String, Object> values =
-        Map.of("status", Status.of(Words.of(request.outcome)), "detail", "", "effect", Effect.UNKNOWN);
+        Map.of("status", status, "detail", "", "effect", Effect.UNKNOWN);
     return (Result)
         Proxy.newProxyInstance(
             ExcusesTest.class.getClassLoader(),

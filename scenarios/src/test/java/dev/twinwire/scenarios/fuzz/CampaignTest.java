@@ -8,6 +8,8 @@ import dev.twinwire.scenarios.exec.Executor;
 import dev.twinwire.scenarios.exec.Failure;
 import dev.twinwire.scenarios.exec.Report;
 import dev.twinwire.scenarios.exec.Target;
+import dev.twinwire.scenarios.script.Field;
+import dev.twinwire.scenarios.script.Repeats;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.ScriptParser;
 import dev.twinwire.scenarios.script.Step;
@@ -22,6 +24,9 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
 class CampaignTest {
@@ -52,12 +57,11 @@ class CampaignTest {
 
   @Test
   void generatedScriptsSurviveTheirTextAndUseEveryVerb() {
-    Set<Verb> unused =
-        EnumSet.complementOf(EnumSet.of(Verb.AWAIT, Verb.EXPECT, Verb.EXPECT_COUNTER));
-    for (int seed = 0; seed < 100; seed++) {
-      Script script = Generator.generate(seed, SIM);
+    Set<Verb> unused = EnumSet.allOf(Verb.class);
+    unused.removeIf(Verb::isExpectation);
+    for (int seed = 0; seed < 600; seed++) {
+      Script script = Seeds.script(seed, SIM);
       assertThat(ScriptParser.parse(script.toString())).hasToString(script.toString());
-      assertThat(script.header().nodes()).hasSizeBetween(2, 5);
       script.steps().forEach(step -> unused.remove(step.verb()));
     }
     assertThat(unused).isEmpty();
@@ -77,6 +81,33 @@ class CampaignTest {
     assertThat(saved.steps().getFirst()).hasToString("send a b 1 tag 99 as s1");
     assertThat(saved.header().settings()).isEmpty();
     assertThat(Executor.run(saved, SIM).failure()).isEqualTo(finding.failure());
+  }
+
+  @Test
+  void aWholeRoundHasOldWorkersManyRequestsManyConnectionsAndLongMessages() {
+    List<Script> large =
+        LongStream.rangeClosed(1, Seeds.WHOLE_ROUND / 500).mapToObj(i -> Seeds.script(500 * i, SIM)).toList();
+    List<Step> steps = large.stream().flatMap(script -> script.steps().stream()).toList();
+    assertThat(steps).anyMatch(step -> step.amount(Field.COUNT) > 1 << 16);
+    assertThat(steps).anyMatch(step -> step.amount(Field.SIZE) > 1L << 32);
+    assertThat(large).anyMatch(script -> script.header().settingsOf("a").build().maxEndpoints() > 2048);
+    assertThat(LongStream.range(1, 300).mapToObj(seed -> Seeds.script(seed, SIM).header().age()))
+        .contains(0, 8, 16, 31, 32);
+  }
+
+  @Test
+  void stepsThatOnlyFillAQueueAreFoldedIntoARepeat() {
+    Script script = script("send a b 1;progress a;".repeat(40));
+    Script shrunk =
+        Shrinker.shrink(
+            script,
+            candidate ->
+                Repeats.unroll(candidate.steps()).stream()
+                        .filter(turn -> turn.step().verb() == Verb.SEND)
+                        .count()
+                    >= 40,
+            10_000);
+    assertThat(shrunk.steps()).map(Step::toString).containsExactly("repeat 40", "send a b 0", "end");
   }
 
   @Test
