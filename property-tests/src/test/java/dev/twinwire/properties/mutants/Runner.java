@@ -1,8 +1,8 @@
 package dev.twinwire.properties.mutants;
 
-import dev.twinwire.scenarios.exec.Executor;
 import dev.twinwire.scenarios.exec.Failure;
 import dev.twinwire.scenarios.exec.Target;
+import dev.twinwire.scenarios.fuzz.Dialects;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.ScriptParser;
 import java.io.File;
@@ -23,7 +23,7 @@ final class Runner {
   /** A trial is stopped after this. It leaves time to shrink what was found within the limit. */
   private static final Duration PATIENCE = LIMIT.multipliedBy(3);
 
-  private static final String ROW = "%-32s %-23s %-26s %7s %5s%n";
+  private static final String ROW = "%-44s %-23s %-26s %7s %5s%n";
 
   private final String classPath = System.getProperty("java.class.path");
   private final Path results;
@@ -56,7 +56,7 @@ final class Runner {
       try {
         judge(mutant);
       } catch (Mutant.Unusable e) {
-        System.out.printf("%-32s ERROR: %s%n", mutant.name(), e.getMessage().strip());
+        System.out.printf("%-44s ERROR: %s%n", mutant.name(), e.getMessage().strip());
       }
     }
     summarise(mutants.size());
@@ -78,7 +78,7 @@ final class Runner {
     finishesTrial(folder);
     Optional<Verdict> found = Verdict.read(folder);
     if (found.isEmpty()) {
-      System.out.printf("%-32s SURVIVED%n", mutant.name());
+      System.out.printf("%-44s SURVIVED%n", mutant.name());
       return;
     }
     Verdict verdict = found.get();
@@ -87,7 +87,7 @@ final class Runner {
     String steps = Files.exists(script) ? Integer.toString(admit(script)) : "";
     System.out.printf(ROW, mutant.name(), verdict.by(), verdict.kind(), seconds(time), steps);
     if (time.compareTo(LIMIT) > 0) {
-      System.out.printf("%-32s SURVIVED the first %d s%n", "", LIMIT.toSeconds());
+      System.out.printf("%-44s SURVIVED the first %d s%n", "", LIMIT.toSeconds());
     } else {
       caught++;
       slowest = time.compareTo(slowest) > 0 ? time : slowest;
@@ -97,7 +97,7 @@ final class Runner {
   /** Returns a script's length, if it fails by the mutant's fault: this JVM has no mutant. */
   private int admit(Path file) throws Exception {
     Script script = ScriptParser.read(file);
-    Failure failure = Executor.run(script, Target.simulator()).failure();
+    Failure failure = Dialects.run(script, Target.simulator(), false).failure();
     if (failure != null) {
       throw new Mutant.Unusable(file + " also fails without it: " + failure.describe(script));
     }
@@ -112,9 +112,6 @@ final class Runner {
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--enable-native-access=ALL-UNNAMED",
-                // Most trials are over before the optimising compiler would have paid.
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
                 "-cp",
                 folder.resolve("classes") + File.pathSeparator + classPath,
                 Trial.class.getName())

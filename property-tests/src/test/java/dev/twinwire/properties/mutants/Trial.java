@@ -6,6 +6,7 @@ import static org.junit.platform.engine.discovery.DiscoverySelectors.selectPacka
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.fuzz.Campaign;
 import dev.twinwire.scenarios.fuzz.Plan;
+import dev.twinwire.scenarios.fuzz.Seeds;
 import dev.twinwire.scenarios.script.Words;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -27,9 +28,6 @@ import org.junit.platform.launcher.core.LauncherFactory;
 final class Trial implements TestExecutionListener {
   static final String SCRIPT = "shrunk.tw";
 
-  /** A count and not a time, so that every trial on every machine has the same scripts. */
-  private static final long RUNS = 2_000;
-
   private static final Path HERE = Path.of("");
 
   private int passed;
@@ -46,7 +44,10 @@ final class Trial implements TestExecutionListener {
 
   private static boolean passesFuzzer() throws IOException, InterruptedException {
     Instant start = Instant.now();
-    Plan plan = Plan.ofSeeds(Target.simulator(), 1, RUNS);
+    // The default campaign: a count and not a time, so that every machine has the same scripts.
+    Plan plan =
+        Plan.ofSeeds(Target.simulator(), 1, Seeds.WHOLE_ROUND)
+            .withJobs(Runtime.getRuntime().availableProcessors());
     Campaign.Summary summary = Campaign.run(plan, _ -> {});
     System.out.println("fuzzer: " + summary.totals());
     if (summary.findings().isEmpty()) {

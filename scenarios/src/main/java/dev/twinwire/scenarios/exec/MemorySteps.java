@@ -28,7 +28,7 @@ final class MemorySteps {
             && !checkers.oneSided.isAccessing(block),
         "a request is using that memory; await it");
     checkers.memory.checkUntouched(block);
-    block.fill(range.offset, range.length, (byte) step.count(Field.BYTE));
+    block.fill(range.offset, range.length, (byte) step.count(Field.ALL));
   }
 
   void expect(Step step) {
@@ -38,7 +38,7 @@ final class MemorySteps {
         sent == null || range.length <= sent.length, "the length is past what was sent");
     byte[] expected = sent == null ? new byte[range.length] : Arrays.copyOf(sent, range.length);
     if (sent == null) {
-      Arrays.fill(expected, (byte) step.count(Field.BYTE));
+      Arrays.fill(expected, (byte) step.count(Field.ALL));
     }
     MemorySegment actual = range.block.memory.asSlice(range.offset, range.length);
     long wrong = actual.mismatch(MemorySegment.ofArray(expected));

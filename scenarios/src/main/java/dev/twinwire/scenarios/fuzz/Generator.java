@@ -200,7 +200,7 @@ public final class Generator {
       case ALLOCATE -> allocate(step);
       case FREE -> free(step);
       case REMAP, INVALIDATE -> refer(step, Field.BLOCK, blocks);
-      case FILL -> refer(step.with(Field.BYTE, dice.below(256)), Field.BLOCK, blocks);
+      case FILL -> refer(step.with(Field.ALL, dice.below(256)), Field.BLOCK, blocks);
       case CONNECT -> connect(step);
       case FLUSH, CLOSE, ABORT -> onLink(step, node());
       case PARTITION -> between(step, node());

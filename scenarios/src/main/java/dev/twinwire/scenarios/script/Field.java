@@ -49,7 +49,7 @@ public enum Field {
   EFFECT(new Type.Choice(Effect.class)),
   LENGTH(hugeSize()),
   CONTENT(new Type.Name(Kind.REQUEST)),
-  BYTE(count(0, 255, 0)),
+  ALL(count(0, 255, 0)),
   NOT_BEFORE(time()),
   WITHIN(time()),
   COUNTER(new Type.Word()),

@@ -34,7 +34,7 @@ final class StepRules {
     checkSparse(step);
     checkRepetition(step);
     step.require(
-        step.has(Field.IN) ? !step.has(Field.MEMORY) : !step.has(Field.AT), "write either 'memory KIND' or 'in NAME [at OFFSET]'");
+        step.has(Field.IN) ? !step.has(Field.MEMORY) : !step.has(Field.AT) || step.has(Field.BLOCK), "write either 'memory KIND' or 'in NAME [at OFFSET]'");
     step.require(
         !(step.has(Field.INTO_MEMORY) && step.has(Field.INTO_BLOCK)), "write either 'into-memory KIND' or 'into-block NAME'");
     checkPeer(step);
@@ -43,8 +43,8 @@ final class StepRules {
     }
     if (step.verb() == Verb.EXPECT_MEMORY) {
       step.require(
-          step.has(Field.BYTE) != step.has(Field.CONTENT),
-          "say what is expected, with either byte or content");
+          step.has(Field.ALL) != step.has(Field.CONTENT),
+          "say what is expected, with either all or content");
       step.require(
           !step.has(Field.CONTENT) || names(step, Field.CONTENT, SENDERS),
           "'content' names a send, write or answer");

@@ -47,7 +47,7 @@ public enum Verb {
   FREE(Group.ACTION, "BLOCK", ""),
   REMAP(Group.ACTION, "BLOCK", ""),
   INVALIDATE(Group.ACTION, "BLOCK", ""),
-  FILL(Group.ACTION, "BLOCK BYTE", "AT LENGTH"),
+  FILL(Group.ACTION, "BLOCK ALL", "AT LENGTH"),
   ACCEPT(Group.REQUEST, "NODE", ""),
   JOIN(Group.ACTION, "REQUEST", "TIMEOUT"),
   INTERRUPT(Group.CONTROL, "NODE", "THREAD AT_EVENT"),
@@ -94,7 +94,7 @@ public enum Verb {
   END(Group.CONTROL, "", ""),
   AWAIT(Group.CONTROL, "REQUEST", "NOT_BEFORE WITHIN"),
   EXPECT(Group.CONTROL, "REQUEST OUTCOME", "OR EFFECT LENGTH TAG VALUE CODE CONTENT NOT_BEFORE WITHIN"),
-  EXPECT_MEMORY(Group.CONTROL, "BLOCK", "AT LENGTH BYTE CONTENT"),
+  EXPECT_MEMORY(Group.CONTROL, "BLOCK", "AT LENGTH ALL CONTENT"),
   EXPECT_COUNTER(Group.CONTROL, "NODE COUNTER", "IS MIN MAX");
 
   /** What kind of thing a step does, which decides the options that it shares with others. */

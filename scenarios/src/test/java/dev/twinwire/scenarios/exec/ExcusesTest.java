@@ -198,7 +198,7 @@ class ExcusesTest extends MisledRun {
   }
 
   private void takeUntilFailure(String lines) {
-    assertThatThrownBy(() -> take(lines)).isInstanceOf(Journal.Stop.class);
+    assertThatThrownBy(() -> take(lines + ";settle")).isInstanceOf(Journal.Stop.class);
   }
 
   /** Shows the checker of causes a request as if it had ended in this way. */

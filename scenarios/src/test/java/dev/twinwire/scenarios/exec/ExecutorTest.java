@@ -52,8 +52,8 @@ class ExecutorTest {
           expect r done within 1us | does not end within 1us
           settle;await r within 1us | took
           await r not-before 1s | took
-          await r;expect-memory r byte 0 | byte 0 of the 65536 bytes of pool memory of r is
-          allocate a 8 as m;fill m 1;fill m 2 at 7;expect-memory m byte 1 | byte 7 of the 8 bytes
+          await r;expect-memory r all 0 | byte 0 of the 65536 bytes of pool memory of r is
+          allocate a 8 as m;fill m 1;fill m 2 at 7;expect-memory m all 1 | byte 7 of the 8 bytes
           send a b 8 as other;await r;expect-memory r content other | byte 0 of
           """)
   void anExpectationThatDoesNotHoldFails(String lines, String message) {
@@ -72,9 +72,9 @@ class ExecutorTest {
         "call a b 1 slow-handler 3ms as c;expect c done not-before 3ms",
         "send a b 1 slow 3ms as c;receive b a 1 slow 2ms;flush a b when c as f;await f",
         "allocate a 8 as m;fill m 7;send a b 8 in m;receive b a 9 as got;await got;"
-            + "expect-memory got length 8 byte 7;expect-memory m byte 7",
+            + "expect-memory got length 8 all 7;expect-memory m all 7",
         "allocate b 8 as m;fill m 7;expose b 8 in m as x;write a b x 4 offset 4 as w;await w;"
-            + "expect-memory m length 4 byte 7;expect-memory m at 4 content w",
+            + "expect-memory m length 4 all 7;expect-memory m at 4 content w",
         "repeat 3;send a b 1 tag 1 vary tag;end;receive b a 1 tag 3 as third;expect third done;"
             + "expect-counter a messagesSent is 4",
         "call a b 1 slow-handler 1ms again;run 20ms;expect-counter b messagesReceived min 15",

@@ -44,7 +44,7 @@ abstract class MisledRun {
   }
 
   void take(String lines) {
-    Repeats.unroll(ExecutorTest.script("lenient;" + lines).steps()).forEach(turn -> steps.take(turn.step()));
+    Repeats.unroll(ExecutorTest.script("lenient;nodes a b c;" + lines).steps()).forEach(turn -> steps.take(turn.step()));
   }
 
   /** Takes steps in which nothing is wrong, and returns the call that they name {@code c}. */
