@@ -49,8 +49,10 @@ final class BlockingCalls {
     return !running.isEmpty() && nanosToDeadline() > 0;
   }
 
+  /** While connections are still closing, the deadline ends nothing and must not cut sleeps short. */
   long nanosToDeadline() {
-    return closing && !running.isEmpty() ? closeDeadline - loop.host.nanoTime() : Host.UNLIMITED;
+    boolean awaited = closing && !running.isEmpty() && loop.links.isEmpty();
+    return awaited ? closeDeadline - loop.host.nanoTime() : Host.UNLIMITED;
   }
 
   private final class Task implements Runnable {

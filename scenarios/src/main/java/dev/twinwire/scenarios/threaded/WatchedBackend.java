@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.threaded;
 
+import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.CompletionQueue;
@@ -33,6 +34,9 @@ public final class WatchedBackend implements Backend, Host {
     }
   }
 
+  /** A thread that reads the clock this often within one instant will never let it move. */
+  private static final int MOST_READINGS = 2_000_000;
+
   private final Stage stage;
   private final Backend backend;
   private final Host host;
@@ -40,6 +44,8 @@ public final class WatchedBackend implements Backend, Host {
   private final Set<Thread> threads = new LinkedHashSet<>();
   private @Nullable Device device;
   private boolean crashes;
+  private long lastReading;
+  private int readings;
 
   /** Creates a backend whose name service knows a name if this function gives an address for it. */
   public WatchedBackend(Stage stage, Backend backend, Function<String, List<InetAddress>> names) {
@@ -87,7 +93,15 @@ public final class WatchedBackend implements Backend, Host {
 
   @Override
   public long nanoTime() {
-    return host.nanoTime();
+    long now = host.nanoTime();
+    readings = now == lastReading ? readings + 1 : 0;
+    lastReading = now;
+    if (readings > MOST_READINGS) {
+      readings = 0;
+      stage.journal.fail(Check.HANG, "", "a thread spins, and never sleeps");
+      throw new Crash();
+    }
+    return now;
   }
 
   @Override
