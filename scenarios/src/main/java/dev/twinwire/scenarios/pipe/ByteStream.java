@@ -126,7 +126,7 @@ final class ByteStream {
         from.station().isSlow()
             || to.station().isSlow()
             || network.path(from.station(), to.station()).delayNanos > 0;
-    return Math.min(network.mostBufferBytes(), Math.max(capacity, slow ? ORDINARY_CAPACITY : 0));
+    return network.withinLimits(Math.max(capacity, slow ? ORDINARY_CAPACITY : 0));
   }
 
   /** Lets the writer go on if the reader turns out to be slow, and the buffer therefore grows. */

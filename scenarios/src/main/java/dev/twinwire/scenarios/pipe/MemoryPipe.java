@@ -20,11 +20,14 @@ final class MemoryPipe extends Descriptor implements Pipe {
     CONNECTED
   }
 
+  private static final int MOST_FAILED_WRITES = 1000;
+
   private final PipeNetwork network;
   private final InetSocketAddress remote;
   private State state;
   private @Nullable ByteStream in;
   private @Nullable ByteStream out;
+  private int failedWrites;
   private boolean outputShut;
   private boolean resetSent;
   private boolean resetArrived;
@@ -145,6 +148,9 @@ final class MemoryPipe extends Descriptor implements Pipe {
   public int write(ByteBuffer from) throws IOException {
     enter();
     if (resetArrived || outputShut) {
+      if (++failedWrites > MOST_FAILED_WRITES) {
+        throw new AssertionError("a TCP device keeps writing to a socket that has failed");
+      }
       throw new IOException("Broken pipe");
     }
     station().observer.accept(from);

@@ -21,6 +21,7 @@ final class MemorySwitchboard implements Switchboard {
   private final List<Descriptor> descriptors = new ArrayList<>();
   private final List<Mapping> mappings = new ArrayList<>();
   private final Sleep sleep;
+  private long allocatedBytes;
 
   MemorySwitchboard(Station station, Host host) {
     this.station = station;
@@ -94,6 +95,7 @@ final class MemorySwitchboard implements Switchboard {
 
   @Override
   public MemorySegment allocate(int bytes) {
+    allocatedBytes += bytes;
     mappings.add(host.map(bytes));
     return mappings.getLast().segment().asSlice(0, bytes);
   }
@@ -113,6 +115,10 @@ final class MemorySwitchboard implements Switchboard {
 
   Sleep sleep() {
     return sleep;
+  }
+
+  long allocatedBytes() {
+    return allocatedBytes;
   }
 
   int sockets() {

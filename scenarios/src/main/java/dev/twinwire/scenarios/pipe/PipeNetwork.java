@@ -45,6 +45,7 @@ public final class PipeNetwork {
   private final Map<Integer, Path> paths = new HashMap<>();
   private final IdentityHashMap<Device, Sleep> sleeps = new IdentityHashMap<>();
   private final List<Runnable> held = new ArrayList<>();
+  private int leastBufferBytes;
   private int mostBufferBytes = Integer.MAX_VALUE;
   private long digest;
 
@@ -131,14 +132,20 @@ public final class PipeNetwork {
     return station(node).open(null);
   }
 
+  /** Returns how much memory a node's newest device has taken for its own buffers. */
+  public long deviceBytes(SimNode node) {
+    return station(node).newestBoard().allocatedBytes();
+  }
+
   /** Returns how many sockets a node has, its listeners and their backlogs included. */
   public int sockets(SimNode node) {
     return station(node).sockets();
   }
 
-  /** Keeps the buffers of every stream within this size from now on. */
-  public void limitBuffers(int bytes) {
-    mostBufferBytes = bytes;
+  /** Keeps the buffer of every stream between these sizes from now on. */
+  public void limitBuffers(int leastBytes, int mostBytes) {
+    leastBufferBytes = leastBytes;
+    mostBufferBytes = mostBytes;
   }
 
   /** Shows an observer the buffer of each of a node's reads and writes, before the call uses it. */
@@ -188,8 +195,8 @@ public final class PipeNetwork {
     return wholeWriteBytes;
   }
 
-  int mostBufferBytes() {
-    return mostBufferBytes;
+  int withinLimits(int bufferBytes) {
+    return Math.clamp(bufferBytes, leastBufferBytes, mostBufferBytes);
   }
 
   long nowNanos() {

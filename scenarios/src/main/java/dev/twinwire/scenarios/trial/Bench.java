@@ -83,7 +83,7 @@ final class Bench implements AutoCloseable {
 
   /** Keeps socket buffers small, and returns a size that cannot leave while its reader is idle. */
   int clogBytes() {
-    network.limitBuffers(SMALL_BUFFER_BYTES);
+    network.limitBuffers(1, SMALL_BUFFER_BYTES);
     return CLOG_BYTES;
   }
 
@@ -111,6 +111,14 @@ final class Bench implements AutoCloseable {
   /** Lets time pass as in a long collection: nobody is polled. */
   void freeze(long nanos) {
     simulation.advance(Duration.ofNanos(nanos));
+  }
+
+  /** Lets what the puppets have to send arrive while no device is polled. */
+  void sendUnheard() {
+    for (int i = 0; i < 100; i++) {
+      puppets.forEach(Puppet::pump);
+      freeze(100 * MICROSECOND);
+    }
   }
 
   /** Returns the longest time since the last call in which all slept, with nothing on its way. */

@@ -131,8 +131,7 @@ final class Exchanges {
   void longAnswer() {
     int most = WireFrame.MAX_READ_DATA_BYTES;
     Memory source = nic.memory(most + bench.oneOf(1, 20_000));
-    puppet.send(
-        new WireFrame(WireFrame.READ).target(source.address(), source.key()).length(source.length));
+    puppet.send(source.read(0));
     for (int left = source.length; left > 0; ) {
       WireFrame frame = puppet.next();
       Check.that(

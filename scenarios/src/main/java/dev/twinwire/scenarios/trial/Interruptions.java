@@ -3,6 +3,7 @@ package dev.twinwire.scenarios.trial;
 import dev.twinwire.scenarios.conformance.Check;
 import dev.twinwire.spi.Event;
 import dev.twinwire.spi.QueuePair;
+import dev.twinwire.spi.SharedReceiveQueue;
 import dev.twinwire.spi.WorkStatus;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -21,14 +22,6 @@ final class Interruptions {
     data = bench.noise(bench.clogBytes());
     queuePair = nic.queuePair();
     puppet = Puppet.connectedTo(bench, nic, queuePair);
-  }
-
-  private static WireFrame aimed(int type, int sequence, Memory memory) {
-    return new WireFrame(type).sequence(sequence).target(memory.address(), memory.key());
-  }
-
-  private static WireFrame read(int sequence, Memory memory) {
-    return aimed(WireFrame.READ, sequence, memory).length(memory.length);
   }
 
   /** Takes memory away now, or as another thread might: just as a socket call is given it. */
@@ -53,8 +46,8 @@ final class Interruptions {
     Memory second = nic.memory(100).fill(Arrays.copyOf(data, 100));
     puppet.reading = false;
     puppet
-        .send(read(0, first))
-        .send(read(1, second))
+        .send(first.read(0))
+        .send(second.read(1))
         .send(new WireFrame(WireFrame.PROBE).sequence(2));
     puppet.flush();
     nic.expectNothing();
@@ -89,7 +82,12 @@ final class Interruptions {
     puppet.send(new WireFrame(WireFrame.PROBE)).flush();
     nic.expectNothing();
     puppet.reading = true;
-    if (bench.oneIn(3)) {
+    if (bench.oneIn(2)) {
+      if (bench.oneIn(2)) {
+        // A failure that is not the oldest request's is not reported.
+        lose(source, false);
+        nic.expectNothing();
+      }
       queuePair.fail();
       source.reuse();
       nic.rouse();
@@ -114,7 +112,7 @@ final class Interruptions {
   void arrival() {
     Memory target = nic.memory(data.length);
     int type = bench.oneOf(WireFrame.SEND, WireFrame.WRITE, WireFrame.READ_DATA);
-    WireFrame frame = aimed(type, 0, target).payload(data);
+    WireFrame frame = target.aim(new WireFrame(type)).payload(data);
     if (type == WireFrame.READ_DATA) {
       nic.post(queuePair, target.addTo(Nic.request().read(1, 0, 0)));
       puppet.next();
@@ -146,6 +144,19 @@ final class Interruptions {
     Check.equal("requests acknowledged", 0, puppet.acknowledged());
   }
 
+  /** A shared receive that is half full goes back to its owner when its queue pair is closed. */
+  void sharedReceive() {
+    SharedReceiveQueue shared = nic.domain.createSharedReceiveQueue(1, 1);
+    nic.closeWith(shared::close);
+    QueuePair user = nic.queuePair(spec -> spec.sharedReceiveQueue(shared));
+    nic.receive(shared, nic.memory(2).addTo(Nic.request().receive(1)));
+    Puppet.connectedTo(bench, nic, user).send(new WireFrame(WireFrame.SEND).length(2)).flush();
+    nic.expectNothing();
+    user.close();
+    nic.rouse();
+    nic.expect(1, WorkStatus.FLUSHED);
+  }
+
   private void expectLoss(int type) {
     if (type == WireFrame.WRITE) {
       puppet.expect(new WireFrame(WireFrame.REFUSED).reason(WireFrame.BAD_ACCESS));
@@ -164,7 +175,12 @@ final class Interruptions {
     Memory source = nic.memory(data.length).fill(data);
     nic.receive(queuePair, Nic.request().receive(1));
     puppet.reading = false;
-    puppet.send(read(0, source)).send(read(1, source).length(data.length + 1)).flush();
+    Memory target = nic.memory(2);
+    byte[] write = target.aim(new WireFrame(WireFrame.WRITE)).sequence(1).payload(new byte[2]).toBytes();
+    puppet.send(source.read(0)).send(Arrays.copyOf(write, write.length - 1)).flush();
+    nic.expectNothing();
+    lose(target, false);
+    puppet.send(new byte[1]).flush();
     nic.expectNothing();
     if (bench.oneIn(2)) {
       puppet.close();

@@ -59,6 +59,15 @@ final class Memory {
     return segment.get(ValueLayout.JAVA_LONG, 0);
   }
 
+  /** Returns a peer's request to read all of it. */
+  WireFrame read(int sequence) {
+    return aim(new WireFrame(WireFrame.READ).sequence(sequence)).length(length);
+  }
+
+  WireFrame aim(WireFrame frame) {
+    return frame.target(address(), key());
+  }
+
   /** Adds all of it as one entry. */
   WorkRequest addTo(WorkRequest request) {
     return request.add(address(), length, region.localKey());

@@ -42,6 +42,7 @@ final class Misuse {
   void run() {
     requests();
     regions();
+    keysAndAddresses();
     foreignObjects();
     connections();
     windows();
@@ -102,6 +103,32 @@ final class Misuse {
           () -> register(readOnly, Set.of(Access.LOCAL_WRITE)),
           Reason.BAD_MEMORY);
     }
+  }
+
+  /** Keys stay good while many come and go, and no address is used twice. */
+  private void keysAndAddresses() {
+    long end = 0;
+    List<Memory> kept = new ArrayList<>();
+    for (int i = 0; i < 100; i++) {
+      Memory memory = nic.memory(bench.oneOf(1, 4096, 5000));
+      Check.that(memory.address() >= end, "two regions share an address");
+      end = memory.address() + memory.length;
+      if (i % 3 == 0) {
+        kept.add(memory);
+      } else {
+        memory.region.close();
+      }
+    }
+    QueuePair queuePair = nic.queuePair();
+    Puppet peer = Puppet.connectedTo(bench, nic, queuePair);
+    for (int i = 0; i < kept.size(); i++) {
+      peer.send(kept.get(i).read(i).length(1));
+    }
+    peer.expectAcknowledged(kept.size());
+    // A suspended region must let go of its memory, which shows in that work finds none.
+    kept.getFirst().region.suspend();
+    nic.post(queuePair, kept.getFirst().addTo(Nic.request().send(1)));
+    nic.expect(1, WorkStatus.LOCAL_PROTECTION_ERROR);
   }
 
   private void register(MemorySegment memory, Set<Access> rights) {

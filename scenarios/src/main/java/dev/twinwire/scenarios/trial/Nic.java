@@ -57,7 +57,6 @@ final class Nic {
   private final Host host;
   private final WorkCompletion[] polled;
   private final Deque<Runnable> closers = new ArrayDeque<>();
-  private final List<Memory> memories = new ArrayList<>();
 
   /** For how many empty polls it stays awake. */
   private final int patience;
@@ -87,7 +86,6 @@ final class Nic {
 
   Memory memory(int bytes, Set<Access> rights) {
     Memory memory = new Memory(domain, host.map(bytes + 2L * Memory.GUARD_BYTES), bytes, rights);
-    memories.add(memory);
     closers.push(memory::close);
     return memory;
   }
@@ -211,11 +209,6 @@ final class Nic {
       Check.that(events.size() < MOST_EVENTS, "the device reports events without end");
     }
     return count > 0 || events.size() > before;
-  }
-
-  /** Returns how many blocks of memory the device has taken for itself. */
-  int socketBuffers() {
-    return node.resources().mappings() - (int) memories.stream().filter(Memory::isMapped).count();
   }
 
   int sockets() {

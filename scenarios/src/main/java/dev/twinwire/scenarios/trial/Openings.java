@@ -165,10 +165,13 @@ final class Openings {
     waiting.expect(new WireFrame(WireFrame.ACCEPT));
 
     Puppet unfinished = client().send(Puppet.preamble());
-    bench.pass(bench.oneOf(100, 5000) * Bench.MICROSECOND);
+    bench.pass(MOMENT);
+    Puppet inBacklog = client();
+    bench.sendUnheard();
     acceptor.close();
     nic.rouse();
-    unfinished.expect(new WireFrame(WireFrame.REJECT));
+    inBacklog.expect(new WireFrame(WireFrame.REJECT));
+    unfinished.send(new WireFrame(WireFrame.CONNECT)).expect(new WireFrame(WireFrame.REJECT));
     nic.expectNothing();
   }
 

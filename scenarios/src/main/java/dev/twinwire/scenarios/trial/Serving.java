@@ -118,7 +118,7 @@ final class Serving {
     switch (bench.random.nextInt(24)) {
       case 0 -> offset = -step;
       case 1, 2 -> offset = last + step;
-      case 3 -> offset = bench.oneOf(farOffsets(grant));
+      case 3, 7, 8 -> offset = bench.oneOf(farOffsets(grant));
       case 4 -> key ^= 1 << bench.random.nextInt(Integer.SIZE);
       case 5 -> offset += atomic ? bench.oneOf(1, 2, 4) : 0;
       case 6 -> length += atomic || length == 0 ? 0 : (int) (last - offset) + 1;

@@ -70,7 +70,7 @@ final class Traffic {
 
   /** More connections are stuck in a write than the device has large buffers. */
   static void stalled(Bench bench) {
-    bench.network.limitBuffers(2 * KIB);
+    bench.network.limitBuffers(1, 2 * KIB);
     Traffic traffic = new Traffic(bench, 24, MIB, 8 * KIB);
     for (int i = 0; i < traffic.flows.size(); i += 2) {
       traffic.flows.get(i).post(List.of(Opcode.WRITE, Opcode.SEND, Opcode.SEND), false);
@@ -193,10 +193,6 @@ final class Traffic {
     bench.until("all receives to end", () -> flows.stream().noneMatch(Flow::hasReceives));
     bench.pass(Bench.MILLISECOND);
     flows.forEach(Flow::audit);
-    // One for input, one for atomics, and at most one for each connection's output.
-    Check.that(
-        Math.max(a.socketBuffers(), b.socketBuffers()) <= 2 + flows.size() / 2,
-        "a device has more socket buffers than it can use at once");
     flows.forEach(flow -> flow.sender.close());
   }
 }

@@ -70,6 +70,10 @@ public final class Trials {
     add(round, 1, "departure", bench -> new Exchanges(bench).departure());
     add(round, 1, "shared-burst", Turns::burstIntoSharedQueue);
     add(round, 1, "busy-neighbour", Turns::busyNeighbour);
+    add(round, 1, "long-turn", Turns::longTurn);
+    add(round, 1, "requests-and-answers", Turns::requestsAndAnswers);
+    add(round, 1, "stalled-peers", Turns::stalledPeers);
+    add(round, 1, "shared-receive-interrupted", bench -> new Interruptions(bench).sharedReceive());
     add(round, 1, "last-turn", Turns::lastTurn);
     add(round, 2, "answer-interrupted", bench -> new Interruptions(bench).answer());
     add(round, 2, "request-interrupted", bench -> new Interruptions(bench).request());
@@ -78,7 +82,7 @@ public final class Trials {
     add(round, 1, "misuse", bench -> new Misuse(bench).run());
     add(round, 1, "malformed-frames", bench -> new Violations(bench).malformedFrames());
     add(round, 1, "wrong-answers", bench -> new Violations(bench).wrongAnswers());
-    add(round, 1, "deaf-peers", bench -> new Violations(bench).deafPeers());
+    add(round, 2, "deaf-peers", bench -> new Violations(bench).deafPeers());
     add(round, 1, "foreign-clients", bench -> new Openings(bench).foreignClients());
     add(round, 1, "foreign-servers", bench -> new Openings(bench).foreignServers());
     add(round, 1, "slow-clients", bench -> new Openings(bench).slowClients());

@@ -6,11 +6,19 @@ import static dev.twinwire.scenarios.trial.Bench.MILLISECOND;
 import dev.twinwire.scenarios.conformance.Check;
 import dev.twinwire.spi.QueuePair;
 import dev.twinwire.spi.SharedReceiveQueue;
+import dev.twinwire.spi.WorkRequest;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** Which of its sockets a device serves, and when. */
 final class Turns {
+  private static final int LARGE_BUFFERS = 16;
+
+  /** The stated 4.25 MiB, and 512 bytes for each of a few more connections. */
+  private static final long MOST_BUFFER_BYTES = (17 << 18) + 8 * 512;
+
   private Turns() {}
 
   /** The owner can repost a shared receive before the next socket is read, and none is left out. */
@@ -26,7 +34,7 @@ final class Turns {
     nic.onDone = _ -> nic.receive(shared, Nic.request().receive(0));
     nic.receive(shared, Nic.request().receive(0));
     peers.forEach(peer -> peer.send(new WireFrame(WireFrame.SEND)));
-    sendUnheard(bench, peers);
+    bench.sendUnheard();
     for (Puppet peer : peers) {
       bench.until("an answer", () -> peer.acknowledged() == 1 || peer.hasFrame());
       Check.that(!peer.hasFrame(), "a send is turned away although its receive was about to come");
@@ -77,18 +85,75 @@ final class Turns {
     QueuePair queuePair = nic.queuePair();
     Puppet peer = Puppet.connectedTo(bench, nic, queuePair);
     bench.pass(Bench.MOMENT);
-    sendUnheard(bench, List.of(peer.send(new WireFrame(WireFrame.PROBE))));
+    peer.send(new WireFrame(WireFrame.PROBE));
+    bench.sendUnheard();
     nic.close();
     peer.expectEnd();
     bench.pass(MILLISECOND);
     Check.that(!peer.send(new byte[1]).flush().wasReset(), "a closing device resets its peer");
   }
 
-  /** Lets what the peers have to send arrive while no device is polled. */
-  private static void sendUnheard(Bench bench, List<Puppet> peers) {
-    for (int i = 0; i < 100; i++) {
-      peers.forEach(Puppet::pump);
-      bench.freeze(100 * MICROSECOND);
+  /** A long answer goes on after the device has let other sockets have their turn. */
+  static void longTurn(Bench bench) {
+    Nic nic = bench.nic();
+    Puppet peer = Puppet.connectedTo(bench, nic, nic.queuePair());
+    Memory source = nic.memory(5 << 20);
+    bench.network.limitBuffers(2 * source.length, 2 * source.length);
+    peer.send(source.read(0));
+    bench.sendUnheard();
+    peer.expectAcknowledged(1);
+  }
+
+  /** A connection's own requests and its answers take turns, however many of either wait. */
+  static void requestsAndAnswers(Bench bench) {
+    Nic nic = bench.nic();
+    Memory memory = nic.memory(bench.clogBytes());
+    QueuePair queuePair = nic.queuePair();
+    Puppet peer = Puppet.connectedTo(bench, nic, queuePair);
+    peer.reading = false;
+    for (int i = 0; i < 4; i++) {
+      peer.send(memory.read(i)).flush();
+      nic.post(queuePair, memory.addTo(Nic.request().send(i)));
+    }
+    nic.expectNothing();
+    peer.reading = true;
+    long sends = Stream.generate(peer::next).limit(4).filter(f -> f.type() == WireFrame.SEND).count();
+    Check.that(sends > 1 && sends < 4, "of four frames in a row, " + sends + " are requests");
+  }
+
+  /** Peers that stall take a bounded amount of buffers, give them back, and stop nobody else. */
+  static void stalledPeers(Bench bench) {
+    Nic nic = bench.nic();
+    bench.network.limitBuffers(1, 1024);
+    Memory memory = nic.memory(4096);
+    long firstBytes = 0;
+    for (int wave = 0; wave < 2; wave++) {
+      List<Puppet> stalled = new ArrayList<>();
+      while (stalled.size() < LARGE_BUFFERS + 2) {
+        QueuePair queuePair = nic.queuePair();
+        stalled.add(Puppet.connectedTo(bench, nic, queuePair));
+        stalled.getLast().reading = false;
+        nic.post(queuePair, memory.addTo(Nic.request().send(0)));
+      }
+      expectInlineSendsPass(bench, nic);
+      long bytes = bench.network.deviceBytes(nic.node);
+      Check.that(bytes <= MOST_BUFFER_BYTES, "stalled peers hold " + bytes + " bytes of buffers");
+      Check.that(wave == 0 || bytes == firstBytes, "closed connections keep their buffers");
+      firstBytes = bytes;
+      stalled.forEach(Puppet::close);
+      bench.pass(Bench.MOMENT);
+      nic.events.clear();
+    }
+  }
+
+  private static void expectInlineSendsPass(Bench bench, Nic nic) {
+    QueuePair queuePair = nic.queuePair();
+    Puppet peer = Puppet.connectedTo(bench, nic, queuePair);
+    byte[] data = bench.noise(Nic.INLINE_BYTES);
+    WorkRequest send = Nic.request().send(0).inline(MemorySegment.ofArray(data), 0, data.length);
+    nic.post(queuePair, send, send, send);
+    for (int i = 0; i < 3; i++) {
+      peer.expect(new WireFrame(WireFrame.SEND).sequence(i).payload(data));
     }
   }
 }

@@ -87,25 +87,25 @@ final class Violations {
     WireFrame last;
     if (bench.oneIn(2)) {
       nic.post(queuePair, endless.addTo(Nic.request().send(1)));
+      if (bench.oneIn(2)) {
+        // A request that was called back while it left is not done when its last byte has gone.
+        puppet.send(new WireFrame(NOT_READY).immediate(1_000_000)).flush();
+        nic.expectNothing();
+        puppet.reading = true;
+        puppet.next();
+      }
       last = new WireFrame(ACK).acknowledged(1);
     } else {
       nic.receive(queuePair, Nic.request().receive(1));
       for (int i = 0; i < WireFrame.MAX_FETCHES; i++) {
-        puppet.send(readOf(endless, i));
+        puppet.send(endless.read(i));
       }
       puppet.flush();
       nic.expectNothing();
-      last = readOf(endless, WireFrame.MAX_FETCHES);
+      last = endless.read(WireFrame.MAX_FETCHES);
     }
     puppet.send(last);
     expectFailed(last);
-  }
-
-  private static WireFrame readOf(Memory memory, int sequence) {
-    return new WireFrame(READ)
-        .sequence(sequence)
-        .target(memory.address(), memory.key())
-        .length(memory.length);
   }
 
   private WireFrame data(int length) {
