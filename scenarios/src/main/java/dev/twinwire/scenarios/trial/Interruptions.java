@@ -176,7 +176,8 @@ final class Interruptions {
     nic.receive(queuePair, Nic.request().receive(1));
     puppet.reading = false;
     Memory target = nic.memory(2);
-    byte[] write = target.aim(new WireFrame(WireFrame.WRITE)).sequence(1).payload(new byte[2]).toBytes();
+    byte[] write =
+        target.aim(new WireFrame(WireFrame.WRITE)).sequence(1).payload(new byte[2]).toBytes();
     puppet.send(source.read(0)).send(Arrays.copyOf(write, write.length - 1)).flush();
     nic.expectNothing();
     lose(target, false);

@@ -117,7 +117,8 @@ final class Turns {
     }
     nic.expectNothing();
     peer.reading = true;
-    long sends = Stream.generate(peer::next).limit(4).filter(f -> f.type() == WireFrame.SEND).count();
+    long sends =
+        Stream.generate(peer::next).limit(4).filter(f -> f.type() == WireFrame.SEND).count();
     Check.that(sends > 1 && sends < 4, "of four frames in a row, " + sends + " are requests");
   }
 
@@ -128,11 +129,11 @@ final class Turns {
     Memory memory = nic.memory(4096);
     long firstBytes = 0;
     for (int wave = 0; wave < 2; wave++) {
-      List<Puppet> stalled = new ArrayList<>();
+      List<QueuePair> stalled = new ArrayList<>();
       while (stalled.size() < LARGE_BUFFERS + 2) {
         QueuePair queuePair = nic.queuePair();
-        stalled.add(Puppet.connectedTo(bench, nic, queuePair));
-        stalled.getLast().reading = false;
+        stalled.add(queuePair);
+        Puppet.connectedTo(bench, nic, queuePair).reading = false;
         nic.post(queuePair, memory.addTo(Nic.request().send(0)));
       }
       expectInlineSendsPass(bench, nic);
@@ -140,9 +141,9 @@ final class Turns {
       Check.that(bytes <= MOST_BUFFER_BYTES, "stalled peers hold " + bytes + " bytes of buffers");
       Check.that(wave == 0 || bytes == firstBytes, "closed connections keep their buffers");
       firstBytes = bytes;
-      stalled.forEach(Puppet::close);
-      bench.pass(Bench.MOMENT);
-      nic.events.clear();
+      stalled.forEach(QueuePair::close);
+      nic.rouse();
+      bench.pass(6 * Bench.SECOND);
     }
   }
 

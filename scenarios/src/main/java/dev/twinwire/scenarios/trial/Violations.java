@@ -4,7 +4,6 @@ import static dev.twinwire.scenarios.trial.WireFrame.ACK;
 import static dev.twinwire.scenarios.trial.WireFrame.ATOMIC_DATA;
 import static dev.twinwire.scenarios.trial.WireFrame.NOT_READY;
 import static dev.twinwire.scenarios.trial.WireFrame.PROBE;
-import static dev.twinwire.scenarios.trial.WireFrame.READ;
 import static dev.twinwire.scenarios.trial.WireFrame.READ_DATA;
 import static dev.twinwire.scenarios.trial.WireFrame.REFUSED;
 
