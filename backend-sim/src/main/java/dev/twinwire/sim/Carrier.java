@@ -52,6 +52,10 @@ final class Carrier extends ForkJoinWorkerThread {
             TimeUnit.DAYS);
     pool.execute(() -> {
       try {
+        // The pool clears the flag of a worker that is interrupted before its first task.
+        if (((Carrier) currentThread()).interruptUnseen) {
+          currentThread().interrupt();
+        }
         body.run();
       } finally {
         pool.shutdown();

@@ -190,6 +190,19 @@ class SchedulerTest {
   }
 
   @Test
+  void threadThatIsInterruptedBeforeItRunsSeesTheFlag() {
+    try (Simulation sim = Simulation.create(1)) {
+      Host host = sim.addNode().backend().host();
+      List<Boolean> seen = new ArrayList<>();
+      for (int i = 0; i < 200; i++) {
+        host.startThread("new", () -> seen.add(Thread.interrupted())).interrupt();
+        sim.advance(Duration.ofSeconds(1));
+      }
+      assertThat(seen).hasSize(200).containsOnly(true);
+    }
+  }
+
+  @Test
   void parkingWithTheInterruptFlagSetStillLetsTimePass() {
     try (Simulation sim = Simulation.create(1)) {
       Host host = sim.addNode().backend().host();
