@@ -77,6 +77,7 @@ public enum Dialect {
           SHUTDOWN AT_EVENT
           RESTART
           INTERRUPT AT_EVENT
+          PAUSE AT_EVENT
           KILL AT_EVENT
           POWER_OFF AT_EVENT
           PARTITION AT_EVENT

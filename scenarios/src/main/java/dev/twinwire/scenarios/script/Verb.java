@@ -69,7 +69,7 @@ public enum Verb {
   DESTROY(Group.SPACE, "NODE", ""),
   GARBLE(Group.SPACE, "NODE", "INDEX"),
 
-  PAUSE(Group.FAULT, "NODE TIME", ""),
+  PAUSE(Group.FAULT, "NODE TIME", "AT_EVENT"),
   STALL(Group.FAULT, "NODE TIME", ""),
   DELAY(Group.FAULT, "NODE PEER TIME", ""),
   PARTITION(Group.FAULT, "NODE PEER", "AT_EVENT"),

@@ -66,7 +66,7 @@ final class CallSteps {
       if (!step.word(Field.PEER).equals(member.name)) {
         continue;
       }
-      member.mayCache = true;
+      member.mayCache |= member.settings.zeroCopyReceives();
       if (step.has(Field.BLOCKING_HANDLER)) {
         member.worker.handleBlocking(id, call -> serveBlocking(member, id, call));
       } else if (step.has(Field.LENT)) {
@@ -89,7 +89,7 @@ final class CallSteps {
     call.lane = end.sends;
     made.put(id, call);
     // A reply that is kept lies outside the pool, as does such a body.
-    end.member.mayCache = true;
+    end.member.mayCache |= end.member.settings.zeroCopyReceives();
     SharedEndpoint endpoint = Requests.endpoint(call);
     Consumer<@Nullable Object> reader = value -> onEnd(call, value);
     if (!step.has(Field.INTO) && !step.has(Field.PARTS)) {

@@ -52,6 +52,13 @@ final class CauseChecker {
         request,
         Words.of(request.outcome),
         request.effect);
+    boolean forced = request.outcome == Outcome.TIMED_OUT || request.outcome == Outcome.CANCELLED;
+    model.require(
+        request.verb != Verb.CLOSE || !forced || request.effect != Effect.NONE,
+        Check.DELIVERY,
+        member,
+        "{} has turned into an abort, but says that it had no effect",
+        request);
     if (request.verb == Verb.CLOSE || request.verb == Verb.ABORT) {
       checkEndsLast(request);
     }

@@ -295,7 +295,7 @@ final class RestChecker {
         || request.partner != null
         || (!request.isOutbound()
             && !end.isClosedHere()
-            && end.peers().stream().flatMap(peer -> peer.history.stream()).anyMatch(sent -> sent.verb == Verb.SEND));
+            && matching.untakenFor(end.member).stream().anyMatch(send -> end.peers().contains(send.end())));
   }
 
   private boolean mayLinger(End end) {

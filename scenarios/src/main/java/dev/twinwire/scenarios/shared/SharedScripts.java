@@ -63,10 +63,20 @@ public final class SharedScripts {
       reconnecting("a", "b");
       family(1, 3, this::outage);
     }
+    Episodes episodes = new Episodes(draft, nodes, traffic);
+    family(3, 1, () -> episodes.queue(queuedSends));
+    switch (dice.below(16)) {
+      case 0, 1, 2, 3 -> episodes.queue(queuedSends);
+      case 4 -> episodes.lookBehind(requests);
+      case 5 -> episodes.endUnderCall();
+      case 6 -> episodes.standIn();
+      case 7 -> saturate();
+      default -> {}
+    }
     for (int length = (int) dice.between(8, dice.of(24, 60)); draft.size() < length; ) {
       dice.of(moves).run();
     }
-    if (dice.oneIn(8)) {
+    if (dice.oneIn(10)) {
       burst();
     }
     return draft.script(Dialect.SHARED, nodes);
@@ -81,8 +91,8 @@ public final class SharedScripts {
     endpoints = draft.set(Setting.MAX_ENDPOINTS, 3, 32, 32, 32, 32);
     queuedSends = draft.set(Setting.MAX_QUEUED_SENDS, 1, 2, 2, 3, 16);
     requests = draft.set(Setting.MAX_REQUESTS, 2, 5, 48, 48, 48);
-    draft.set(Setting.ZERO_COPY_RECEIVES, 0, 1);
-    draft.set(Setting.CACHE_RAW_MEMORY, 0, 1);
+    draft.set(Setting.ZERO_COPY_RECEIVES, 0, 0, 1);
+    draft.set(Setting.CACHE_RAW_MEMORY, 0, 1, 1);
     draft.set(Setting.PEER_TIMEOUT, SECOND, 4 * SECOND, 4 * SECOND);
     draft.set(Setting.CONNECT_TIMEOUT, SECOND / 2, 3 * SECOND / 2, 3 * SECOND / 2, 9 * SECOND);
     draft.set(Setting.CANCEL_GRACE, SECOND / 2);
@@ -307,7 +317,7 @@ public final class SharedScripts {
   private void burst() {
     String node = dice.of(nodes);
     String peer = traffic.peerOf(node);
-    draft.add(Step.of(Verb.SETTLE));
+    draft.add(dice.oneIn(8) ? on(Verb.SHUTDOWN, node) : Step.of(Verb.SETTLE));
     if (dice.oneIn(2)) {
       draft.repeat(
           ALLOWANCE + queuedSends + 1,
@@ -317,9 +327,11 @@ public final class SharedScripts {
         draft.add(traffic.between(Verb.ABORT, node, peer));
       }
     } else {
-      draft.repeat(
-          ALLOWANCE + requests + 1,
-          on(Verb.DISCARD, node).with(Field.SOURCE, dice.oneIn(2) ? peer : Script.ANY).with(Field.TAG, Traffic.UNSENT_TAG));
+      String first = traffic.unmatched(node);
+      draft.repeat(ALLOWANCE + requests, hopeless(node).with(Field.SOURCE, dice.oneIn(2) ? peer : Script.ANY));
+      // A refusal takes no place, and an end gives one back.
+      draft.add(Step.of(Verb.CANCEL).with(Field.REQUEST, first));
+      draft.repeat(2, hopeless(node));
     }
   }
 }

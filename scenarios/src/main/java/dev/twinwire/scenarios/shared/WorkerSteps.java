@@ -202,8 +202,7 @@ final class WorkerSteps {
     boolean unhindered =
         !model.stage.drainsSlowly()
             && !member.isBroken()
-            && model.linksOf(member).stream().noneMatch(link -> link.hasFault() || link.reconnects)
-            && member.served.stream().noneMatch(served -> served.request.step.has(Field.SLOW_HANDLER));
+            && model.linksOf(member).stream().noneMatch(link -> link.hasFault() || link.reconnects);
     if (unhindered) {
       long last =
           model.requests.stream()
@@ -211,6 +210,9 @@ final class WorkerSteps {
               .mapToLong(request -> Math.min(now, request.endedAt))
               .max()
               .orElse(start);
+      if (member.served.stream().anyMatch(served -> served.request.step.has(Field.SLOW_HANDLER))) {
+        last = Math.max(last, member.closeAskedAt + member.closeNanos());
+      }
       model.require(!model.isLate(Math.max(start, last)), Check.HANG, member, "a close goes on for {} ns with nothing to wait for", now - Math.max(start, last));
     }
   }

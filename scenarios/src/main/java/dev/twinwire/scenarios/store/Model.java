@@ -110,7 +110,9 @@ final class Model {
     boolean restarted = opening != null && !opening.stored.server.equals(present);
     boolean justified =
         switch (failure.reason()) {
-          case DISCONNECTED -> client.mayBeCutOff() || !present.isUp();
+          case DISCONNECTED -> client.mayBeCutOff()
+                  || !present.isUp()
+                  || (present.mayLackPins() && String.valueOf(failure.getMessage()).contains("no room"));
           case IN_DOUBT -> opening != null && opening.isInDoubt();
           case FENCED -> opening != null && !restarted && (opening.mayBeFenced || opening.stored.contested);
           case SERVER_RESTARTED -> restarted;

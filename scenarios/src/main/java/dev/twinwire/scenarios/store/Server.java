@@ -1,5 +1,7 @@
 package dev.twinwire.scenarios.store;
 
+import static dev.twinwire.scenarios.threaded.Stage.LONG_AGO;
+
 import dev.twinwire.Settings;
 import dev.twinwire.Twinwire;
 import dev.twinwire.memory.MemoryServer;
@@ -41,6 +43,7 @@ final class Server {
   boolean lostCount;
 
   boolean stopping;
+  long pausedUntil = LONG_AGO;
 
   Server(SimNode host, Backend backend, Settings settings, long capacity) {
     this.host = host;

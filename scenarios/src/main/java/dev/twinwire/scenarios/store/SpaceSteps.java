@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The steps that open, list and close spaces. */
 final class SpaceSteps {
-  private static final Duration TIMEOUT = Duration.ofSeconds(3);
+  static final Duration TIMEOUT = Duration.ofSeconds(3);
 
   private final Model model;
   private final BlockSteps blocks;

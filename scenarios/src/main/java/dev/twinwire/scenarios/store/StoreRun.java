@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.store;
 
 import static dev.twinwire.scenarios.threaded.Stage.SECOND;
+import static dev.twinwire.scenarios.threaded.Stage.SLACK;
 
 import dev.twinwire.LimitException;
 import dev.twinwire.Settings;
@@ -26,6 +27,7 @@ import dev.twinwire.sim.SimNode;
 import dev.twinwire.sim.timeline.Moment;
 import dev.twinwire.spi.Host;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -48,6 +50,9 @@ public final class StoreRun implements Play {
       this.step = step;
     }
   }
+
+  /** A question whether the connection stands, a new connection and a request may each time out. */
+  private static final long LONGEST_STEP = 5 * SpaceSteps.TIMEOUT.toNanos();
 
   private final Stage stage;
   private final Model model;
@@ -165,7 +170,7 @@ public final class StoreRun implements Play {
 
   private void perform(Client client, Step step) {
     client.startedAt = stage.now();
-    client.struck = client.actor.isInterrupted();
+    client.struck = client.actor.isInterrupted() || model.server().pausedUntil >= stage.now() - SLACK;
     Outcome outcome = Outcome.DONE;
     try {
       dispatch(client, step);
@@ -188,6 +193,13 @@ public final class StoreRun implements Play {
     if (outcome == Outcome.FENCED || outcome == Outcome.SERVER_RESTARTED) {
       stage.journal.reach(outcome == Outcome.FENCED ? Situation.MEMORY_FENCED : Situation.MEMORY_SERVER_RESTARTED);
     }
+    model.require(
+        stage.now() - client.startedAt <= LONGEST_STEP,
+        Check.HANG,
+        client,
+        "'{}' takes {} ns, although each request has a time-out",
+        step,
+        stage.now() - client.startedAt);
     stage.journal.digest(Words.of(outcome).hashCode());
     stage.journal.note(client.name, Moment.Sort.EVENT, 0, Words.of(step.verb()) + " ends as " + Words.of(outcome));
     if (step.has(Field.AS)) {
@@ -231,6 +243,7 @@ public final class StoreRun implements Play {
         Inapplicable.unless(node.failQueuePair(step.count(Field.INDEX)), "it has no connection");
         cut(node);
       }
+      case PAUSE -> pause(step);
       case PARTITION -> partition(step);
       case HEAL -> heal();
       case SETTLE -> settle(false);
@@ -320,6 +333,17 @@ public final class StoreRun implements Play {
     }
   }
 
+  private void pause(Step step) {
+    Server server = model.server();
+    Inapplicable.unless(
+        server.isUp() && server.host.equals(node(step.word(Field.NODE))) && server.pausedUntil < stage.now(),
+        "only a server that runs can pause");
+    server.pausedUntil = stage.now() + step.amount(Field.TIME);
+    cut(server.host);
+    server.host.pause();
+    stage.sim.after(Duration.ofNanos(step.amount(Field.TIME)), server.host::unpause);
+  }
+
   private void partition(Step step) {
     SimNode server = model.server().host;
     SimNode one = node(step.word(Field.NODE));
@@ -371,6 +395,7 @@ public final class StoreRun implements Play {
     if (server == null) {
       return;
     }
+    stage.pass(Math.max(0, server.pausedUntil + 2 * SLACK - stage.now()));
     for (Client client : List.copyOf(model.clients.values())) {
       take(Step.of(Verb.LEAVE).with(Field.NODE, client.name).build());
     }

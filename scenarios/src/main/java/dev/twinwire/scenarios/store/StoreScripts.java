@@ -82,7 +82,7 @@ public final class StoreScripts {
         default -> transaction();
       }
     }
-    return draft.script(Dialect.REMOTE_MEMORY, List.of(SERVER, "b", "c"));
+    return draft.script(Dialect.REMOTE_MEMORY, List.of(SERVER, "b", "c", "d"));
   }
 
   private Step.Builder on(Verb verb) {
@@ -296,7 +296,8 @@ public final class StoreScripts {
   }
 
   private Step.Builder anyFault() {
-    return switch (dice.below(12)) {
+    return switch (dice.below(14)) {
+      case 10, 11 -> on(Verb.PAUSE, SERVER).with(Field.TIME, dice.of(1, 4, 4, 20) * SECOND);
       case 0, 1 -> on(Verb.KILL);
       case 2 -> on(Verb.POWER_OFF);
       case 3, 4, 5 -> on(Verb.FAIL_CONNECTION);
@@ -309,7 +310,11 @@ public final class StoreScripts {
 
   /** Has something strike in the midst of the next step. */
   private void plan() {
-    draft.add(anyFault().with(Field.AT_EVENT, dice.between(0, dice.of(12, 40, 120))));
+    Step.Builder fault = anyFault().with(Field.AT_EVENT, dice.between(0, dice.of(12, 40, 120)));
+    draft.add(fault);
+    if (fault.verb() == Verb.RECOVER && dice.oneIn(2)) {
+      draft.add(on(Verb.RECOVER, "d").with(Field.AT_EVENT, fault.build().amount(Field.AT_EVENT) + dice.below(4)));
+    }
   }
 
   private void fault() {

@@ -41,7 +41,7 @@ public final class Stage {
   public static final long SLACK = 30 * MILLISECOND;
 
   private static final Duration QUIET = Duration.ofMillis(5);
-  private static final long WRAP_NANOS = 20 * MILLISECOND;
+  private static final long WRAP_NANOS = 150 * MILLISECOND;
   private static final ThreadLocal<@Nullable Stage> CURRENT = new ThreadLocal<>();
 
   public final Header header;
@@ -284,7 +284,7 @@ public final class Stage {
       longest = Math.max(longest, all.toNanos());
     }
     for (Step step : script.steps()) {
-      longest += step.amount(Field.SLOW) + step.amount(Field.SLOW_HANDLER) + step.amount(Field.TIMEOUT);
+      longest += step.amount(Field.SLOW) + step.amount(Field.SLOW_HANDLER) + step.amount(Field.TIMEOUT) + (step.verb() == Verb.PAUSE ? step.amount(Field.TIME) : 0);
     }
     return 4 * longest + 30 * SECOND;
   }
