@@ -153,7 +153,9 @@ final class ConnectionSteps {
     door.closedAt = Math.min(door.closedAt, model.now());
     model.linksOf(member).forEach(link -> link.unheard = true);
     member.listenersClosing++;
+    long parks = member.backend.parks();
     door.listener().close();
+    model.requireWaited(member, parks, "a listener's close");
     member.listenersClosing--;
   }
 

@@ -116,6 +116,45 @@ final class Episodes {
     }
   }
 
+  /** Has requests wait through a long outage of a reconnecting endpoint, or closes it in one. */
+  void longOutage(long connectNanos) {
+    draft.add(traffic.between(Verb.CONNECT, "a", "b").with(Field.RECONNECTING));
+    draft.add(Step.of(Verb.SETTLE));
+    traffic.small("b", "a");
+    draft.add(traffic.between(Verb.FLUSH, "b", "a"));
+    draft.add(on(Verb.UNLISTEN, "b"));
+    draft.add(Step.of(Verb.SETTLE));
+    if (dice.oneIn(3)) {
+      draft.add(traffic.between(Verb.PARTITION, "a", "b"));
+      traffic.small("a", "b");
+      draft.add(Step.of(Verb.SETTLE));
+      draft.add(on(Verb.FAIL_CONNECTION, "a"));
+      run(1200 * MILLISECOND);
+      draft.add(Step.of(Verb.HEAL));
+      draft.add(traffic.between(dice.oneIn(2) ? Verb.CLOSE : Verb.FLUSH, "a", "b"));
+    } else {
+      draft.add(traffic.between(Verb.ABORT, "b", "a"));
+      run(100 * MILLISECOND);
+      traffic.small("a", "b");
+      draft.add(on(Verb.DISCARD, "a").with(Field.SOURCE, "b").with(Field.TAG, Traffic.UNSENT_TAG));
+      draft.add(on(Verb.DISCARD, "a").with(Field.SOURCE, Script.ANY).with(Field.MASK, 0));
+      run(100 * MILLISECOND);
+      traffic.request(traffic.between(dice.oneIn(3) ? Verb.CLOSE : Verb.FLUSH, "a", "b"));
+      run(connectNanos + 100 * MILLISECOND);
+    }
+    draft.add(on(Verb.LISTEN, "b"));
+  }
+
+  /** Has a second callback stick on the thread that the deputy gives it, with others behind. */
+  void stickTwice() {
+    String node = dice.of(nodes);
+    String waiting = traffic.unmatched(node);
+    Step.Builder slow = on(Verb.DISCARD, node).with(Field.SOURCE, Script.ANY).with(Field.TAG, Traffic.UNSENT_TAG);
+    draft.repeat(2, slow.with(Field.TIMEOUT, 0).with(Field.SLOW, 7 * SECOND));
+    draft.add(Step.of(Verb.SETTLE));
+    draft.add(dice.oneIn(2) ? on(Verb.SHUTDOWN, node) : Step.of(Verb.CANCEL).with(Field.REQUEST, waiting));
+  }
+
   private Step.Builder send(String node, String peer) {
     return traffic.between(Verb.SEND, node, peer).with(Field.SIZE, WAITS_BYTES).with(Field.TAG, TAG);
   }

@@ -137,6 +137,16 @@ final class Model {
     }
   }
 
+  /** Checks that a call has waited for its worker, given how often threads had waited before it. */
+  void requireWaited(Member member, long parksBefore, Object call) {
+    require(
+        member.backend.parks() > parksBefore || !member.isRunning() || inCallbackOf() != null,
+        Check.EXACTLY_ONCE,
+        member,
+        "{} returns before its worker has done anything",
+        call);
+  }
+
   /** Makes a call that must throw, and returns why its step then does not apply. */
   Inapplicable misuse(Member where, Class<? extends Throwable> expected, Runnable call) {
     try {

@@ -214,8 +214,11 @@ final class Requests {
       request.cancelledAt = actor.isInterrupted() ? model.now() : NEVER;
     }
     boolean interruptedFirst = request.cancelledAt != NEVER && !request.endsSomething();
+    long parks = request.member.backend.parks();
     try {
-      onEnd(request, blocking.call(), null);
+      Object value = blocking.call();
+      model.requireWaited(request.member, parks, request);
+      onEnd(request, value, null);
     } catch (InterruptedException e) {
       model.journal.reach(Situation.SHARED_INTERRUPTED);
       if (actor != null) {

@@ -209,6 +209,20 @@ final class RestChecker {
     member.served.forEach(this::checkCancelTold);
     }
 
+  /** Checks that lent bodies and freed buffers have gone back to the pool. */
+  void checkPool(Member member) {
+    boolean idle =
+        member.isRunning()
+            && model.holding == 0
+            && member.acquiring == 0
+            && member.served.stream().allMatch(served -> served.answered && served.thread == null)
+            && model.linksOf(member).stream().allMatch(link -> link.steady)
+            && model.members.stream().flatMap(each -> each.pending.stream()).noneMatch(each -> each.verb == Verb.CALL);
+    long live = member.worker.statistics().liveBuffers();
+    // An arena of the script has up to two buffers.
+    model.require(!idle || live <= 2L * member.poolMemory.size(), Check.AUDIT, member, "{} buffers are live that nobody uses", live);
+  }
+
   void checkCache(Member member) {
     if (keepsRegistration(member)) {
       // An invalidation is only queued, until the worker next wakes.

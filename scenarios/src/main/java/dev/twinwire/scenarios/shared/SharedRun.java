@@ -103,6 +103,7 @@ public final class SharedRun implements Play {
       }
     }
     rest.settle();
+    model.members.forEach(rest::checkPool);
     model.members.forEach(rest::checkCache);
   }
 

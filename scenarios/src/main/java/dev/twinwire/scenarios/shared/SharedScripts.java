@@ -29,6 +29,7 @@ public final class SharedScripts {
   private long queuedSends;
   private long requests;
   private long endpoints;
+  private long connectNanos;
 
   private SharedScripts(long seed, Target target) {
     draft = new Draft(seed, target);
@@ -55,7 +56,7 @@ public final class SharedScripts {
     family(4, 1, this::worker);
     family(5, 1, this::fault);
     family(8, 2, this::stick);
-    family(40, 1, this::keepBusy);
+    
     family(requests < 8 ? 2 : 20, 2, this::saturate);
     family(endpoints < 8 ? 3 : 30, 1, this::churn);
     boolean reconnects = dice.oneIn(3);
@@ -65,12 +66,14 @@ public final class SharedScripts {
     }
     Episodes episodes = new Episodes(draft, nodes, traffic);
     family(3, 1, () -> episodes.queue(queuedSends));
-    switch (dice.below(16)) {
-      case 0, 1, 2, 3 -> episodes.queue(queuedSends);
+    switch (dice.below(24)) {
+      case 0, 1, 2, 3, 12, 13 -> episodes.queue(queuedSends);
       case 4 -> episodes.lookBehind(requests);
       case 5 -> episodes.endUnderCall();
       case 6 -> episodes.standIn();
-      case 7 -> saturate();
+      case 7, 8 -> saturate();
+      case 9, 10 -> episodes.longOutage(connectNanos);
+      case 11 -> dice.of(List.<Runnable>of(this::keepBusy, episodes::stickTwice, episodes::stickTwice)).run();
       default -> {}
     }
     for (int length = (int) dice.between(8, dice.of(24, 60)); draft.size() < length; ) {
@@ -94,7 +97,7 @@ public final class SharedScripts {
     draft.set(Setting.ZERO_COPY_RECEIVES, 0, 0, 1);
     draft.set(Setting.CACHE_RAW_MEMORY, 0, 1, 1);
     draft.set(Setting.PEER_TIMEOUT, SECOND, 4 * SECOND, 4 * SECOND);
-    draft.set(Setting.CONNECT_TIMEOUT, SECOND / 2, 3 * SECOND / 2, 3 * SECOND / 2, 9 * SECOND);
+    connectNanos = draft.set(Setting.CONNECT_TIMEOUT, SECOND / 2, 3 * SECOND / 2, 3 * SECOND / 2, 9 * SECOND);
     draft.set(Setting.CANCEL_GRACE, SECOND / 2);
     draft.set(Setting.CLOSE_TIMEOUT, 600 * MILLISECOND, 1200 * MILLISECOND);
   }
@@ -252,6 +255,7 @@ public final class SharedScripts {
 
   /** Has more connections come and go than a listener keeps for its accepts. */
   private void churn() {
+    traffic.small("a", "b");
     draft.add(Step.of(Verb.REPEAT).with(Field.COUNT, dice.between(2, 4)));
     draft.add(traffic.between(Verb.CONNECT, "a", "b").with(Field.LINK, 2));
     draft.add(Step.of(Verb.SETTLE));

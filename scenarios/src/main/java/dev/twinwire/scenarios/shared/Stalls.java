@@ -94,7 +94,7 @@ final class Stalls {
     long start = member.stuckSince;
     long due = start + peerNanos(member) + NOTICE;
     due = Math.min(due, Math.max(start + closeNanos(member) + NOTICE, urgentSince(member) + 3 * TICK));
-    due = Math.min(due, Math.max(start, member.closeAskedAt + member.closeNanos()) + 4 * TICK);
+    due = Math.min(due, Math.max(start, member.closeAskedAt + member.closeNanos()) + 3 * TICK);
     model.require(
         model.now() <= due || member.closed,
         Check.HANG,

@@ -9,7 +9,9 @@ import dev.twinwire.scenarios.threaded.Actor;
 import dev.twinwire.scenarios.threaded.Stage;
 import dev.twinwire.scenarios.threaded.WatchedBackend;
 import dev.twinwire.sim.SimNode;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** One process that runs a client, with one thread and at most one open space. */
@@ -22,6 +24,9 @@ final class Client {
   final WatchedBackend backend;
   final Twinwire context;
   final Actor actor;
+
+  /** The last space that it has had open under each name. */
+  final Map<String, Stored> known = new HashMap<>();
 
   @Nullable Opening opening;
   boolean dead;

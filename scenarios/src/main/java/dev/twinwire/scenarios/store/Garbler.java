@@ -128,6 +128,7 @@ final class Garbler {
         Check.DELIVERY,
         client,
         "a request that was refused has changed its space");
+    call(frame(ALLOCATE, 1, "y", 8L));
     call(frame(DESTROY));
     expect(frame(DESTROY), PROTOCOL);
   }

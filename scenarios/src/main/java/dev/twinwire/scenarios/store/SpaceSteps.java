@@ -72,7 +72,7 @@ final class SpaceSteps {
         server.refusals++;
         throw new Model.Expected(e);
       }
-      throw lostRace(e);
+      throw lostRace(client, e);
     }
     model.require(old == null || old.uncertain, Check.UNJUSTIFIED, client, "a space is created twice");
     server.lostCount |= old != null && old.doubt != null;
@@ -83,7 +83,7 @@ final class SpaceSteps {
   void recover(Client client, Step step) {
     Server server = model.server();
     String name = Model.spaceName(step);
-    Stored wanted = step.has(Field.BY_ID) ? model.known.get(name) : null;
+    Stored wanted = step.has(Field.BY_ID) ? client.known.getOrDefault(name, model.known.get(name)) : null;
     Inapplicable.unless(wanted != null || !step.has(Field.BY_ID), "no client has seen that space's id");
     leaveIfOpen(client);
     MemoryClient source = newClient(client, step);
@@ -103,7 +103,7 @@ final class SpaceSteps {
       space = wanted == null ? source.recover(name) : source.recover(Objects.requireNonNull(wanted.id));
     } catch (MemoryException e) {
       if (!isRefusal(client, step, e, wanted, stored, held)) {
-        throw lostRace(e);
+        throw lostRace(client, e);
       }
       if (stored != null && !model.racing) {
         stored.contested = contested;
@@ -144,8 +144,15 @@ final class SpaceSteps {
   }
 
   /** Of two clients that open a space at once, one may be fenced before it has got anywhere. */
-  private RuntimeException lostRace(MemoryException e) {
+  private RuntimeException lostRace(Client client, MemoryException e) {
     boolean lost = e.reason() == MemoryException.Reason.FENCED || e.reason() == MemoryException.Reason.DISCONNECTED;
+    Server server = model.server();
+    boolean answerable = server.isUp() && !client.partitioned && server.pausedUntil < client.startedAt - SLACK;
+    model.require(
+        !model.racing || !answerable || model.stage.now() - client.startedAt < TIMEOUT.toNanos(),
+        Check.HANG,
+        client,
+        "a client that has been overtaken in opening a space is not told");
     return model.racing && lost ? new Model.Expected(e) : e;
   }
 
@@ -184,6 +191,7 @@ final class SpaceSteps {
     stored.holder = opening;
     opening.mayBeFenced = model.racing;
     client.opening = opening;
+    client.known.put(stored.name, stored);
     client.cutAt = client.struck || model.racing ? model.stage.now() : LONG_AGO;
     checkLoaded(opening, step);
   }

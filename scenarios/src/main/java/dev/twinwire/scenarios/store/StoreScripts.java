@@ -69,6 +69,12 @@ public final class StoreScripts {
       capacity = dice.of(200 * KIB, large ? 2 * MIB : 40 * KIB, 16 * MIB, 16 * MIB, 16 * MIB);
       start();
     }
+    switch (dice.below(10)) {
+      case 0, 1, 2 -> rarity();
+      case 3 -> race();
+      case 4, 5, 6, 7 -> episode();
+      default -> {}
+    }
     for (int length = (int) dice.between(8, 36); draft.size() < length; ) {
       switch (dice.below(16)) {
         case 0, 1, 2 -> recover();
@@ -231,6 +237,53 @@ public final class StoreScripts {
       draft.add(Step.of(Verb.RUN).with(Field.TIME, dice.of(0, 200 * MILLISECOND)));
       draft.add(on(dice.of(List.of(Verb.COMMIT, Verb.COMMIT, Verb.RECONNECT, Verb.VERIFY, Verb.DESTROY)), last));
     }
+  }
+
+  /** Tells a short story that random steps would seldom tell, with blocks of its own. */
+  private void episode() {
+    long first = TAGS + 3;
+    long second = TAGS + 5;
+    int choice = dice.below(6);
+    draft.add(block(Verb.PUT, first).with(Field.SIZE, choice == 0 ? 33 * KIB : 100).with(Field.ROOT));
+    draft.add(block(Verb.PUT, second).with(Field.SIZE, 100));
+    commit();
+    switch (choice) {
+      case 0 -> draft.add(block(Verb.CHANGE, first).with(Field.SIZE, Edit.WINDOW_BYTES - 26 + dice.of(0, 0, 1)));
+      case 1, 2 -> {
+        // The hole that a block leaves is zeroed, and fits the next one to the byte, or nearly.
+        draft.add(block(Verb.DROP, first));
+        draft.add(block(Verb.CHANGE, second).with(Field.SIZE, 1).with(Field.ROOT));
+        commit();
+        draft.add(block(Verb.PUT, first).with(Field.SIZE, dice.of(99, 100)).with(Field.BLANK));
+      }
+      case 3 -> {
+        draft.add(on(Verb.DESTROY));
+        draft.add(on(Verb.CREATE, other()));
+        draft.add(on(Verb.RECOVER).with(Field.BY_ID));
+        draft.add(on(Verb.RECOVER));
+      }
+      default -> {
+        draft.add(block(Verb.CHANGE, first).with(Field.SIZE, 8));
+        draft.add(on(Verb.FAIL_CONNECTION).with(Field.AT_EVENT, dice.below(16)));
+        draft.add(on(Verb.COMMIT));
+        draft.add(on(Verb.ROLLBACK));
+        draft.add(on(Verb.RECONNECT));
+        draft.add(block(Verb.LOOK, first));
+      }
+    }
+    commit();
+    draft.add(on(Verb.VERIFY));
+  }
+
+  /** Has two more clients recover the space while its holder writes a new block in place. */
+  private void race() {
+    draft.add(block(Verb.PUT, 0).with(Field.SIZE, 30 * KIB));
+    long event = dice.magnitude(40);
+    for (String rival : List.of(other(), "d")) {
+      draft.add(on(Verb.RECOVER, rival).with(Field.AT_EVENT, event));
+    }
+    draft.add(on(Verb.COMMIT));
+    draft.add(on(Verb.RECOVER));
   }
 
   /** Has the other client use the same server meanwhile. */

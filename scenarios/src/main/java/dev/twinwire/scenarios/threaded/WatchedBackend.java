@@ -46,6 +46,7 @@ public final class WatchedBackend implements Backend, Host {
   private boolean crashes;
   private long lastReading;
   private int readings;
+  private long parks;
 
   /** Creates a backend whose name service knows a name if this function gives an address for it. */
   public WatchedBackend(Stage stage, Backend backend, Function<String, List<InetAddress>> names) {
@@ -57,6 +58,11 @@ public final class WatchedBackend implements Backend, Host {
 
   public boolean ownsCurrentThread() {
     return threads.contains(Thread.currentThread());
+  }
+
+  /** Returns how often a thread has waited through this host. */
+  public long parks() {
+    return parks;
   }
 
   /** Returns the names of the threads that have not ended. */
@@ -144,6 +150,7 @@ public final class WatchedBackend implements Backend, Host {
 
   @Override
   public void park(long timeoutNanos, Waiter waiter) {
+    parks++;
     host.park(timeoutNanos, waiter);
   }
 
