@@ -49,7 +49,9 @@ final class BlockingCalls {
     return !running.isEmpty() && nanosToDeadline() > 0;
   }
 
-  /** While connections are still closing, the deadline ends nothing and must not cut sleeps short. */
+  /**
+   * While connections are still closing, the deadline ends nothing and must not cut sleeps short.
+   */
   long nanosToDeadline() {
     boolean awaited = closing && !running.isEmpty() && loop.links.isEmpty();
     return awaited ? closeDeadline - loop.host.nanoTime() : Host.UNLIMITED;

@@ -16,7 +16,8 @@ final class DialectRules {
           Setting.MAX_CALL_BYTES,
           Setting.MAX_OPEN_CALLS);
 
-  private static final Set<Outcome> OF_REMOTE_MEMORY = EnumSet.range(Outcome.FULL, Outcome.IN_DOUBT);
+  private static final Set<Outcome> OF_REMOTE_MEMORY =
+      EnumSet.range(Outcome.FULL, Outcome.IN_DOUBT);
   private static final Set<Field> OF_A_FUTURE = Set.of(Field.SLOW, Field.THROWS);
 
   private DialectRules() {}
@@ -44,11 +45,10 @@ final class DialectRules {
                 .map(Words::of))
         .flatMap(words -> words)
         .findFirst()
-        .ifPresent(
-            word -> {
-              throw new ScriptException(
-                  line, 1, header.dialect().description + " cannot have '" + word + "'");
-            });
+        .ifPresent(word -> {
+          throw new ScriptException(
+              line, 1, header.dialect().description + " cannot have '" + word + "'");
+        });
   }
 
   static void check(Dialect dialect, Step step) {

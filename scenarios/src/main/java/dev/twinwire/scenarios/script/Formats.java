@@ -56,7 +56,10 @@ final class Formats {
     List<Enum<?>> words = new ArrayList<>(header.modes());
     words.add(header.device());
     header.settings().forEach(assignment -> words.add(assignment.setting()));
-    int least = header.age() > 0 || header.dialect() != Dialect.BARE ? 4 : FIRST_PROFILES.contains(header.device()) ? 1 : 3;
+    int least =
+        header.age() > 0 || header.dialect() != Dialect.BARE
+            ? 4
+            : FIRST_PROFILES.contains(header.device()) ? 1 : 3;
     return Math.max(least, neededBy(words));
   }
 
@@ -72,7 +75,8 @@ final class Formats {
         words.add(choice);
       }
     }
-    boolean gathers = step.has(Field.PARTS) && List.of(Verb.CALL, Verb.ANSWER).contains(step.verb());
+    boolean gathers =
+        step.has(Field.PARTS) && List.of(Verb.CALL, Verb.ANSWER).contains(step.verb());
     return Math.max(gathers ? 2 : 1, neededBy(words));
   }
 

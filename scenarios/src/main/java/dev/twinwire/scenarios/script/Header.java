@@ -17,7 +17,13 @@ import org.jspecify.annotations.Nullable;
  * @param dialect what its nodes are
  */
 public record Header(
-    long seed, Profile device, List<String> nodes, List<Assignment> settings, Set<Mode> modes, int age, Dialect dialect) {
+    long seed,
+    Profile device,
+    List<String> nodes,
+    List<Assignment> settings,
+    Set<Mode> modes,
+    int age,
+    Dialect dialect) {
   /** The simulator's device profiles. */
   public enum Profile {
     RXE,
@@ -67,7 +73,12 @@ public record Header(
 
   /** Creates the header of a script for bare workers. */
   public Header(
-      long seed, Profile device, List<String> nodes, List<Assignment> settings, Set<Mode> modes, int age) {
+      long seed,
+      Profile device,
+      List<String> nodes,
+      List<Assignment> settings,
+      Set<Mode> modes,
+      int age) {
     this(seed, device, nodes, settings, modes, age, Dialect.BARE);
   }
 

@@ -128,7 +128,11 @@ public final class ScriptParser {
     Verb verb = step.verb();
     while (line.hasNext()) {
       Field field =
-          word(line, "an option of " + Words.of(verb), header.dialect().options(verb), verb.options());
+          word(
+              line,
+              "an option of " + Words.of(verb),
+              header.dialect().options(verb),
+              verb.options());
       if (step.has(field) && !(field.type() instanceof Type.Choices)) {
         throw line.error("'" + Words.of(field) + "' is given twice");
       }

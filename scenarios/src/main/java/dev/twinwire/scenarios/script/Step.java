@@ -14,7 +14,10 @@ public final class Step {
   private final int column;
   private final Map<Field, Object> values;
 
-  /** Takes ownership of the values, which are strings, longs, enum constants, lists of those, or TRUE. */
+  /**
+   * Takes ownership of the values, which are strings, longs, enum constants, lists of those, or
+   * TRUE.
+   */
   private Step(Verb verb, int line, int column, Map<Field, Object> values) {
     this.column = column;
     this.verb = verb;

@@ -34,9 +34,11 @@ final class StepRules {
     checkSparse(step);
     checkRepetition(step);
     step.require(
-        step.has(Field.IN) ? !step.has(Field.MEMORY) : !step.has(Field.AT) || step.has(Field.BLOCK), "write either 'memory KIND' or 'in NAME [at OFFSET]'");
+        step.has(Field.IN) ? !step.has(Field.MEMORY) : !step.has(Field.AT) || step.has(Field.BLOCK),
+        "write either 'memory KIND' or 'in NAME [at OFFSET]'");
     step.require(
-        !(step.has(Field.INTO_MEMORY) && step.has(Field.INTO_BLOCK)), "write either 'into-memory KIND' or 'into-block NAME'");
+        !(step.has(Field.INTO_MEMORY) && step.has(Field.INTO_BLOCK)),
+        "write either 'into-memory KIND' or 'into-block NAME'");
     checkPeer(step);
     if (step.verb() == Verb.EXPECT) {
       checkExpectation(step);
@@ -63,7 +65,8 @@ final class StepRules {
       bytes += step.bytes();
       sparse += step.isSparse() ? 1 : 0;
       checkSize(step);
-      step.require(bytes <= Script.MAX_TOTAL_BYTES, "the sizes add up to more than the limit of 1GiB");
+      step.require(
+          bytes <= Script.MAX_TOTAL_BYTES, "the sizes add up to more than the limit of 1GiB");
       step.require(
           sparse <= Script.MAX_SPARSE_STEPS,
           "a script has at most " + Script.MAX_SPARSE_STEPS + " steps with sparse memory");
@@ -105,16 +108,19 @@ final class StepRules {
             .filter(peer -> !peer.equals(Script.ANY))
             .toList();
     step.require(
-        peers.isEmpty() || !peers.contains(step.word(Field.NODE)), "this needs two different nodes");
+        peers.isEmpty() || !peers.contains(step.word(Field.NODE)),
+        "this needs two different nodes");
     step.require(
-        !step.has(Field.LINK) || !peers.isEmpty() || header.isLenient(), "'link' picks one of the connections with a peer, and this step names no peer");
+        !step.has(Field.LINK) || !peers.isEmpty() || header.isLenient(),
+        "'link' picks one of the connections with a peer, and this step names no peer");
   }
 
   /** Refuses comparisons of nothing with nothing, which would always hold. */
   private void checkExpectation(Step step) {
     Outcome outcome = step.choice(Field.OUTCOME, Outcome.DONE);
     step.require(
-        !WITHOUT_RESULT.contains(outcome) || RESULTS.stream().noneMatch(step::has), "'" + Words.of(outcome) + "' has no result to compare");
+        !WITHOUT_RESULT.contains(outcome) || RESULTS.stream().noneMatch(step::has),
+        "'" + Words.of(outcome) + "' has no result to compare");
     step.require(
         !(step.has(Field.WITHIN) || step.has(Field.NOT_BEFORE))
             || (outcome != Outcome.PENDING && !step.choices(Field.OR).contains(Outcome.PENDING)),
@@ -122,7 +128,8 @@ final class StepRules {
     if (step.has(Field.CONTENT)) {
       step.require(WITH_CONTENT.contains(outcome), "'content' needs done or truncated");
       step.require(
-          names(step, Field.REQUEST, RECEIVERS) && names(step, Field.CONTENT, SENDERS), "'content' compares a receive, read or call with a send, write or answer, in that order");
+          names(step, Field.REQUEST, RECEIVERS) && names(step, Field.CONTENT, SENDERS),
+          "'content' compares a receive, read or call with a send, write or answer, in that order");
     }
   }
 

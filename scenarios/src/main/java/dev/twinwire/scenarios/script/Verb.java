@@ -14,7 +14,8 @@ public enum Verb {
   CLOSE(Group.REQUEST, "NODE PEER", "LINK"),
   ABORT(Group.REQUEST, "NODE PEER", "LINK"),
   SEND(Group.REQUEST, "NODE PEER SIZE", "LINK TAG MEMORY CONFINED IN AT PARTS", Kind.MEMORY),
-  RECEIVE(Group.REQUEST, "NODE SOURCE SIZE", "LINK TAG MASK MEMORY CONFINED IN AT PARTS", Kind.MEMORY),
+  RECEIVE(
+      Group.REQUEST, "NODE SOURCE SIZE", "LINK TAG MASK MEMORY CONFINED IN AT PARTS", Kind.MEMORY),
   DISCARD(Group.REQUEST, "NODE SOURCE", "LINK TAG MASK"),
   CLAIM(Group.REQUEST, "NODE SOURCE", "LINK TAG MASK", Kind.CLAIM),
   TRY_CLAIM(Group.ACTION, "NODE SOURCE", "LINK TAG MASK AS", Kind.CLAIM, Kind.REQUEST),
@@ -31,7 +32,10 @@ public enum Verb {
   ANSWER(Group.REQUEST, "CALL", "ECHO MEMORY CONFINED IN AT PARTS", Kind.MEMORY),
   FAIL(Group.ACTION, "CALL", "CODE"),
   EXPOSE(
-      Group.ACTION, "NODE SIZE", "TO LINK NO_READ NO_WRITE ATOMIC MEMORY CONFINED IN AT AS", Kind.EXPOSURE),
+      Group.ACTION,
+      "NODE SIZE",
+      "TO LINK NO_READ NO_WRITE ATOMIC MEMORY CONFINED IN AT AS",
+      Kind.EXPOSURE),
   REVOKE(Group.REQUEST, "EXPOSURE", ""),
   WRITE(Group.REQUEST, "NODE PEER EXPOSURE SIZE", "LINK OFFSET MEMORY CONFINED IN AT", Kind.MEMORY),
   READ(Group.REQUEST, "NODE PEER EXPOSURE SIZE", "LINK OFFSET MEMORY CONFINED IN AT", Kind.MEMORY),
@@ -93,7 +97,10 @@ public enum Verb {
   REPEAT(Group.CONTROL, "COUNT", ""),
   END(Group.CONTROL, "", ""),
   AWAIT(Group.CONTROL, "REQUEST", "NOT_BEFORE WITHIN"),
-  EXPECT(Group.CONTROL, "REQUEST OUTCOME", "OR EFFECT LENGTH TAG VALUE CODE CONTENT NOT_BEFORE WITHIN"),
+  EXPECT(
+      Group.CONTROL,
+      "REQUEST OUTCOME",
+      "OR EFFECT LENGTH TAG VALUE CODE CONTENT NOT_BEFORE WITHIN"),
   EXPECT_MEMORY(Group.CONTROL, "BLOCK", "AT LENGTH ALL CONTENT"),
   EXPECT_COUNTER(Group.CONTROL, "NODE COUNTER", "IS MIN MAX");
 
@@ -127,7 +134,9 @@ public enum Verb {
     this.arguments = fields(arguments).toList();
     this.options = fields(options + " " + group.options).sorted().toList();
     Set<Kind> kinds =
-        group == Group.REQUEST || group == Group.SPACE ? EnumSet.of(Kind.REQUEST) : EnumSet.noneOf(Kind.class);
+        group == Group.REQUEST || group == Group.SPACE
+            ? EnumSet.of(Kind.REQUEST)
+            : EnumSet.noneOf(Kind.class);
     Collections.addAll(kinds, defines);
     this.defines = Collections.unmodifiableSet(kinds);
   }

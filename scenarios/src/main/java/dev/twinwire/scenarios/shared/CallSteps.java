@@ -93,18 +93,34 @@ final class CallSteps {
     SharedEndpoint endpoint = Requests.endpoint(call);
     Consumer<@Nullable Object> reader = value -> onEnd(call, value);
     if (!step.has(Field.INTO) && !step.has(Field.PARTS)) {
-      requests.submit(call, () -> endpoint.call(id, body.segment), () -> endpoint.callAsync(id, body.segment), reader);
+      requests.submit(
+          call,
+          () -> endpoint.call(id, body.segment),
+          () -> endpoint.callAsync(id, body.segment),
+          reader);
       return;
     }
-    Step heap = Step.of(Verb.CALL).with(Field.MEMORY, MemoryKind.HEAP).with(Field.PARTS, step.amount(Field.PARTS)).build();
-    Memory into = Memory.of(model, end.member, heap, step.amount(step.has(Field.INTO) ? Field.INTO : Field.REPLY));
+    Step heap =
+        Step.of(Verb.CALL)
+            .with(Field.MEMORY, MemoryKind.HEAP)
+            .with(Field.PARTS, step.amount(Field.PARTS))
+            .build();
+    Memory into =
+        Memory.of(
+            model, end.member, heap, step.amount(step.has(Field.INTO) ? Field.INTO : Field.REPLY));
     call.into = into;
     if (step.has(Field.PARTS)) {
       requests.submit(
-          call, () -> endpoint.call(id, body.parts(), into.parts()), () -> endpoint.callAsync(id, body.parts(), into.parts()), reader);
+          call,
+          () -> endpoint.call(id, body.parts(), into.parts()),
+          () -> endpoint.callAsync(id, body.parts(), into.parts()),
+          reader);
     } else {
       requests.submit(
-          call, () -> endpoint.call(id, body.segment, into.segment), () -> endpoint.callAsync(id, body.segment, into.segment), reader);
+          call,
+          () -> endpoint.call(id, body.segment, into.segment),
+          () -> endpoint.callAsync(id, body.segment, into.segment),
+          reader);
     }
   }
 
@@ -112,7 +128,12 @@ final class CallSteps {
     Served served = call.served;
     Member member = call.member;
     RequestFailedException failure = call.failure;
-    model.require(served == null || call.effect != Effect.NONE, Check.DELIVERY, member, "{} is safe to retry, but was served", call);
+    model.require(
+        served == null || call.effect != Effect.NONE,
+        Check.DELIVERY,
+        member,
+        "{} is safe to retry, but was served",
+        call);
     if (call.outcome == Outcome.REMOTE_ERROR && failure != null) {
       model.require(
           served != null
@@ -127,7 +148,12 @@ final class CallSteps {
           failure.errorCode());
     } else if (value != null || call.outcome == Outcome.TRUNCATED) {
       SharedMessage cut = failure == null ? null : failure.truncated();
-      call.length = cut != null ? cut.length() : value instanceof MemorySegment reply ? reply.byteSize() : value instanceof Long length ? length : -1;
+      call.length =
+          cut != null
+              ? cut.length()
+              : value instanceof MemorySegment reply
+                  ? reply.byteSize()
+                  : value instanceof Long length ? length : -1;
       call.bytes =
           value instanceof MemorySegment reply
               ? reply.toArray(ValueLayout.JAVA_BYTE)
@@ -151,7 +177,12 @@ final class CallSteps {
     Served served = arrive(member, id, call);
     Request request = served.request;
     if (request.size() <= SMALL_BYTES) {
-      model.require(request.id > served.end.lastServed, Check.MATCHING, member, "{} is served after a later call", request);
+      model.require(
+          request.id > served.end.lastServed,
+          Check.MATCHING,
+          member,
+          "{} is served after a later call",
+          request);
       served.end.lastServed = request.id;
     }
     call.onCancel(() -> model.stage.guard(() -> onCancel(served)));
@@ -162,7 +193,11 @@ final class CallSteps {
   }
 
   private void serveBlocking(Member member, int id, SharedCall call) throws InterruptedException {
-    model.require(model.inCallbackOf() == null, Check.EXCEPTION, member, "a blocking handler runs on a progress thread");
+    model.require(
+        model.inCallbackOf() == null,
+        Check.EXCEPTION,
+        member,
+        "a blocking handler runs on a progress thread");
     Served served = arrive(member, id, call);
     Step step = served.request.step;
     served.thread = Thread.currentThread();
@@ -195,7 +230,10 @@ final class CallSteps {
         served.parked = false;
         served.failed("interrupted", 0);
         model.require(
-            served.cancelsTold > 0 || member.crashed || (member.isClosing() && (member.mayRelay() || !model.isLate(Math.max(start, member.closeAskedAt)))),
+            served.cancelsTold > 0
+                || member.crashed
+                || (member.isClosing()
+                    && (member.mayRelay() || !model.isLate(Math.max(start, member.closeAskedAt)))),
             Check.UNJUSTIFIED,
             member,
             "the handler of {} is interrupted, but not at the start of a close",
@@ -218,7 +256,9 @@ final class CallSteps {
             .findFirst()
             .orElseThrow();
     model.require(
-        request.served == null && request.effect != Effect.NONE && handler(request.step) != Handler.MISSING,
+        request.served == null
+            && request.effect != Effect.NONE
+            && handler(request.step) != Handler.MISSING,
         Check.DELIVERY,
         member,
         "{} is served twice, after it ended with no effect, or by a handler that was removed",
@@ -253,7 +293,9 @@ final class CallSteps {
     Member member = served.end.member;
     Link link = served.end.link;
     model.require(
-        ++served.cancelsTold <= served.cancelCallbacks && served.call.isCancelled() && (call.isGivenUp(model.now()) || link.isTroubled()),
+        ++served.cancelsTold <= served.cancelCallbacks
+            && served.call.isCancelled()
+            && (call.isGivenUp(model.now()) || link.isTroubled()),
         Check.UNJUSTIFIED,
         member,
         "the handler of {} is told of a cancel twice, or of none that took place",
@@ -270,10 +312,13 @@ final class CallSteps {
   private void checkBody(Served served) {
     Member member = served.end.member;
     // The close takes lent bodies away, but first waits for blocking handlers.
-    boolean awaited = served.thread != null && model.now() - member.closeAskedAt < member.closeNanos();
+    boolean awaited =
+        served.thread != null && model.now() - member.closeAskedAt < member.closeNanos();
     if (member.isRunning() || (awaited && !member.isBroken())) {
       model.require(
-          Arrays.equals(served.call.body().toArray(ValueLayout.JAVA_BYTE), Objects.requireNonNull(served.request.memory).original),
+          Arrays.equals(
+              served.call.body().toArray(ValueLayout.JAVA_BYTE),
+              Objects.requireNonNull(served.request.memory).original),
           Check.PAYLOAD,
           member,
           "the body of {} is not what was sent",
@@ -284,7 +329,8 @@ final class CallSteps {
   private void reply(Served served, boolean echo) {
     Request call = served.request;
     boolean echoes = echo && served.end.member.isRunning();
-    MemorySegment reply = echoes ? served.call.body() : Payload.of(-call.id - 2L, call.step.count(Field.REPLY));
+    MemorySegment reply =
+        echoes ? served.call.body() : Payload.of(-call.id - 2L, call.step.count(Field.REPLY));
     served.answered = true;
     served.reply = reply.toArray(ValueLayout.JAVA_BYTE);
     served.call.reply(reply);
@@ -333,7 +379,12 @@ final class CallSteps {
       throw new Inapplicable("no handler has kept that call");
     }
     if (served.answered) {
-      throw model.misuse(served.end.member, IllegalStateException.class, step.verb() == Verb.FAIL ? () -> served.call.fail(FAILURE) : () -> served.call.reply(MemorySegment.NULL));
+      throw model.misuse(
+          served.end.member,
+          IllegalStateException.class,
+          step.verb() == Verb.FAIL
+              ? () -> served.call.fail(FAILURE)
+              : () -> served.call.reply(MemorySegment.NULL));
     }
     checkBody(served);
     if (served.cancelsTold == served.cancelCallbacks) {

@@ -32,7 +32,11 @@ final class CauseChecker {
         hasCause(request),
         Check.UNJUSTIFIED,
         member,
-        "a " + Words.of(request.verb) + " ends as " + Words.of(request.outcome) + " with no cause: {} {}",
+        "a "
+            + Words.of(request.verb)
+            + " ends as "
+            + Words.of(request.outcome)
+            + " with no cause: {} {}",
         request,
         failure == null ? "" : failure.detail());
     boolean queued = wasQueued(request);
@@ -41,11 +45,12 @@ final class CauseChecker {
     } else if (queued && request.outcome == Outcome.TIMED_OUT) {
       model.journal.reach(Situation.SHARED_DEADLINE_WHILE_QUEUED);
     }
-    
+
     model.require(
         !(queued || request.afterClose)
             || request.effect == Effect.NONE
-            || (request.effect != Effect.COMPLETE && (request.effect == null || request.mayReportLoss())),
+            || (request.effect != Effect.COMPLETE
+                && (request.effect == null || request.mayReportLoss())),
         Check.DELIVERY,
         member,
         "{} cannot have started, but ends as {} with the effect {}",
@@ -74,7 +79,10 @@ final class CauseChecker {
   /** Whoever sees a close end may rely on the endpoint's earlier requests having ended. */
   private void checkEndsLast(Request close) {
     boolean waited = close.future != null || model.inCallbackOf() == null;
-    if (waited && close.outcome == Outcome.DONE && !close.member.mayRelay() && close.member.isRunning()) {
+    if (waited
+        && close.outcome == Outcome.DONE
+        && !close.member.mayRelay()
+        && close.member.isRunning()) {
       checkNonePending(close.end(), close.id, close.toString());
     }
   }
@@ -135,7 +143,9 @@ final class CauseChecker {
           case DONE -> request.fault == null && !(request.memory != null && request.memory.lost);
           case CANCELLED -> request.cancelledAt != NEVER && request.verb != Verb.REVOKE;
           // A second close shares the fate of the first.
-          case TIMED_OUT -> now >= request.deadline || (request.verb == Verb.CLOSE && request.end().mayBeForced(now));
+          case TIMED_OUT ->
+              now >= request.deadline
+                  || (request.verb == Verb.CLOSE && request.end().mayBeForced(now));
           case MEMORY_LOST -> request.memory != null && request.memory.lost;
           case DEVICE_FAILED -> member.isBroken();
           // The readers of results check these against the message, or the handler's answer.
@@ -153,7 +163,9 @@ final class CauseChecker {
     if (request.verb == Verb.CONNECT) {
       return mayNotConnect(request);
     }
-    if (request.verb == Verb.ACCEPT || request.verb == Verb.REVOKE || request.outcome == Outcome.CLOSED) {
+    if (request.verb == Verb.ACCEPT
+        || request.verb == Verb.REVOKE
+        || request.outcome == Outcome.CLOSED) {
       return false;
     }
     if (end == null) {
@@ -163,7 +175,9 @@ final class CauseChecker {
     }
     if (request.verb == Verb.ANSWER || request.partner != null) {
       // These belong to the connection that brought their call or message, which may be an old one.
-      return end.reconnects() ? mayHaveEndedAs(end, request.outcome) : mayEndAs(end, request.outcome);
+      return end.reconnects()
+          ? mayHaveEndedAs(end, request.outcome)
+          : mayEndAs(end, request.outcome);
     }
     return mayEndAs(end, request.outcome) || mayReportLoss(request);
   }
@@ -192,7 +206,10 @@ final class CauseChecker {
   }
 
   private boolean mayFindNobody(Link link) {
-    return link.unheard || link.rejected || mayBeFull(link.caller.member) || mayBeFull(model.member(link.callee));
+    return link.unheard
+        || link.rejected
+        || mayBeFull(link.caller.member)
+        || mayBeFull(model.member(link.callee));
   }
 
   private boolean mayBeWithdrawn(Request request) {
@@ -244,7 +261,8 @@ final class CauseChecker {
       case REFUSED -> link.step.has(Field.REJECT) || disturbed || mayBeFull(callee);
       case UNREACHABLE, PEER_FAILED, PEER_CLOSED -> disturbed;
       case TIMED_OUT ->
-          disturbed && model.now() - request.madeAt >= request.member.settings.connectTimeout().toNanos();
+          disturbed
+              && model.now() - request.madeAt >= request.member.settings.connectTimeout().toNanos();
       case OVER_LIMIT -> mayBeFull(request.member);
       case DEVICE_FAILED -> request.member.givenUp;
       default -> false;

@@ -31,7 +31,8 @@ final class ConnectionSteps {
   private final Stalls stalls;
   private final Redials redials;
 
-  ConnectionSteps(Model model, Requests requests, CauseChecker causes, Stalls stalls, Redials redials) {
+  ConnectionSteps(
+      Model model, Requests requests, CauseChecker causes, Stalls stalls, Redials redials) {
     this.model = model;
     this.requests = requests;
     this.causes = causes;
@@ -47,13 +48,18 @@ final class ConnectionSteps {
     model.slots.put(Model.Slot.of(step, Field.PEER), link);
     link.unheard = !callee.isListening();
     long stalled = Math.max(member.stalledUntil, callee.stalledUntil);
-    if (stalled >= model.now() || model.partitions.contains(link.nodes()) || callee.isBroken() || member.isBroken()) {
+    if (stalled >= model.now()
+        || model.partitions.contains(link.nodes())
+        || callee.isBroken()
+        || member.isBroken()) {
       link.onFault(Math.max(stalled, model.now()));
     }
     byte[] token = ByteBuffer.allocate(Integer.BYTES).putInt(link.id).array();
     if (link.reconnects) {
       String name = redials.start(link);
-      adopt(link.caller, model.query(member, () -> member.worker.reconnecting(name, Model.PORT, token)));
+      adopt(
+          link.caller,
+          model.query(member, () -> member.worker.reconnecting(name, Model.PORT, token)));
       if (member.isClosing()) {
         link.onClosing(link.caller, model.now());
       }
@@ -66,8 +72,11 @@ final class ConnectionSteps {
 
   private void connectOnce(Link link, byte[] token) {
     Request connect = new Request(link.step, link.caller);
-    SharedWorker worker = Requests.view(link.step, connect.member.worker, connect.member.worker::withTimeout);
-    InetSocketAddress peer = new InetSocketAddress(Objects.requireNonNull(model.hosts.get(link.callee)).address(), Model.PORT);
+    SharedWorker worker =
+        Requests.view(link.step, connect.member.worker, connect.member.worker::withTimeout);
+    InetSocketAddress peer =
+        new InetSocketAddress(
+            Objects.requireNonNull(model.hosts.get(link.callee)).address(), Model.PORT);
     link.connect = connect;
     requests.submit(
         connect,
@@ -83,7 +92,8 @@ final class ConnectionSteps {
                 connect);
             adopt(link.caller, endpoint);
           } else {
-            boolean rejected = connect.outcome == Outcome.REFUSED && link.rejected && !link.isTroubled();
+            boolean rejected =
+                connect.outcome == Outcome.REFUSED && link.rejected && !link.isTroubled();
             model.require(
                 !rejected || Objects.requireNonNull(connect.failure).detail().contains(REJECTION),
                 Check.PAYLOAD,
@@ -114,19 +124,25 @@ final class ConnectionSteps {
   /** Sets an endpoint's failure handler. A second one must not hear what the first has heard. */
   void watch(End end) {
     end.watched = true;
-    end.endpoint().onFailure((endpoint, status, detail) -> model.stage.guard(() -> onFailure(end, endpoint, status, detail)));
+    end.endpoint()
+        .onFailure((endpoint, status, detail) ->
+            model.stage.guard(() -> onFailure(end, endpoint, status, detail)));
   }
 
   private void onFailure(End end, SharedEndpoint endpoint, Status status, String detail) {
     Member member = end.member;
     model.require(
-        endpoint.equals(end.endpoint) && ++end.failuresTold <= (end.reconnects() ? end.link.accepted.size() : 1),
+        endpoint.equals(end.endpoint)
+            && ++end.failuresTold <= (end.reconnects() ? end.link.accepted.size() : 1),
         Check.EXACTLY_ONCE,
         member,
         "a failure handler is told twice, or of another endpoint: {}",
         end.link);
     model.require(
-        member.isProgressThread() || member.mayRelay(), Check.EXCEPTION, member, "a failure handler runs on another thread than the progress thread");
+        member.isProgressThread() || member.mayRelay(),
+        Check.EXCEPTION,
+        member,
+        "a failure handler runs on another thread than the progress thread");
     causes.checkFailure(end, status, detail);
     if (end.reconnects()) {
       redials.onLost(end.link);
@@ -135,13 +151,18 @@ final class ConnectionSteps {
 
   void listen(Member member) {
     Inapplicable.unless(member.door == null || member.door.closedAt != NEVER, "it listens already");
-    Inapplicable.unless(member.acquiring == 0 && member.listenersClosing == 0, "it is busy with another step");
+    Inapplicable.unless(
+        member.acquiring == 0 && member.listenersClosing == 0, "it is busy with another step");
     Door door = new Door(model.now());
     member.acquiring++;
     try {
       door.listener =
           model.query(
-              member, () -> member.worker.listen(Model.PORT, incoming -> model.stage.guard(() -> decide(member, door, incoming))));
+              member,
+              () ->
+                  member.worker.listen(
+                      Model.PORT,
+                      incoming -> model.stage.guard(() -> decide(member, door, incoming))));
     } finally {
       member.acquiring--;
     }
@@ -198,10 +219,15 @@ final class ConnectionSteps {
     SharedListener listener = Requests.view(step, door.listener(), door.listener()::withTimeout);
     boolean closed = door.closedAt != NEVER;
     door.accepts.add(accept);
-    requests.submit(accept, listener::accept, listener::acceptAsync, value -> onAccepted(door, accept, closed, value));
+    requests.submit(
+        accept,
+        listener::accept,
+        listener::acceptAsync,
+        value -> onAccepted(door, accept, closed, value));
   }
 
-  private void onAccepted(Door door, Request accept, boolean afterClose, @Nullable Object endpoint) {
+  private void onAccepted(
+      Door door, Request accept, boolean afterClose, @Nullable Object endpoint) {
     Member member = accept.member;
     if (endpoint == null) {
       model.require(
@@ -213,12 +239,23 @@ final class ConnectionSteps {
           accept);
       return;
     }
-    End end = door.arrivals.stream().filter(each -> endpoint.equals(each.endpoint)).findFirst().orElse(null);
+    End end =
+        door.arrivals.stream()
+            .filter(each -> endpoint.equals(each.endpoint))
+            .findFirst()
+            .orElse(null);
     // Threads that were woken together go on in any order.
-    boolean inOrder = !member.mayRelay() && door.accepts.stream().noneMatch(other -> other.step.has(Field.BLOCKING) && other.isPending() && other.id < accept.id) && accept.future != null;
-    
+    boolean inOrder =
+        !member.mayRelay()
+            && door.accepts.stream()
+                .noneMatch(other ->
+                    other.step.has(Field.BLOCKING) && other.isPending() && other.id < accept.id)
+            && accept.future != null;
+
     model.require(
-        end != null && !afterClose && (!inOrder || door.uncertain || end.equals(door.arrivals.peek())),
+        end != null
+            && !afterClose
+            && (!inOrder || door.uncertain || end.equals(door.arrivals.peek())),
         Check.MATCHING,
         member,
         "{} does not get the oldest connection that waits",
@@ -230,7 +267,11 @@ final class ConnectionSteps {
     Request flush = new Request(step, end);
     flush.lane = end.sends;
     SharedEndpoint endpoint = Requests.endpoint(flush);
-    requests.submit(flush, Requests.returningNothing(endpoint::flush), endpoint::flushAsync, _ -> checkFlushed(flush));
+    requests.submit(
+        flush,
+        Requests.returningNothing(endpoint::flush),
+        endpoint::flushAsync,
+        _ -> checkFlushed(flush));
     return flush;
   }
 
@@ -238,7 +279,11 @@ final class ConnectionSteps {
     if (flush.outcome == Outcome.DONE && !flush.member.mayRelay()) {
       for (Request earlier : flush.end().sends.pending) {
         model.require(
-            earlier.id > flush.id || earlier.future == null || earlier.verb == Verb.CALL || earlier.isGivenUp(model.now()) || earlier.verb == Verb.FLUSH,
+            earlier.id > flush.id
+                || earlier.future == null
+                || earlier.verb == Verb.CALL
+                || earlier.isGivenUp(model.now())
+                || earlier.verb == Verb.FLUSH,
             Check.DELIVERY,
             flush.member,
             "{} is done before {}",
@@ -253,12 +298,15 @@ final class ConnectionSteps {
     Request close = new Request(step, end);
     SharedEndpoint endpoint = Requests.endpoint(close);
     boolean starts = step.has(Field.BLOCKING) && model.inCallbackOf() != null;
-    Inapplicable.unless(!starts || step.verb() == Verb.ABORT, "in a callback, say this without 'blocking'");
+    Inapplicable.unless(
+        !starts || step.verb() == Verb.ABORT, "in a callback, say this without 'blocking'");
     if (step.verb() == Verb.CLOSE) {
       close.lane = end.sends;
-      requests.submit(close, Requests.returningNothing(endpoint::close), endpoint::closeAsync, _ -> {});
+      requests.submit(
+          close, Requests.returningNothing(endpoint::close), endpoint::closeAsync, _ -> {});
     } else {
-      requests.submit(close, Requests.returningNothing(endpoint::abort), endpoint::abortAsync, _ -> {});
+      requests.submit(
+          close, Requests.returningNothing(endpoint::abort), endpoint::abortAsync, _ -> {});
     }
   }
 

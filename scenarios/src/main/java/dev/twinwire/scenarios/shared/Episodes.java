@@ -36,19 +36,29 @@ final class Episodes {
     String peer = traffic.peerOf(node);
     draft.repeat(width, send(node, peer).with(Field.MEMORY, MemoryKind.HEAP));
     int choice = dice.below(10);
-    MemoryKind kind = choice == 0 ? MemoryKind.ARENA : dice.of(List.of(MemoryKind.POOL, MemoryKind.POOL_ARENA));
-    Step.Builder victim = choice < 2 || dice.oneIn(2) ? send(node, peer).with(Field.MEMORY, kind) : traffic.between(dice.of(List.of(Verb.CLOSE, Verb.FLUSH)), node, peer);
-    String name = draft.name(dice.oneIn(3) ? victim.with(Field.TIMEOUT, dice.of(20, 300) * MILLISECOND) : victim);
+    MemoryKind kind =
+        choice == 0 ? MemoryKind.ARENA : dice.of(List.of(MemoryKind.POOL, MemoryKind.POOL_ARENA));
+    Step.Builder victim =
+        choice < 2 || dice.oneIn(2)
+            ? send(node, peer).with(Field.MEMORY, kind)
+            : traffic.between(dice.of(List.of(Verb.CLOSE, Verb.FLUSH)), node, peer);
+    String name =
+        draft.name(
+            dice.oneIn(3) ? victim.with(Field.TIMEOUT, dice.of(20, 300) * MILLISECOND) : victim);
     draft.add(Step.of(Verb.SETTLE));
     switch (choice) {
       case 0, 1 -> draft.add(Step.of(Verb.FREE).with(Field.BLOCK, name));
       case 2, 3 -> {
-        draft.add(send(node, peer).with(Field.MEMORY, MemoryKind.HEAP).with(Field.TIMEOUT, 400 * MILLISECOND));
+        draft.add(
+            send(node, peer)
+                .with(Field.MEMORY, MemoryKind.HEAP)
+                .with(Field.TIMEOUT, 400 * MILLISECOND));
         draft.add(deadline(name, dice.of(1, 40) * MILLISECOND));
       }
       case 4 -> traffic.action(Step.of(Verb.CANCEL).with(Field.REQUEST, name));
       case 5 -> {
-        draft.add(traffic.between(Verb.CLOSE, node, peer).with(Field.BLOCKING).with(Field.THREAD, 7));
+        draft.add(
+            traffic.between(Verb.CLOSE, node, peer).with(Field.BLOCKING).with(Field.THREAD, 7));
         draft.add(on(Verb.INTERRUPT, node).with(Field.THREAD, 7));
       }
       case 6 -> {
@@ -57,10 +67,18 @@ final class Episodes {
       }
       case 7 -> traffic.request(traffic.between(Verb.ABORT, node, peer));
       case 8 -> draft.add(traffic.between(Verb.ABORT, peer, node));
-      default -> draft.add(send(node, peer).with(Field.CONFINED).with(Field.BLOCKING).with(Field.THREAD, 7));
+      default ->
+          draft.add(
+              send(node, peer).with(Field.CONFINED).with(Field.BLOCKING).with(Field.THREAD, 7));
     }
     run(dice.of(100, 100, 900) * MILLISECOND);
-    draft.repeat(width + 2, on(Verb.RECEIVE, peer).with(Field.SOURCE, node).with(Field.SIZE, WAITS_BYTES).with(Field.TAG, TAG).with(Field.MEMORY, MemoryKind.HEAP));
+    draft.repeat(
+        width + 2,
+        on(Verb.RECEIVE, peer)
+            .with(Field.SOURCE, node)
+            .with(Field.SIZE, WAITS_BYTES)
+            .with(Field.TAG, TAG)
+            .with(Field.MEMORY, MemoryKind.HEAP));
     draft.add(Step.of(Verb.SETTLE));
   }
 
@@ -72,10 +90,16 @@ final class Episodes {
     draft.add(Step.of(Verb.SETTLE));
     String trigger = traffic.unmatched(node);
     if (requests < 8) {
-      draft.repeat(requests, on(Verb.DISCARD, node).with(Field.SOURCE, Script.ANY).with(Field.TAG, Traffic.UNSENT_TAG).with(Field.TIMEOUT, 200 * MILLISECOND));
+      draft.repeat(
+          requests,
+          on(Verb.DISCARD, node)
+              .with(Field.SOURCE, Script.ANY)
+              .with(Field.TAG, Traffic.UNSENT_TAG)
+              .with(Field.TIMEOUT, 200 * MILLISECOND));
     }
     for (Verb verb : List.of(Verb.DISCARD, Verb.PEEK, Verb.TRY_CLAIM)) {
-      draft.add(on(verb, node).with(Field.SOURCE, peer).with(Field.MASK, 0).with(Field.WHEN, trigger));
+      draft.add(
+          on(verb, node).with(Field.SOURCE, peer).with(Field.MASK, 0).with(Field.WHEN, trigger));
     }
     draft.add(Step.of(Verb.CANCEL).with(Field.REQUEST, trigger));
     draft.add(Step.of(Verb.SETTLE));
@@ -85,10 +109,22 @@ final class Episodes {
   void endUnderCall() {
     String node = dice.of(nodes);
     String peer = traffic.peerOf(node);
-    Step.Builder call = traffic.between(Verb.CALL, node, peer).with(Field.SIZE, 8).with(Field.HANDLER, Handler.LATER);
+    Step.Builder call =
+        traffic
+            .between(Verb.CALL, node, peer)
+            .with(Field.SIZE, 8)
+            .with(Field.HANDLER, Handler.LATER);
     boolean crashes = dice.oneIn(2);
-    String name = draft.name(crashes ? call : call.with(Field.BLOCKING_HANDLER).with(Field.SLOW_HANDLER, dice.of(0, 3 * SECOND)));
-    draft.add(dice.oneIn(2) ? Step.of(Verb.SETTLE) : Step.of(Verb.STEP).with(Field.COUNT, dice.between(1, 12)));
+    String name =
+        draft.name(
+            crashes
+                ? call
+                : call.with(Field.BLOCKING_HANDLER)
+                    .with(Field.SLOW_HANDLER, dice.of(0, 3 * SECOND)));
+    draft.add(
+        dice.oneIn(2)
+            ? Step.of(Verb.SETTLE)
+            : Step.of(Verb.STEP).with(Field.COUNT, dice.between(1, 12)));
     draft.add(crashes ? on(Verb.CRASH, node) : on(Verb.SHUTDOWN, peer));
     draft.add(on(Verb.SHUTDOWN, node));
     draft.add(deadline(name, SECOND).with(Field.STAGE));
@@ -105,12 +141,22 @@ final class Episodes {
     String peer = traffic.peerOf(node);
     for (int round = dice.below(2); round >= 0; round--) {
       String waiting = traffic.unmatched(node);
-      draft.add(on(Verb.DISCARD, node).with(Field.SOURCE, Script.ANY).with(Field.TAG, Traffic.UNSENT_TAG).with(Field.TIMEOUT, 0).with(Field.SLOW, 3600 * MILLISECOND));
+      draft.add(
+          on(Verb.DISCARD, node)
+              .with(Field.SOURCE, Script.ANY)
+              .with(Field.TAG, Traffic.UNSENT_TAG)
+              .with(Field.TIMEOUT, 0)
+              .with(Field.SLOW, 3600 * MILLISECOND));
       draft.add(Step.of(Verb.SETTLE));
       if (!dice.oneIn(4)) {
         draft.add(Step.of(Verb.CANCEL).with(Field.REQUEST, waiting));
       }
-      draft.repeat(2, traffic.between(Verb.CALL, peer, node).with(Field.SIZE, 8).with(Field.MEMORY, MemoryKind.HEAP));
+      draft.repeat(
+          2,
+          traffic
+              .between(Verb.CALL, peer, node)
+              .with(Field.SIZE, 8)
+              .with(Field.MEMORY, MemoryKind.HEAP));
       draft.add(traffic.between(Verb.CONNECT, peer, node).with(Field.LINK, 3));
       run(3700 * MILLISECOND);
     }
@@ -149,18 +195,28 @@ final class Episodes {
   void stickTwice() {
     String node = dice.of(nodes);
     String waiting = traffic.unmatched(node);
-    Step.Builder slow = on(Verb.DISCARD, node).with(Field.SOURCE, Script.ANY).with(Field.TAG, Traffic.UNSENT_TAG);
+    Step.Builder slow =
+        on(Verb.DISCARD, node).with(Field.SOURCE, Script.ANY).with(Field.TAG, Traffic.UNSENT_TAG);
     draft.repeat(2, slow.with(Field.TIMEOUT, 0).with(Field.SLOW, 7 * SECOND));
     draft.add(Step.of(Verb.SETTLE));
-    draft.add(dice.oneIn(2) ? on(Verb.SHUTDOWN, node) : Step.of(Verb.CANCEL).with(Field.REQUEST, waiting));
+    draft.add(
+        dice.oneIn(2)
+            ? on(Verb.SHUTDOWN, node)
+            : Step.of(Verb.CANCEL).with(Field.REQUEST, waiting));
   }
 
   private Step.Builder send(String node, String peer) {
-    return traffic.between(Verb.SEND, node, peer).with(Field.SIZE, WAITS_BYTES).with(Field.TAG, TAG);
+    return traffic
+        .between(Verb.SEND, node, peer)
+        .with(Field.SIZE, WAITS_BYTES)
+        .with(Field.TAG, TAG);
   }
 
   private Step.Builder deadline(String request, long nanos) {
-    return draft.maybe(3, Step.of(Verb.DEADLINE), Field.OR_VALUE).with(Field.REQUEST, request).with(Field.TIME, nanos);
+    return draft
+        .maybe(3, Step.of(Verb.DEADLINE), Field.OR_VALUE)
+        .with(Field.REQUEST, request)
+        .with(Field.TIME, nanos);
   }
 
   private void run(long nanos) {

@@ -25,10 +25,12 @@ final class Expectations {
     String name = step.word(Field.REQUEST);
     model.stage.until(() -> model.named.get(name) instanceof Request found && !found.isPending());
     Request request = model.request(step, Field.REQUEST);
-    model.require(!request.isPending(), Check.EXPECTATION, request.member, "{} does not end", request);
+    model.require(
+        !request.isPending(), Check.EXPECTATION, request.member, "{} does not end", request);
     long took = request.endedAt == NEVER ? 0 : request.endedAt - request.madeAt;
     model.require(
-        took >= step.amount(Field.NOT_BEFORE) && (!step.has(Field.WITHIN) || took <= step.amount(Field.WITHIN)),
+        took >= step.amount(Field.NOT_BEFORE)
+            && (!step.has(Field.WITHIN) || took <= step.amount(Field.WITHIN)),
         Check.EXPECTATION,
         request.member,
         "{} took {} ns",
@@ -40,7 +42,8 @@ final class Expectations {
   void expect(Step step) {
     List<Enum<?>> outcomes = new ArrayList<>(step.choices(Field.OR));
     outcomes.addFirst(step.choice(Field.OUTCOME, Outcome.DONE));
-    Request request = outcomes.contains(Outcome.PENDING) ? model.request(step, Field.REQUEST) : await(step);
+    Request request =
+        outcomes.contains(Outcome.PENDING) ? model.request(step, Field.REQUEST) : await(step);
     if (!outcomes.contains(request.outcome)) {
       differs(request, "status", Words.of(request.outcome), Words.of(outcomes.getFirst()));
     }
@@ -50,11 +53,16 @@ final class Expectations {
     compare(step, request, Field.VALUE, request.value);
     compare(step, request, Field.CODE, request.failure == null ? 0 : request.failure.errorCode());
     if (step.has(Field.EFFECT) && request.effect != step.value(Field.EFFECT)) {
-      differs(request, "effect", request.effect == null ? "not told" : Words.of(request.effect), Words.of(step.choice(Field.EFFECT, Effect.NONE)));
+      differs(
+          request,
+          "effect",
+          request.effect == null ? "not told" : Words.of(request.effect),
+          Words.of(step.choice(Field.EFFECT, Effect.NONE)));
     }
     if (step.has(Field.CONTENT)) {
       Request source = model.request(step, Field.CONTENT);
-      int length = request.outcome == Outcome.TRUNCATED ? request.bytes.length : source.bytes.length;
+      int length =
+          request.outcome == Outcome.TRUNCATED ? request.bytes.length : source.bytes.length;
       model.require(
           Arrays.equals(request.bytes, Arrays.copyOf(source.bytes, length)),
           Check.EXPECTATION,
@@ -72,6 +80,12 @@ final class Expectations {
   }
 
   private void differs(Request request, String what, Object actual, Object expected) {
-    model.journal.fail(Check.EXPECTATION, request.member.name, "the " + what + " of {} is {}, not {}", request, actual, expected);
+    model.journal.fail(
+        Check.EXPECTATION,
+        request.member.name,
+        "the " + what + " of {} is {}, not {}",
+        request,
+        actual,
+        expected);
   }
 }

@@ -108,26 +108,25 @@ final class FutureSteps {
         future.handle((_, _) -> true).thenCompose(_ -> new CompletableFuture<>());
     alarms.put(stage, due);
     limit(step, stage)
-        .whenComplete(
-            (value, thrown) -> {
-              alarms.remove(stage);
-              model.stage.stir();
-              if (member.closed) {
-                model.journal.reach(Situation.SHARED_STAGE_OUTLASTS_WORKER);
-              }
-              boolean asAsked =
-                  step.has(Field.OR_VALUE)
-                      ? Requests.TIMED_OUT_VALUE.equals(value)
-                      : thrown instanceof TimeoutException;
-              model.require(
-                  asAsked && model.now() >= due && !isOverdue(member, due),
-                  Check.HANG,
-                  member,
-                  "the stage of '{}' ends {} ns after its time, with {}",
-                  step,
-                  model.now() - due,
-                  thrown == null ? value : thrown);
-            });
+        .whenComplete((value, thrown) -> {
+          alarms.remove(stage);
+          model.stage.stir();
+          if (member.closed) {
+            model.journal.reach(Situation.SHARED_STAGE_OUTLASTS_WORKER);
+          }
+          boolean asAsked =
+              step.has(Field.OR_VALUE)
+                  ? Requests.TIMED_OUT_VALUE.equals(value)
+                  : thrown instanceof TimeoutException;
+          model.require(
+              asAsked && model.now() >= due && !isOverdue(member, due),
+              Check.HANG,
+              member,
+              "the stage of '{}' ends {} ns after its time, with {}",
+              step,
+              model.now() - due,
+              thrown == null ? value : thrown);
+        });
   }
 
   /** The deputy, which takes over from a crash, hands callbacks to other threads. */
@@ -158,7 +157,8 @@ final class FutureSteps {
     CompletableFuture<Object> future = future(request);
     long patience = step.has(Field.TIMEOUT) ? step.amount(Field.TIMEOUT) : NEVER;
     if (model.inCallbackOf() != null && !future.isDone() && patience > 0) {
-      throw model.misuse(request.member, IllegalStateException.class, () -> await(future, patience));
+      throw model.misuse(
+          request.member, IllegalStateException.class, () -> await(future, patience));
     }
     long start = model.now();
     Outcome found = waitingFor(request, () -> await(future, patience));
@@ -243,7 +243,8 @@ final class FutureSteps {
     boolean closable = memory.isPool() || Memory.kind(request.step) == MemoryKind.ARENA;
     Inapplicable.unless(closable && !memory.freed, "its memory cannot be closed");
     Inapplicable.unless(
-        memory.isPool() || queued || !request.isPending(), "an arena must outlive a started request");
+        memory.isPool() || queued || !request.isPending(),
+        "an arena must outlive a started request");
     if (queued) {
       model.journal.reach(Situation.SHARED_FREE_WHILE_QUEUED);
     }

@@ -37,22 +37,37 @@ final class Guards {
         () -> worker.expose(CLOSED, Set.of(Right.READ)));
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment own = arena.allocate(1);
-      refuse(model, member, WrongThreadException.class, () -> worker.receiveAsync(0, own), () -> worker.receiveAsync(0, foreign));
+      refuse(
+          model,
+          member,
+          WrongThreadException.class,
+          () -> worker.receiveAsync(0, own),
+          () -> worker.receiveAsync(0, foreign));
     }
     Arena arena = worker.newArena();
     refuse(
-        model, member, IllegalArgumentException.class, () -> arena.allocate(-1, 1), () -> arena.allocate(1, 3), () -> arena.allocate(1, 8192));
+        model,
+        member,
+        IllegalArgumentException.class,
+        () -> arena.allocate(-1, 1),
+        () -> arena.allocate(1, 3),
+        () -> arena.allocate(1, 8192));
     arena.close();
     refuse(model, member, IllegalStateException.class, () -> arena.allocate(1));
   }
 
   static void check(Model model, End end) {
     SharedEndpoint endpoint = end.endpoint();
-    refuse(model, end.member, IllegalArgumentException.class, () -> endpoint.callAsync(-1, ANY, ANY.asReadOnly()));
+    refuse(
+        model,
+        end.member,
+        IllegalArgumentException.class,
+        () -> endpoint.callAsync(-1, ANY, ANY.asReadOnly()));
     refuse(model, end.member, IllegalStateException.class, () -> endpoint.sendAsync(0, CLOSED));
   }
 
-  private static void refuse(Model model, Member member, Class<? extends Throwable> expected, Supplier<?>... calls) {
+  private static void refuse(
+      Model model, Member member, Class<? extends Throwable> expected, Supplier<?>... calls) {
     for (Supplier<?> call : calls) {
       var _ = model.misuse(member, expected, call::get);
     }

@@ -23,7 +23,9 @@ final class Lane {
     return counted >= width + ALLOWANCE;
   }
 
-  /** Returns whether so many earlier requests are sure to be pending that it cannot have started. */
+  /**
+   * Returns whether so many earlier requests are sure to be pending that it cannot have started.
+   */
   boolean holdsBack(Request request, long now) {
     if (pending.size() < width) {
       return false;

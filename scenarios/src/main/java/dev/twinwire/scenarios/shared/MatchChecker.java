@@ -55,7 +55,11 @@ final class MatchChecker {
         || message.length() != send.size()
         || receiver(send, message) == null) {
       model.journal.fail(
-          Check.MATCHING, looker.member.name, "{} gets a message that was not sent to it, of {} bytes", looker, message.length());
+          Check.MATCHING,
+          looker.member.name,
+          "{} gets a message that was not sent to it, of {} bytes",
+          looker,
+          message.length());
       throw new Inapplicable("the message is unknown");
     }
     looker.length = message.length();
@@ -66,7 +70,14 @@ final class MatchChecker {
   void onTaken(Request taker, SharedMessage message) {
     Request send = identify(taker, message);
     Member member = taker.member;
-    model.require(send.partner == null, Check.MATCHING, member, "{} and {} both get {}", send.partner, taker, send);
+    model.require(
+        send.partner == null,
+        Check.MATCHING,
+        member,
+        "{} and {} both get {}",
+        send.partner,
+        taker,
+        send);
     send.partner = taker;
     untaken.remove(send);
     checkDelivery(send);
@@ -84,7 +95,9 @@ final class MatchChecker {
   private void checkOrder(Request first, Request second) {
     Request ofFirst = Objects.requireNonNull(first.partner);
     Request ofSecond = Objects.requireNonNull(second.partner);
-    if (ofSecond.id < ofFirst.id && Objects.equals(ofSecond.lane, ofFirst.lane) && ofSecond.matches(first)) {
+    if (ofSecond.id < ofFirst.id
+        && Objects.equals(ofSecond.lane, ofFirst.lane)
+        && ofSecond.matches(first)) {
       model.journal.fail(
           Check.MATCHING,
           ofFirst.member.name,
@@ -101,14 +114,20 @@ final class MatchChecker {
     Request taker = send.partner;
     if (taker != null && taker.verb == Verb.RECEIVE && taker.size() > 0 && send.size() > 0) {
       model.require(
-          send.effect != Effect.NONE, Check.DELIVERY, taker.member, "{} had no effect, but {} got it", send, taker);
+          send.effect != Effect.NONE,
+          Check.DELIVERY,
+          taker.member,
+          "{} had no effect, but {} got it",
+          send,
+          taker);
     }
   }
 
   /** Takes note of a receive that ended without a message. */
   void onMissed(Request receive) {
     if (receive.effect == Effect.NONE && receive.outcome != Outcome.WITHDRAWN) {
-      boolean byPeer = receive.outcome == Outcome.PEER_CLOSED || receive.outcome == Outcome.PEER_FAILED;
+      boolean byPeer =
+          receive.outcome == Outcome.PEER_CLOSED || receive.outcome == Outcome.PEER_FAILED;
       if (byPeer && !receive.end().link.reconnects) {
         orphaned.add(receive);
       }
@@ -119,7 +138,8 @@ final class MatchChecker {
     model.require(
         receive.effect == null
             || receive.member.crashed
-            || model.requests.stream().anyMatch(send -> send.verb == Verb.SEND && receive.matches(send)),
+            || model.requests.stream()
+                .anyMatch(send -> send.verb == Verb.SEND && receive.matches(send)),
         Check.DELIVERY,
         receive.member,
         "{} ends with the effect {}, but no message for it was sent",
@@ -133,7 +153,8 @@ final class MatchChecker {
     for (Request request : end.history.reversed()) {
       if (request.verb == Verb.SEND) {
         request.confirmed = vouched && request.outcome == Outcome.DONE;
-      } else if ((request.verb == Verb.FLUSH || request.verb == Verb.CLOSE) && request.effect != Effect.NONE) {
+      } else if ((request.verb == Verb.FLUSH || request.verb == Verb.CLOSE)
+          && request.effect != Effect.NONE) {
         // After a flush has failed, the next says nothing of the sends before that.
         vouched = request.effect == Effect.COMPLETE || (vouched && !end.reconnects());
       }
@@ -150,7 +171,8 @@ final class MatchChecker {
   void checkNothingFor(Request receive) {
     for (Request send : untaken) {
       if (receive.matches(send) && isThere(send, receive.member)) {
-        model.journal.fail(Check.HANG, receive.member.name, "{} does not get the message of {}", receive, send);
+        model.journal.fail(
+            Check.HANG, receive.member.name, "{} does not get the message of {}", receive, send);
         return;
       }
     }
@@ -161,8 +183,16 @@ final class MatchChecker {
     for (End end : receive.end != null ? List.of(receive.end) : receive.member.ends) {
       for (Request send : end.taken) {
         Request taker = Objects.requireNonNull(send.partner);
-        if (taker.id > receive.id && Objects.equals(taker.lane, receive.lane) && receive.matches(send)) {
-          model.journal.fail(Check.MATCHING, receive.member.name, "{} waits, but the later {} got {}", receive, taker, send);
+        if (taker.id > receive.id
+            && Objects.equals(taker.lane, receive.lane)
+            && receive.matches(send)) {
+          model.journal.fail(
+              Check.MATCHING,
+              receive.member.name,
+              "{} waits, but the later {} got {}",
+              receive,
+              taker,
+              send);
         }
       }
     }
@@ -175,12 +205,15 @@ final class MatchChecker {
       return false;
     }
     if (send.confirmed) {
-      return from.peers().stream().allMatch(peer -> peer.member.equals(member) && !peer.isClosedHere());
+      return from.peers().stream()
+          .allMatch(peer -> peer.member.equals(member) && !peer.isClosedHere());
     }
     End answerer = link.answerer();
     boolean current =
         answerer != null
-            && (from.equals(link.caller) ? answerer.member.equals(member) : from.equals(answerer) && link.caller.member.equals(member))
+            && (from.equals(link.caller)
+                ? answerer.member.equals(member)
+                : from.equals(answerer) && link.caller.member.equals(member))
             && (link.accepted.size() == 1 || send.madeAt > answerer.since || send.isPending());
     return link.steady
         && current

@@ -50,8 +50,10 @@ final class Member {
   int acquiring;
 
   boolean mayLeak;
+
   /** What a leaky close has left allocated. */
   @Nullable MemorySegment leaked;
+
   int leaksReported;
   int listenersClosing;
 

@@ -62,7 +62,8 @@ final class Memory {
     member.mayCache |= !isPool(step) && kind != MemoryKind.HEAP;
     return switch (kind) {
       case POOL, POOL_ARENA -> fromPool(model, member, step, size, key);
-      case HEAP -> new Memory(member, step, MemorySegment.ofArray(new byte[(int) size]), key, () -> {});
+      case HEAP ->
+          new Memory(member, step, MemorySegment.ofArray(new byte[(int) size]), key, () -> {});
       default -> {
         // The simulator's arenas have the same addresses in every run.
         Arena arena = Objects.requireNonNull(model.hosts.get(member.name)).newArena();

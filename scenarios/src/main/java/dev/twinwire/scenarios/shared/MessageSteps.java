@@ -98,11 +98,16 @@ final class MessageSteps {
             () -> {
               requests.enrol(look);
               look.outcome = Outcome.NOTHING;
-              return look.verb == Verb.PEEK ? inbox.peek(tag, look.mask()) : inbox.tryClaim(tag, look.mask());
+              return look.verb == Verb.PEEK
+                  ? inbox.peek(tag, look.mask())
+                  : inbox.tryClaim(tag, look.mask());
             });
     if (message == null) {
       boolean open = look.end == null || !look.end.isClosedHere();
-      if (atRest && open && member.isRunning() && waiting.stream().noneMatch(Request::matchesMessages)) {
+      if (atRest
+          && open
+          && member.isRunning()
+          && waiting.stream().noneMatch(Request::matchesMessages)) {
         matching.checkNothingFor(look);
       }
       return;
@@ -114,7 +119,12 @@ final class MessageSteps {
     }
     Request taker = matching.identify(look, message).partner;
     model.require(
-        taker == null || taker.endedAt >= look.madeAt, Check.MATCHING, member, "{} shows what {} has taken", look, taker);
+        taker == null || taker.endedAt >= look.madeAt,
+        Check.MATCHING,
+        member,
+        "{} shows what {} has taken",
+        look,
+        taker);
   }
 
   /** Receives or discards a claimed message. */
@@ -126,13 +136,18 @@ final class MessageSteps {
     }
     Request send = Objects.requireNonNull(claimer.partner);
     End end =
-        send.end().peers().stream().filter(peer -> peer.taken.contains(send)).findFirst().orElseThrow();
+        send.end().peers().stream()
+            .filter(peer -> peer.taken.contains(send))
+            .findFirst()
+            .orElseThrow();
     Request use = new Request(step, end);
     use.lane = end.member.receives;
     use.partner = send;
     Memory memory = step.verb() == Verb.RECEIVE_CLAIM ? target(use) : null;
     Request earlier = claimer.claimUse;
-    if (earlier != null && earlier.outcome != Outcome.DONE && earlier.outcome != Outcome.TRUNCATED) {
+    if (earlier != null
+        && earlier.outcome != Outcome.DONE
+        && earlier.outcome != Outcome.TRUNCATED) {
       if (memory != null) {
         memory.retire();
       }
@@ -147,7 +162,8 @@ final class MessageSteps {
     try {
       requests.submit(
           use,
-          Requests.returningNothing(memory == null ? claim::discard : () -> claim.receive(memory.parts())),
+          Requests.returningNothing(
+              memory == null ? claim::discard : () -> claim.receive(memory.parts())),
           memory == null ? claim::discardAsync : () -> claim.receiveAsync(memory.parts()),
           _ -> checkBytes(use));
     } catch (Inapplicable misuse) {
@@ -176,7 +192,9 @@ final class MessageSteps {
     boolean truncated = receive.outcome == Outcome.TRUNCATED;
     if (receive.outcome != Outcome.DONE && !truncated) {
       model.require(
-          receive.effect != Effect.NONE || !memory.isReadable() || Arrays.equals(memory.read(receive.size()), memory.original),
+          receive.effect != Effect.NONE
+              || !memory.isReadable()
+              || Arrays.equals(memory.read(receive.size()), memory.original),
           Check.DELIVERY,
           receive.member,
           "{} had no effect, but its memory has changed",

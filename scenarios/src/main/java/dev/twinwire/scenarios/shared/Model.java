@@ -79,8 +79,6 @@ final class Model {
     return now() - Math.max(due, heldUntil()) > SLACK;
   }
 
-  
-
   Member member(String node) {
     return Objects.requireNonNull(newest.get(node));
   }
@@ -131,7 +129,8 @@ final class Model {
   }
 
   /** Fails the run unless something holds. The template is that of {@link Journal#fail}. */
-  void require(boolean holds, Check check, Member where, String template, @Nullable Object... values) {
+  void require(
+      boolean holds, Check check, Member where, String template, @Nullable Object... values) {
     if (!holds) {
       journal.fail(check, where.name, template, values);
     }
@@ -169,7 +168,12 @@ final class Model {
     long start = now();
     try {
       T answer = call.get();
-      require(!isLate(start), Check.HANG, member, "a call that needs no peer took {} ns", now() - start);
+      require(
+          !isLate(start),
+          Check.HANG,
+          member,
+          "a call that needs no peer took {} ns",
+          now() - start);
       return answer;
     } catch (IllegalStateException | TransportException refusal) {
       if (member.isRunning()) {

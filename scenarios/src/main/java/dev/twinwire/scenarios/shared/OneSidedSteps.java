@@ -42,7 +42,10 @@ final class OneSidedSteps {
     Set<Right> rights = rights(step);
     MemoryKind kind = Memory.kind(step);
     Inapplicable.unless(
-        !rights.isEmpty() && step.amount(Field.SIZE) > 0 && kind != MemoryKind.HEAP && kind != MemoryKind.READ_ONLY,
+        !rights.isEmpty()
+            && step.amount(Field.SIZE) > 0
+            && kind != MemoryKind.HEAP
+            && kind != MemoryKind.READ_ONLY,
         "that memory cannot be exposed like this");
     Inapplicable.unless(
         (end == null || member.worker.supports(Capability.MEMORY_WINDOWS))
@@ -50,12 +53,16 @@ final class OneSidedSteps {
         "the device cannot do that");
     Memory memory = Memory.of(model, member, step, step.amount(Field.SIZE));
     Supplier<SharedExposure> exposing =
-        () -> end == null ? member.worker.expose(memory.segment, rights) : expose(end, memory, rights);
+        () ->
+            end == null
+                ? member.worker.expose(memory.segment, rights)
+                : expose(end, memory, rights);
     Request request = new Request(step, member, end);
     member.acquiring++;
     try {
       if (memory.isConfined()) {
-        throw model.misuse(member, WrongThreadException.class, () -> member.worker.expose(memory.segment, rights));
+        throw model.misuse(
+            member, WrongThreadException.class, () -> member.worker.expose(memory.segment, rights));
       }
       Inapplicable.unless(!memory.freed, "the worker has ended");
       request.exposed = new Exposed(member, model.query(member, exposing), memory);
@@ -69,7 +76,13 @@ final class OneSidedSteps {
     requests.enrol(request);
     member.exposures.add(request);
     if (end != null) {
-      request.exposed.binding = connections.flush(Step.of(Verb.FLUSH).with(Field.NODE, member.name).with(Field.PEER, step.word(Field.TO)).build(), end);
+      request.exposed.binding =
+          connections.flush(
+              Step.of(Verb.FLUSH)
+                  .with(Field.NODE, member.name)
+                  .with(Field.PEER, step.word(Field.TO))
+                  .build(),
+              end);
     }
   }
 
@@ -112,7 +125,8 @@ final class OneSidedSteps {
       throw new Inapplicable("the exposure is not open to this connection");
     }
     Right right = atomic ? Right.ATOMIC : step.verb() == Verb.READ ? Right.READ : Right.WRITE;
-    if (!exposed.region.rights().contains(right) || (right == Right.READ && memory != null && memory.segment.isReadOnly())) {
+    if (!exposed.region.rights().contains(right)
+        || (right == Right.READ && memory != null && memory.segment.isReadOnly())) {
       access.misuses.add(IllegalArgumentException.class);
     }
     if (offset + length > exposed.expected.length) {
@@ -132,7 +146,8 @@ final class OneSidedSteps {
     }
   }
 
-  private void start(Request access, RemoteRegion region, long offset, Consumer<@Nullable Object> reader) {
+  private void start(
+      Request access, RemoteRegion region, long offset, Consumer<@Nullable Object> reader) {
     SharedEndpoint to = Requests.endpoint(access);
     long value = access.step.amount(Field.VALUE);
     long compare = access.step.amount(Field.COMPARE);
@@ -140,16 +155,28 @@ final class OneSidedSteps {
     switch (access.verb) {
       case WRITE ->
           requests.submit(
-              access, Requests.returningNothing(() -> to.write(local, region, offset)), () -> to.writeAsync(local, region, offset), reader);
+              access,
+              Requests.returningNothing(() -> to.write(local, region, offset)),
+              () -> to.writeAsync(local, region, offset),
+              reader);
       case READ ->
           requests.submit(
-              access, Requests.returningNothing(() -> to.read(local, region, offset)), () -> to.readAsync(local, region, offset), reader);
+              access,
+              Requests.returningNothing(() -> to.read(local, region, offset)),
+              () -> to.readAsync(local, region, offset),
+              reader);
       case SWAP ->
           requests.submit(
-              access, () -> to.compareAndSwap(region, offset, compare, value), () -> to.compareAndSwapAsync(region, offset, compare, value), reader);
+              access,
+              () -> to.compareAndSwap(region, offset, compare, value),
+              () -> to.compareAndSwapAsync(region, offset, compare, value),
+              reader);
       default ->
           requests.submit(
-              access, () -> to.fetchAndAdd(region, offset, value), () -> to.fetchAndAddAsync(region, offset, value), reader);
+              access,
+              () -> to.fetchAndAdd(region, offset, value),
+              () -> to.fetchAndAddAsync(region, offset, value),
+              reader);
     }
   }
 
@@ -171,12 +198,20 @@ final class OneSidedSteps {
       System.arraycopy(access.bytes, 0, exposed.expected, offset, access.bytes.length);
     } else if (memory != null && access.outcome == Outcome.DONE && memory.isReadable()) {
       access.bytes = memory.read(access.size());
-      right = Arrays.equals(access.bytes, Arrays.copyOfRange(exposed.expected, offset, offset + access.bytes.length));
+      right =
+          Arrays.equals(
+              access.bytes,
+              Arrays.copyOfRange(exposed.expected, offset, offset + access.bytes.length));
     }
     if (!exposed.isInUse() && exposed.memory.isReadable()) {
       right &= Arrays.equals(exposed.expected, exposed.memory.read(exposed.expected.length));
     }
-    model.require(right || exposed.uncertain, Check.PAYLOAD, access.member, "{} finds or leaves the wrong bytes", access);
+    model.require(
+        right || exposed.uncertain,
+        Check.PAYLOAD,
+        access.member,
+        "{} finds or leaves the wrong bytes",
+        access);
   }
 
   private static boolean overlap(Request one, Request other) {
@@ -194,7 +229,9 @@ final class OneSidedSteps {
         && !from.peers().isEmpty()
         && from.peers().getLast().member.equals(exposed.owner)
         && (binding == null
-            || (binding.outcome == Outcome.DONE && binding.end().link.equals(from.link) && !from.link.isTroubled()));
+            || (binding.outcome == Outcome.DONE
+                && binding.end().link.equals(from.link)
+                && !from.link.isTroubled()));
   }
 
   private Exposed exposed(Step step) {
@@ -203,11 +240,10 @@ final class OneSidedSteps {
 
   private static Set<Right> rights(Step step) {
     Set<Right> rights = EnumSet.allOf(Right.class);
-    rights.removeIf(
-        right ->
-            right == Right.ATOMIC
-                ? !step.has(Field.ATOMIC)
-                : step.has(right == Right.READ ? Field.NO_READ : Field.NO_WRITE));
+    rights.removeIf(right ->
+        right == Right.ATOMIC
+            ? !step.has(Field.ATOMIC)
+            : step.has(right == Right.READ ? Field.NO_READ : Field.NO_WRITE));
     return rights;
   }
 }

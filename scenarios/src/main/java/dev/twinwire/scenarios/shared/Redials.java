@@ -62,13 +62,22 @@ final class Redials {
     Dialling state = of(link);
     Member member = link.caller.member;
     long now = model.now();
-    state.roundsSinceClose += link.caller.isClosedHere() && model.isLate(link.caller.doomedAt - SLACK + MILLISECOND) ? 1 : 0;
+    state.roundsSinceClose +=
+        link.caller.isClosedHere() && model.isLate(link.caller.doomedAt - SLACK + MILLISECOND)
+            ? 1
+            : 0;
     model.require(
-        !link.caller.isGone() && (state.roundsSinceClose <= 1 || link.hasFault() || member.saturated), Check.UNJUSTIFIED, member, "an endpoint dials after its close: {}", link);
+        !link.caller.isGone()
+            && (state.roundsSinceClose <= 1 || link.hasFault() || member.saturated),
+        Check.UNJUSTIFIED,
+        member,
+        "an endpoint dials after its close: {}",
+        link);
     if (state.pausedAt != NEVER && !link.hasFault() && model.heldUntil() < state.pausedAt - SLACK) {
       long pause = now - state.pausedAt;
       model.require(
-          pause >= state.leastPause / 2 - MILLISECOND && pause <= state.mostPause + roundNanos(link),
+          pause >= state.leastPause / 2 - MILLISECOND
+              && pause <= state.mostPause + roundNanos(link),
           Check.HANG,
           member,
           "an endpoint dials again after {} ns, where the pause is at most {} ns and at least half of {}",
@@ -77,7 +86,8 @@ final class Redials {
           state.leastPause);
     }
     pause(link, state);
-    List<InetAddress> addresses = new ArrayList<>(dead.subList(0, link.step.count(Field.DEAD_ADDRESSES)));
+    List<InetAddress> addresses =
+        new ArrayList<>(dead.subList(0, link.step.count(Field.DEAD_ADDRESSES)));
     if (!model.member(link.callee).closed) {
       addresses.add(Objects.requireNonNull(model.hosts.get(link.callee)).address());
     }
@@ -125,7 +135,11 @@ final class Redials {
   /** Checks that a request has not waited longer for a connection than it may. */
   void checkPatience(Request request) {
     End end = request.end;
-    if (end != null && end.reconnects() && !request.endsSomething() && !end.isClosedHere() && !end.member.mayRelay()) {
+    if (end != null
+        && end.reconnects()
+        && !request.endsSomething()
+        && !end.isClosedHere()
+        && !end.member.mayRelay()) {
       long since = Math.max(Math.max(request.madeAt, of(end.link).outageSince), model.heldUntil());
       model.require(
           !model.isLate(since + end.member.settings.connectTimeout().toNanos()),
@@ -159,7 +173,9 @@ final class Redials {
     int addresses = link.step.count(Field.DEAD_ADDRESSES);
     long timeout = link.caller.member.settings.connectTimeout().toNanos();
     long each = Math.min(timeout, Math.max(SHORTEST_TRY, timeout / Math.max(1, addresses)));
-    return addresses / 2 * each + (model.stage.drainsSlowly() ? (addresses + 1) * SECOND : 0) + SLACK / 3;
+    return addresses / 2 * each
+        + (model.stage.drainsSlowly() ? (addresses + 1) * SECOND : 0)
+        + SLACK / 3;
   }
 
   private static long longestPause(Link link) {

@@ -122,7 +122,11 @@ final class Request {
 
   /** Returns whether the engine counts it for as long as its future is pending. */
   boolean isSureToStay(long now) {
-    return future != null && verb != Verb.CLOSE && !mayReportLoss() && fault == null && !isGivenUp(now);
+    return future != null
+        && verb != Verb.CLOSE
+        && !mayReportLoss()
+        && fault == null
+        && !isGivenUp(now);
   }
 
   /** Returns whether it may fail without starting, for sends that a lost connection took. */
@@ -159,7 +163,8 @@ final class Request {
     return ((step.amount(Field.TAG) ^ send.step.amount(Field.TAG)) & mask()) == 0
         && (end != null
             ? end.peers().contains(send.end())
-            : send.end().link.nodes().contains(member.name) && !send.member.name.equals(member.name));
+            : send.end().link.nodes().contains(member.name)
+                && !send.member.name.equals(member.name));
   }
 
   @Override

@@ -79,7 +79,9 @@ final class Requests {
     return view(request.step, plain, plain::withTimeout);
   }
 
-  /** Gives a request its place in the order of the calls. Nothing may wait from here to the call. */
+  /**
+   * Gives a request its place in the order of the calls. Nothing may wait from here to the call.
+   */
   void enrol(Request request) {
     request.id = model.requests.size();
     request.madeAt = model.now();
@@ -123,7 +125,8 @@ final class Requests {
   private Inapplicable misuse(Request request, Blocking call) {
     try {
       call.call();
-      model.journal.fail(Check.EXCEPTION, request.member.name, "{} is misuse, but does not throw", request);
+      model.journal.fail(
+          Check.EXCEPTION, request.member.name, "{} is misuse, but does not throw", request);
     } catch (InterruptedException | RuntimeException thrown) {
       if (request.misuses.stream().noneMatch(type -> type.isInstance(thrown))) {
         model.journal.fail(request.member.name, thrown);
@@ -162,9 +165,8 @@ final class Requests {
       future.whenComplete((_, _) -> overtaken[0] = true);
     }
     boolean pending = !future.isDone();
-    future.whenComplete(
-        (value, thrown) ->
-            model.stage.guard(() -> callback(request, value, thrown, pending, () -> overtaken[0])));
+    future.whenComplete((value, thrown) ->
+        model.stage.guard(() -> callback(request, value, thrown, pending, () -> overtaken[0])));
   }
 
   /** The library may have counted a request out whose future has not told yet. */
@@ -172,12 +174,15 @@ final class Requests {
     return member.isRunning()
         && !member.mayRelay()
         && model.linksOf(member).stream().noneMatch(link -> link.isTroubled() || link.reconnects)
-        && lane.pending.stream().noneMatch(other -> other.isGivenUp(model.now()) || other.fault != null);
+        && lane.pending.stream()
+            .noneMatch(other -> other.isGivenUp(model.now()) || other.fault != null);
   }
 
   private void onRefused(Request request, boolean justified) {
-    model.require(justified, Check.LIMITS, request.member, "{} is refused below the limit", request);
-    model.journal.reach(request.isOutbound() ? Situation.SHARED_SEND_LIMIT : Situation.SHARED_RECEIVE_LIMIT);
+    model.require(
+        justified, Check.LIMITS, request.member, "{} is refused below the limit", request);
+    model.journal.reach(
+        request.isOutbound() ? Situation.SHARED_SEND_LIMIT : Situation.SHARED_RECEIVE_LIMIT);
     request.outcome = Outcome.BUSY;
     request.effect = Effect.NONE;
     request.endedAt = model.now();
@@ -186,7 +191,11 @@ final class Requests {
   }
 
   private void callback(
-      Request request, @Nullable Object value, @Nullable Throwable thrown, boolean wasPending, BooleanSupplier overtaken) {
+      Request request,
+      @Nullable Object value,
+      @Nullable Throwable thrown,
+      boolean wasPending,
+      BooleanSupplier overtaken) {
     Member member = request.member;
     model.require(
         !wasPending || member.isProgressThread() || member.mayRelay(),
@@ -225,7 +234,10 @@ final class Requests {
         actor.onInterruptThrown();
       }
       Throwable unstarted = new RequestFailedException(Status.CANCELLED, Effect.NONE, "", null);
-      onEnd(request, null, new CancellationException().initCause(interruptedFirst ? unstarted : e.getCause()));
+      onEnd(
+          request,
+          null,
+          new CancellationException().initCause(interruptedFirst ? unstarted : e.getCause()));
     } catch (RuntimeException thrown) {
       onEnd(request, null, thrown);
     } finally {
@@ -271,7 +283,8 @@ final class Requests {
   @SuppressWarnings("FutureReturnValueIgnored") // It runs at once.
   void observe(Request request) {
     if (request.future != null && request.future.isDone()) {
-      request.future.whenComplete((value, thrown) -> model.stage.guard(() -> onEnd(request, value, thrown)));
+      request.future.whenComplete(
+          (value, thrown) -> model.stage.guard(() -> onEnd(request, value, thrown)));
     }
   }
 
@@ -290,11 +303,13 @@ final class Requests {
       lane.counted -= request.future != null && !request.endsSomething() ? 1 : 0;
     }
     model.journal.digest(31L * request.id + Words.of(request.outcome).hashCode());
-    model.journal.note(member.name, Moment.Sort.REQUEST_ENDS, request.id + 1L, Words.of(request.outcome));
+    model.journal.note(
+        member.name, Moment.Sort.REQUEST_ENDS, request.id + 1L, Words.of(request.outcome));
     if (!faulty) {
       causes.check(request);
     }
-    Objects.requireNonNull(readers.remove(request)).accept(request.outcome == Outcome.DONE ? value : null);
+    Objects.requireNonNull(readers.remove(request))
+        .accept(request.outcome == Outcome.DONE ? value : null);
     release(request);
   }
 
@@ -307,7 +322,8 @@ final class Requests {
       boolean silent = request.verb == Verb.CLOSE && request.future == null;
       request.effect = byValue || silent ? null : Effect.COMPLETE;
     } else {
-      boolean wrapped = thrown instanceof CancellationException || thrown instanceof TimeoutException;
+      boolean wrapped =
+          thrown instanceof CancellationException || thrown instanceof TimeoutException;
       if (!((wrapped ? thrown.getCause() : thrown) instanceof RequestFailedException failure)) {
         causes.checkThrown(request, thrown);
         request.outcome = Outcome.REFUSED;
@@ -323,7 +339,9 @@ final class Requests {
         byValue == (limit != null && limit.has(Field.OR_VALUE))
             && (byValue || thrown instanceof TimeoutException) == (limit != null);
     model.require(
-        (asAsked || (request.limit != null && (model.heldUntil() >= request.madeAt || !causes.isPlain(request))))
+        (asAsked
+                || (request.limit != null
+                    && (model.heldUntil() >= request.madeAt || !causes.isPlain(request))))
             && thrown instanceof CancellationException == (request.outcome == Outcome.CANCELLED),
         Check.EXCEPTION,
         request.member,
@@ -344,9 +362,12 @@ final class Requests {
 
   /** Checks that nothing has written to memory after its request had ended. */
   void checkHandsOff() {
-    untouched.forEach(
-        (request, check) ->
-            model.require(
-                check.getAsBoolean(), Check.HANDS_OFF, request.member, "the memory of {} changed after its end", request));
+    untouched.forEach((request, check) ->
+        model.require(
+            check.getAsBoolean(),
+            Check.HANDS_OFF,
+            request.member,
+            "the memory of {} changed after its end",
+            request));
   }
 }

@@ -35,7 +35,8 @@ final class RestChecker {
   private final Redials redials;
   private long restedAt = LONG_AGO;
 
-  RestChecker(Model model, TimeChecker times, CauseChecker causes, MatchChecker matching, Redials redials) {
+  RestChecker(
+      Model model, TimeChecker times, CauseChecker causes, MatchChecker matching, Redials redials) {
     this.model = model;
     this.times = times;
     this.causes = causes;
@@ -53,7 +54,8 @@ final class RestChecker {
     if (model.holding > 0) {
       return;
     }
-    // Asking a worker wakes it, which would hide a lost wake-up; so what needs no asking goes first.
+    // Asking a worker wakes it, which would hide a lost wake-up; so what needs no asking goes
+    // first.
     long activity = model.stage.activity();
     model.restedAfter = model.requests.size();
     restedAt = model.now();
@@ -79,9 +81,13 @@ final class RestChecker {
     model.journal.stopIfFailed();
   }
 
-  /** Returns whether the cluster has been at rest since the last request, and no time has passed. */
+  /**
+   * Returns whether the cluster has been at rest since the last request, and no time has passed.
+   */
   boolean isAtRest() {
-    return model.requests.size() == model.restedAfter && model.holding == 0 && model.now() - restedAt < MILLISECOND;
+    return model.requests.size() == model.restedAfter
+        && model.holding == 0
+        && model.now() - restedAt < MILLISECOND;
   }
 
   private void readStates(Link link) {
@@ -111,7 +117,11 @@ final class RestChecker {
     boolean recovered = now - link.faultAt > link.noticeNanos();
     link.steady =
         answerer != null
-            && Stream.of(link.caller, answerer).allMatch(end -> end.state == Endpoint.State.OPEN && end.doomedAt == NEVER && end.member.isRunning())
+            && Stream.of(link.caller, answerer)
+                .allMatch(end ->
+                    end.state == Endpoint.State.OPEN
+                        && end.doomedAt == NEVER
+                        && end.member.isRunning())
             && (recovered || (answerer.since > link.faultAt && link.reconnects));
     for (End end : link.ends()) {
       if (end.isUsable()) {
@@ -119,9 +129,13 @@ final class RestChecker {
       }
     }
     End caller = link.caller;
-    if (link.reconnects && caller.isUsable() && !caller.isClosedHere() && caller.member.isRunning()) {
+    if (link.reconnects
+        && caller.isUsable()
+        && !caller.isClosedHere()
+        && caller.member.isRunning()) {
       model.require(
-          caller.endpoint().remoteAddress().isUnresolved() == link.accepted.isEmpty() || link.hasFault(),
+          caller.endpoint().remoteAddress().isUnresolved() == link.accepted.isEmpty()
+              || link.hasFault(),
           Check.PAYLOAD,
           caller.member,
           "{} gives the wrong address",
@@ -133,8 +147,12 @@ final class RestChecker {
           "describePending does not say why {} is down",
           link);
       if (caller.state != Endpoint.State.OPEN) {
-        redials.checkOutage(link, causes.mayBeFull(caller.member) || causes.mayBeFull(model.member(link.callee)));
-      } else if (caller.watched && !link.hasFault() && !link.step.has(Field.UNWATCHED) && !caller.member.mayRelay()) {
+        redials.checkOutage(
+            link, causes.mayBeFull(caller.member) || causes.mayBeFull(model.member(link.callee)));
+      } else if (caller.watched
+          && !link.hasFault()
+          && !link.step.has(Field.UNWATCHED)
+          && !caller.member.mayRelay()) {
         model.require(
             caller.failuresTold == link.accepted.size() - 1,
             Check.EXACTLY_ONCE,
@@ -152,7 +170,12 @@ final class RestChecker {
     Member member = end.member;
     boolean givenUp = link.connect != null && link.connect.wasGivenUp(model.now());
     model.require(
-        end.state == Endpoint.State.OPEN || link.isTroubled() || givenUp || (end.reconnects() && end.state == Endpoint.State.CONNECTING && link.accepted.isEmpty()),
+        end.state == Endpoint.State.OPEN
+            || link.isTroubled()
+            || givenUp
+            || (end.reconnects()
+                && end.state == Endpoint.State.CONNECTING
+                && link.accepted.isEmpty()),
         Check.UNJUSTIFIED,
         member,
         "{} is {} with no cause",
@@ -160,7 +183,11 @@ final class RestChecker {
         end.state);
     if (end.isGone()) {
       model.require(
-          !end.watched || end.isClosedHere() || member.crashed || member.mayRelay() || end.failuresTold == 1,
+          !end.watched
+              || end.isClosedHere()
+              || member.crashed
+              || member.mayRelay()
+              || end.failuresTold == 1,
           Check.EXACTLY_ONCE,
           member,
           "{} has ended, and its failure handler was not told",
@@ -175,7 +202,10 @@ final class RestChecker {
                 .flatMap(each -> each.closes.stream())
                 .anyMatch(close -> close.verb == Verb.ABORT);
     model.require(
-        !abortedCleanly && !model.isLate(Math.max(end.doomedAt, link.faultAt) + (end.doomedAt == NEVER ? 0 : link.noticeNanos())),
+        !abortedCleanly
+            && !model.isLate(
+                Math.max(end.doomedAt, link.faultAt)
+                    + (end.doomedAt == NEVER ? 0 : link.noticeNanos())),
         Check.HANG,
         member,
         "{} is still {}, although it was bound to end",
@@ -200,14 +230,17 @@ final class RestChecker {
       Request awaited = model.awaited.get(actor);
       Step step = actor.step();
       model.require(
-          step == null || (awaited != null && awaited.isPending()) || step.verb() == Verb.SHUTDOWN || member.isClosing(),
+          step == null
+              || (awaited != null && awaited.isPending())
+              || step.verb() == Verb.SHUTDOWN
+              || member.isClosing(),
           Check.HANG,
           member,
           "a thread is not woken in '{}'",
           step);
     }
     member.served.forEach(this::checkCancelTold);
-    }
+  }
 
   /** Checks that lent bodies and freed buffers have gone back to the pool. */
   void checkPool(Member member) {
@@ -217,10 +250,17 @@ final class RestChecker {
             && member.acquiring == 0
             && member.served.stream().allMatch(served -> served.answered && served.thread == null)
             && model.linksOf(member).stream().allMatch(link -> link.steady)
-            && model.members.stream().flatMap(each -> each.pending.stream()).noneMatch(each -> each.verb == Verb.CALL);
+            && model.members.stream()
+                .flatMap(each -> each.pending.stream())
+                .noneMatch(each -> each.verb == Verb.CALL);
     long live = member.worker.statistics().liveBuffers();
     // An arena of the script has up to two buffers.
-    model.require(!idle || live <= 2L * member.poolMemory.size(), Check.AUDIT, member, "{} buffers are live that nobody uses", live);
+    model.require(
+        !idle || live <= 2L * member.poolMemory.size(),
+        Check.AUDIT,
+        member,
+        "{} buffers are live that nobody uses",
+        live);
   }
 
   void checkCache(Member member) {
@@ -228,14 +268,19 @@ final class RestChecker {
       // An invalidation is only queued, until the worker next wakes.
       var _ = member.worker.describePending();
       model.stage.settle();
-      model.require(!keepsRegistration(member), Check.HANDS_OFF, member, "a registration of confined memory is kept after its call");
+      model.require(
+          !keepsRegistration(member),
+          Check.HANDS_OFF,
+          member,
+          "a registration of confined memory is kept after its call");
     }
   }
 
   private static boolean keepsRegistration(Member member) {
     return member.isRunning()
         && !member.mayCache
-        && member.pending.stream().allMatch(request -> request.memory == null || !request.memory.isConfined())
+        && member.pending.stream()
+            .allMatch(request -> request.memory == null || !request.memory.isConfined())
         && member.worker.statistics().cacheEntries() > 0;
   }
 
@@ -245,7 +290,9 @@ final class RestChecker {
     boolean over = served.end.isGone() || (served.end.link.steady && !call.isPending());
     boolean due = served.cancelCallbacks > 1 || (!served.answered && over);
     model.require(
-        !due || !member.isRunning() || (served.cancelsTold == served.cancelCallbacks && served.call.isCancelled()),
+        !due
+            || !member.isRunning()
+            || (served.cancelsTold == served.cancelCallbacks && served.call.isCancelled()),
         Check.HANG,
         member,
         "the handler of {} is not told of its cancel",
@@ -266,7 +313,10 @@ final class RestChecker {
     }
     if (request.verb == Verb.ACCEPT) {
       Door door = member.door;
-      return door != null && door.accepts.contains(request) && door.closedAt == NEVER && (door.arrivals.isEmpty() || door.uncertain);
+      return door != null
+          && door.accepts.contains(request)
+          && door.closedAt == NEVER
+          && (door.arrivals.isEmpty() || door.uncertain);
     }
     if (request.verb == Verb.REVOKE) {
       return model.linksOf(member).stream().anyMatch(link -> link.isTroubled() && !link.steady)
@@ -275,22 +325,26 @@ final class RestChecker {
     if (request.matchesMessages() && model.linksOf(member).stream().allMatch(link -> link.steady)) {
       matching.checkNotPassedOver(request);
     }
-    if (member.saturated && request.verb != Verb.ABORT && (request.verb != Verb.CLOSE || !isFirst(request))) {
+    if (member.saturated
+        && request.verb != Verb.ABORT
+        && (request.verb != Verb.CLOSE || !isFirst(request))) {
       return end == null || !end.isGone() || mayOutwait(request, end);
     }
     if (request.verb == Verb.CONNECT) {
       Link link = request.end().link;
-      return (link.hasFault() || model.stage.drainsSlowly()) && !model.isLate(request.madeAt + member.noticeNanos());
+      return (link.hasFault() || model.stage.drainsSlowly())
+          && !model.isLate(request.madeAt + member.noticeNanos());
     }
     if (end != null && end.isGone()) {
       return false;
     }
     if (request.matchesMessages()) {
-      boolean behindAnother = end != null && end.reconnects() && !end.link.steady && !isFirst(request);
+      boolean behindAnother =
+          end != null && end.reconnects() && !end.link.steady && !isFirst(request);
       if (!behindAnother && (end == null || !end.isClosedHere())) {
         matching.checkNothingFor(request);
       }
-      
+
       return true;
     }
     Link link = request.end().link;
@@ -309,14 +363,16 @@ final class RestChecker {
         || request.partner != null
         || (!request.isOutbound()
             && !end.isClosedHere()
-            && matching.untakenFor(end.member).stream().anyMatch(send -> end.peers().contains(send.end())));
+            && matching.untakenFor(end.member).stream()
+                .anyMatch(send -> end.peers().contains(send.end())));
   }
 
   private boolean mayLinger(End end) {
     return model.stage.drainsSlowly()
         || end.link.hasFault()
         || end.reconnects()
-        || end.peers().stream().anyMatch(peer -> !peer.sends.pending.isEmpty() || peer.member.saturated);
+        || end.peers().stream()
+            .anyMatch(peer -> !peer.sends.pending.isEmpty() || peer.member.saturated);
   }
 
   private boolean waitsForPeer(Request request) {
@@ -324,7 +380,8 @@ final class RestChecker {
     return switch (request.verb) {
       case SEND ->
           taker == null
-              || (taker.claim != null && (taker.claimUse == null || taker.claimUse.effect == Effect.NONE));
+              || (taker.claim != null
+                  && (taker.claimUse == null || taker.claimUse.effect == Effect.NONE));
       case FLUSH -> !isFirst(request);
       case CALL ->
           request.served != null
@@ -341,7 +398,8 @@ final class RestChecker {
   /** Returns whether the engine must have taken a request of an endpoint that is at rest. */
   static boolean hasStarted(Request request) {
     Lane lane = Objects.requireNonNull(request.lane);
-    return !request.member.saturated && lane.pending.stream().limit(lane.width).anyMatch(request::equals);
+    return !request.member.saturated
+        && lane.pending.stream().limit(lane.width).anyMatch(request::equals);
   }
 
   private void checkQueued(Member member, long listed) {
@@ -350,9 +408,12 @@ final class RestChecker {
             && !member.saturated
             && !member.mayRelay()
             && member.pending.stream()
-                .allMatch(each -> !each.isGivenUp(model.now()) && (each.end == null || each.end.link.steady));
+                .allMatch(each ->
+                    !each.isGivenUp(model.now()) && (each.end == null || each.end.link.steady));
     long expected =
-        member.ends.stream().mapToLong(end -> Math.max(0, end.sends.pending.size() - end.sends.width)).sum()
+        member.ends.stream()
+                .mapToLong(end -> Math.max(0, end.sends.pending.size() - end.sends.width))
+                .sum()
             + member.pending.stream().filter(each -> each.verb == Verb.ACCEPT).count();
     model.require(
         !known || listed == expected,

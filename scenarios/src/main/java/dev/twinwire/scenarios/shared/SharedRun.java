@@ -84,7 +84,8 @@ public final class SharedRun implements Play {
     try {
       stage.header.nodes().forEach(workers::start);
     } catch (Inapplicable e) {
-      if (!stage.header.isLenient() || steps.stream().anyMatch(step -> step.verb().isExpectation())) {
+      if (!stage.header.isLenient()
+          || steps.stream().anyMatch(step -> step.verb().isExpectation())) {
         stage.journal.fail(Check.SCRIPT, "", "the cluster cannot be set up: {}", e.getMessage());
       }
       return;
@@ -99,7 +100,11 @@ public final class SharedRun implements Play {
           && seen.add(Model.Slot.of(step, peer))
           && step.verb() != Verb.CONNECT) {
         connections.connect(
-            Step.of(Verb.CONNECT).with(Field.NODE, step.word(Field.NODE)).with(Field.PEER, step.word(peer)).with(Field.LINK, step.amount(Field.LINK)).build());
+            Step.of(Verb.CONNECT)
+                .with(Field.NODE, step.word(Field.NODE))
+                .with(Field.PEER, step.word(peer))
+                .with(Field.LINK, step.amount(Field.LINK))
+                .build());
       }
     }
     rest.settle();
@@ -120,7 +125,11 @@ public final class SharedRun implements Play {
       } else if (step.verb() != Verb.INTERRUPT && (waits || step.has(Field.THREAD))) {
         Member member = owner(step);
         Host host = Objects.requireNonNull(model.hosts.get(member.name)).backend().host();
-        member.actors.computeIfAbsent(step.count(Field.THREAD), number -> new Actor(stage, host, "thread " + number)).give(step, action);
+        member
+            .actors
+            .computeIfAbsent(
+                step.count(Field.THREAD), number -> new Actor(stage, host, "thread " + number))
+            .give(step, action);
       } else {
         stage.carryOut(step, action);
       }
@@ -131,19 +140,21 @@ public final class SharedRun implements Play {
 
   private void defer(Step step, boolean waits, Runnable action) {
     Request trigger = model.request(step, Field.WHEN);
-    Inapplicable.unless(trigger.isPending() && trigger.future != null, trigger + " has no callback to come");
+    Inapplicable.unless(
+        trigger.isPending() && trigger.future != null, trigger + " has no callback to come");
     deferred.add(step);
-    trigger.sequels.add(
-        () -> {
-          if (deferred.remove(step)) {
-            stage.carryOut(
-                step,
-                () -> {
-                  Inapplicable.unless(!waits || model.inCallbackOf() != null, "it would hold up the thread that stands in");
-                  action.run();
-                });
-          }
-        });
+    trigger.sequels.add(() -> {
+      if (deferred.remove(step)) {
+        stage.carryOut(
+            step,
+            () -> {
+              Inapplicable.unless(
+                  !waits || model.inCallbackOf() != null,
+                  "it would hold up the thread that stands in");
+              action.run();
+            });
+      }
+    });
   }
 
   /** Returns the worker whose threads take a step. */
@@ -152,7 +163,13 @@ public final class SharedRun implements Play {
       return model.member(step);
     }
     Request named = model.request(step, step.verb().arguments().getFirst());
-    return step.has(Field.CALL) ? model.member(named.end().link.nodes().stream().filter(node -> !node.equals(named.member.name)).findFirst().orElseThrow()) : named.member;
+    return step.has(Field.CALL)
+        ? model.member(
+            named.end().link.nodes().stream()
+                .filter(node -> !node.equals(named.member.name))
+                .findFirst()
+                .orElseThrow())
+        : named.member;
   }
 
   private void dispatch(Step step) {
@@ -180,7 +197,9 @@ public final class SharedRun implements Play {
       case JOIN -> futures.join(step);
       case INTERRUPT -> futures.interrupt(step);
       case FREE -> futures.free(step);
-      case SHUTDOWN -> workers.shutdown(model.member(step), step.has(Field.LEAKY), model.member(step).worker::close);
+      case SHUTDOWN ->
+          workers.shutdown(
+              model.member(step), step.has(Field.LEAKY), model.member(step).worker::close);
       case RESTART -> workers.restart(model.member(step));
       case CRASH, REMOVE_DEVICE -> workers.breakDown(model.member(step), step.verb() == Verb.CRASH);
       case FAIL_CONNECTION -> workers.failConnection(step);
@@ -215,11 +234,15 @@ public final class SharedRun implements Play {
 
   @Override
   public void finish() {
-    deferred.forEach(step -> stage.leaveOut(step, new Inapplicable("the script ends before the request in 'when' does; await that")));
+    deferred.forEach(step ->
+        stage.leaveOut(
+            step,
+            new Inapplicable("the script ends before the request in 'when' does; await that")));
     deferred.clear();
     rest.settle();
     workers.heal();
-    List<Actor> actors = model.members.stream().flatMap(member -> member.actors.values().stream()).toList();
+    List<Actor> actors =
+        model.members.stream().flatMap(member -> member.actors.values().stream()).toList();
     actors.forEach(Actor::dismiss);
     // Each node in turn closes under callbacks that are still slow, or else finds all at rest.
     if (model.holding == 0 && started) {
@@ -231,7 +254,8 @@ public final class SharedRun implements Play {
     }
     stage.until(() -> model.holding == 0 && actors.stream().allMatch(Actor::isIdle));
     futures.awaitStages();
-    stage.until(() -> model.members.stream().allMatch(member -> member.backend.threads().isEmpty()));
+    stage.until(
+        () -> model.members.stream().allMatch(member -> member.backend.threads().isEmpty()));
     model.members.forEach(workers::audit);
     requests.checkHandsOff();
   }
@@ -240,7 +264,9 @@ public final class SharedRun implements Play {
   private void drain() {
     long notice =
         model.links.stream()
-            .filter(link -> !link.steady && link.ends().stream().anyMatch(end -> end.isUsable() && !end.isGone()))
+            .filter(link ->
+                !link.steady
+                    && link.ends().stream().anyMatch(end -> end.isUsable() && !end.isGone()))
             .mapToLong(Link::noticeNanos)
             .max()
             .orElse(0);
@@ -254,8 +280,16 @@ public final class SharedRun implements Play {
       long longest = left.stream().mapToLong(Request::size).max().orElse(0);
       for (int i = 0; i < Math.min(left.size(), MOST_DRAINED); i++) {
         Step.Builder step =
-            i < MOST_RECEIVED ? Step.of(Verb.RECEIVE).with(Field.SIZE, longest).with(Field.MEMORY, MemoryKind.HEAP) : Step.of(Verb.DISCARD);
-        dispatch(step.with(Field.NODE, member.name).with(Field.SOURCE, Script.ANY).with(Field.MASK, 0).build());
+            i < MOST_RECEIVED
+                ? Step.of(Verb.RECEIVE)
+                    .with(Field.SIZE, longest)
+                    .with(Field.MEMORY, MemoryKind.HEAP)
+                : Step.of(Verb.DISCARD);
+        dispatch(
+            step.with(Field.NODE, member.name)
+                .with(Field.SOURCE, Script.ANY)
+                .with(Field.MASK, 0)
+                .build());
       }
     }
     rest.settle();
@@ -263,14 +297,21 @@ public final class SharedRun implements Play {
 
   @Override
   public boolean accountsFor(LogRecord error) {
-    Member member = model.members.stream().filter(each -> each.backend.ownsCurrentThread()).findFirst().orElse(null);
-    if (member != null && String.valueOf(error.getMessage()).startsWith("a callback does not return")) {
+    Member member =
+        model.members.stream()
+            .filter(each -> each.backend.ownsCurrentThread())
+            .findFirst()
+            .orElse(null);
+    if (member != null
+        && String.valueOf(error.getMessage()).startsWith("a callback does not return")) {
       stalls.onDeputy(member);
       return true;
     }
     return member != null
         && (error.getThrown() instanceof LeakException
             ? member.mayRelay()
-            : member.isBroken() && (error.getThrown() == null || error.getThrown() instanceof WatchedBackend.Crash));
+            : member.isBroken()
+                && (error.getThrown() == null
+                    || error.getThrown() instanceof WatchedBackend.Crash));
   }
 }

@@ -56,7 +56,7 @@ public final class SharedScripts {
     family(4, 1, this::worker);
     family(5, 1, this::fault);
     family(8, 2, this::stick);
-    
+
     family(requests < 8 ? 2 : 20, 2, this::saturate);
     family(endpoints < 8 ? 3 : 30, 1, this::churn);
     boolean reconnects = dice.oneIn(3);
@@ -73,7 +73,9 @@ public final class SharedScripts {
       case 6 -> episodes.standIn();
       case 7, 8 -> saturate();
       case 9, 10 -> episodes.longOutage(connectNanos);
-      case 11 -> dice.of(List.<Runnable>of(this::keepBusy, episodes::stickTwice, episodes::stickTwice)).run();
+      case 11 ->
+          dice.of(List.<Runnable>of(this::keepBusy, episodes::stickTwice, episodes::stickTwice))
+              .run();
       default -> {}
     }
     for (int length = (int) dice.between(8, dice.of(24, 60)); draft.size() < length; ) {
@@ -97,7 +99,8 @@ public final class SharedScripts {
     draft.set(Setting.ZERO_COPY_RECEIVES, 0, 0, 1);
     draft.set(Setting.CACHE_RAW_MEMORY, 0, 1, 1);
     draft.set(Setting.PEER_TIMEOUT, SECOND, 4 * SECOND, 4 * SECOND);
-    connectNanos = draft.set(Setting.CONNECT_TIMEOUT, SECOND / 2, 3 * SECOND / 2, 3 * SECOND / 2, 9 * SECOND);
+    connectNanos =
+        draft.set(Setting.CONNECT_TIMEOUT, SECOND / 2, 3 * SECOND / 2, 3 * SECOND / 2, 9 * SECOND);
     draft.set(Setting.CANCEL_GRACE, SECOND / 2);
     draft.set(Setting.CLOSE_TIMEOUT, 600 * MILLISECOND, 1200 * MILLISECOND);
   }
@@ -131,7 +134,12 @@ public final class SharedScripts {
     String node = dice.of(nodes);
     String peer = traffic.peerOf(node);
     switch (dice.below(9)) {
-      case 0, 1 -> traffic.request(draft.maybe(3, draft.maybe(8, traffic.between(Verb.CONNECT, node, peer), Field.REJECT), Field.UNWATCHED));
+      case 0, 1 ->
+          traffic.request(
+              draft.maybe(
+                  3,
+                  draft.maybe(8, traffic.between(Verb.CONNECT, node, peer), Field.REJECT),
+                  Field.UNWATCHED));
       case 2, 3 -> traffic.request(on(Verb.ACCEPT, node));
       case 4 -> {
         traffic.action(on(Verb.UNLISTEN, node));
@@ -159,7 +167,8 @@ public final class SharedScripts {
     }
     traffic.action(draft.maybe(4, on(Verb.SHUTDOWN, node), Field.LEAKY));
     for (int i = dice.below(4); i > 0; i--) {
-      dice.of(List.<Runnable>of(traffic::message, traffic::meddle, traffic::call, this::move)).run();
+      dice.of(List.<Runnable>of(traffic::message, traffic::meddle, traffic::call, this::move))
+          .run();
     }
     draft.add(on(Verb.RESTART, node));
     if (dice.oneIn(2)) {
@@ -190,7 +199,11 @@ public final class SharedScripts {
     if (dice.oneIn(2)) {
       draft.add(slowly(node, nanos));
     } else {
-      draft.add(draft.maybe(2, traffic.between(Verb.CALL, peer, node), Field.LENT).with(Field.SIZE, 64).with(Field.SLOW_HANDLER, nanos));
+      draft.add(
+          draft
+              .maybe(2, traffic.between(Verb.CALL, peer, node), Field.LENT)
+              .with(Field.SIZE, 64)
+              .with(Field.SLOW_HANDLER, nanos));
     }
     draft.add(Step.of(Verb.SETTLE));
     if (dice.oneIn(2)) {
@@ -199,13 +212,19 @@ public final class SharedScripts {
     }
     for (int i = dice.below(4); i > 0; i--) {
       switch (dice.below(7)) {
-        case 0 -> draft.add(traffic.between(Verb.CALL, peer, node).with(Field.SIZE, 8).with(Field.MEMORY, MemoryKind.HEAP));
+        case 0 ->
+            draft.add(
+                traffic
+                    .between(Verb.CALL, peer, node)
+                    .with(Field.SIZE, 8)
+                    .with(Field.MEMORY, MemoryKind.HEAP));
         case 1 -> {
           draft.add(slowly(node, 6 * SECOND));
           draft.add(slowly(node, 0));
         }
         case 5 -> draft.add(traffic.between(Verb.ABORT, node, peer));
-        case 2 -> draft.add(draft.maybe(4, on(Verb.SHUTDOWN, node), Field.LEAKY).with(Field.THREAD, 5));
+        case 2 ->
+            draft.add(draft.maybe(4, on(Verb.SHUTDOWN, node), Field.LEAKY).with(Field.THREAD, 5));
         case 3 -> traffic.request(traffic.between(Verb.CONNECT, peer, node));
         case 4 -> traffic.call();
         default -> run(nanos / 2);
@@ -220,7 +239,9 @@ public final class SharedScripts {
   }
 
   private Step.Builder hopeless(String node) {
-    return on(Verb.DISCARD, node).with(Field.SOURCE, Script.ANY).with(Field.TAG, Traffic.UNSENT_TAG);
+    return on(Verb.DISCARD, node)
+        .with(Field.SOURCE, Script.ANY)
+        .with(Field.TAG, Traffic.UNSENT_TAG);
   }
 
   /** Closes a worker whose callbacks, none of them stuck, would outlast the limit on a close. */
@@ -270,7 +291,10 @@ public final class SharedScripts {
       draft.add(on(Verb.UNLISTEN, peer));
     }
     Step.Builder connect = traffic.between(Verb.CONNECT, node, peer).with(Field.RECONNECTING);
-    draft.add(dice.oneIn(4) ? connect.with(Field.DEAD_ADDRESSES, dice.of(1, 1, 2)) : draft.maybe(8, connect, Field.UNWATCHED));
+    draft.add(
+        dice.oneIn(4)
+            ? connect.with(Field.DEAD_ADDRESSES, dice.of(1, 1, 2))
+            : draft.maybe(8, connect, Field.UNWATCHED));
     traffic.exchange();
     if (dice.oneIn(6)) {
       traffic.small(node, peer);
@@ -325,14 +349,20 @@ public final class SharedScripts {
     if (dice.oneIn(2)) {
       draft.repeat(
           ALLOWANCE + queuedSends + 1,
-          traffic.between(Verb.SEND, node, peer).with(Field.SIZE, 0).with(Field.TAG, 9).with(Field.MEMORY, MemoryKind.HEAP));
+          traffic
+              .between(Verb.SEND, node, peer)
+              .with(Field.SIZE, 0)
+              .with(Field.TAG, 9)
+              .with(Field.MEMORY, MemoryKind.HEAP));
       draft.add(traffic.between(Verb.FLUSH, node, peer).with(Field.BLOCKING).with(Field.THREAD, 6));
       if (!dice.oneIn(4)) {
         draft.add(traffic.between(Verb.ABORT, node, peer));
       }
     } else {
       String first = traffic.unmatched(node);
-      draft.repeat(ALLOWANCE + requests, hopeless(node).with(Field.SOURCE, dice.oneIn(2) ? peer : Script.ANY));
+      draft.repeat(
+          ALLOWANCE + requests,
+          hopeless(node).with(Field.SOURCE, dice.oneIn(2) ? peer : Script.ANY));
       // A refusal takes no place, and an end gives one back.
       draft.add(Step.of(Verb.CANCEL).with(Field.REQUEST, first));
       draft.repeat(2, hopeless(node));

@@ -18,8 +18,6 @@ final class Stalls {
 
   private final Model model;
 
-  
-
   Stalls(Model model) {
     this.model = model;
   }
@@ -93,7 +91,9 @@ final class Stalls {
   private void checkNotLate(Member member) {
     long start = member.stuckSince;
     long due = start + peerNanos(member) + NOTICE;
-    due = Math.min(due, Math.max(start + closeNanos(member) + NOTICE, urgentSince(member) + 3 * TICK));
+    due =
+        Math.min(
+            due, Math.max(start + closeNanos(member) + NOTICE, urgentSince(member) + 3 * TICK));
     due = Math.min(due, Math.max(start, member.closeAskedAt + member.closeNanos()) + 3 * TICK);
     model.require(
         model.now() <= due || member.closed,

@@ -116,11 +116,14 @@ final class Traffic {
   }
 
   private long time() {
-    return dice.of(0, MILLISECOND / 100, MILLISECOND, 20 * MILLISECOND, 100 * MILLISECOND, 700 * MILLISECOND);
+    return dice.of(
+        0, MILLISECOND / 100, MILLISECOND, 20 * MILLISECOND, 100 * MILLISECOND, 700 * MILLISECOND);
   }
 
   private long size() {
-    return dice.oneIn(2) ? dice.of(0, 1, 8, 64, 100) : dice.between(EAGER_BYTES + 1, dice.oneIn(8) ? 20_000 : 2500);
+    return dice.oneIn(2)
+        ? dice.of(0, 1, 8, 64, 100)
+        : dice.between(EAGER_BYTES + 1, dice.oneIn(8) ? 20_000 : 2500);
   }
 
   private Step.Builder send(String node, String peer, long size, long tag) {
@@ -129,14 +132,18 @@ final class Traffic {
 
   private Step.Builder match(Verb verb, String node, String peer, long tag) {
     Step.Builder step =
-        Step.of(verb).with(Field.NODE, node).with(Field.SOURCE, dice.oneIn(3) ? Script.ANY : peer).with(Field.TAG, tag);
+        Step.of(verb)
+            .with(Field.NODE, node)
+            .with(Field.SOURCE, dice.oneIn(3) ? Script.ANY : peer)
+            .with(Field.TAG, tag);
     return dice.oneIn(4) ? step.with(Field.MASK, dice.of(0, 1)) : step;
   }
 
   private Step.Builder receive(String node, String peer, long size, long tag) {
     return dice.oneIn(8)
         ? match(Verb.DISCARD, node, peer, tag)
-        : match(Verb.RECEIVE, node, peer, tag).with(Field.SIZE, dice.oneIn(8) ? size / 2 : size + dice.of(0, 0, 9));
+        : match(Verb.RECEIVE, node, peer, tag)
+            .with(Field.SIZE, dice.oneIn(8) ? size / 2 : size + dice.of(0, 0, 9));
   }
 
   /** Adds a send that succeeds at once. */
@@ -146,7 +153,12 @@ final class Traffic {
 
   /** Adds a request that nothing ends by itself. */
   String unmatched(String node) {
-    String name = draft.name(Step.of(Verb.DISCARD).with(Field.NODE, node).with(Field.SOURCE, Script.ANY).with(Field.TAG, UNSENT_TAG));
+    String name =
+        draft.name(
+            Step.of(Verb.DISCARD)
+                .with(Field.NODE, node)
+                .with(Field.SOURCE, Script.ANY)
+                .with(Field.TAG, UNSENT_TAG));
     futures.add(name);
     return name;
   }
@@ -185,7 +197,8 @@ final class Traffic {
       meddle();
     }
     if (dice.oneIn(5)) {
-      request(between(dice.of(List.of(Verb.CLOSE, Verb.CLOSE, Verb.ABORT, Verb.FLUSH)), node, peer));
+      request(
+          between(dice.of(List.of(Verb.CLOSE, Verb.CLOSE, Verb.ABORT, Verb.FLUSH)), node, peer));
       meddle();
     }
     // A buffer that was freed too early would be taken again, and changed.
@@ -209,7 +222,10 @@ final class Traffic {
     }
     claim = waits ? claim : draft.name(place(match(Verb.TRY_CLAIM, node, peer, tag), false));
     for (long uses = dice.of(0, 1, 1, 1, 1, 2); uses > 0; uses--) {
-      Step.Builder use = dice.oneIn(3) ? Step.of(Verb.DISCARD_CLAIM) : Step.of(Verb.RECEIVE_CLAIM).with(Field.SIZE, dice.oneIn(5) ? size / 2 : size);
+      Step.Builder use =
+          dice.oneIn(3)
+              ? Step.of(Verb.DISCARD_CLAIM)
+              : Step.of(Verb.RECEIVE_CLAIM).with(Field.SIZE, dice.oneIn(5) ? size / 2 : size);
       request(use.with(Field.CLAIM, claim));
       if (uses > 1) {
         draft.add(Step.of(Verb.SETTLE));
@@ -224,8 +240,12 @@ final class Traffic {
     }
     String node = dice.of(nodes);
     long reply = size();
-    Step.Builder call = between(Verb.CALL, node, peerOf(node)).with(Field.SIZE, size()).with(Field.REPLY, reply);
-    Handler handler = dice.oneIn(3) ? Handler.REPLY : dice.oneIn(3) ? Handler.LATER : dice.of(List.of(Handler.values()));
+    Step.Builder call =
+        between(Verb.CALL, node, peerOf(node)).with(Field.SIZE, size()).with(Field.REPLY, reply);
+    Handler handler =
+        dice.oneIn(3)
+            ? Handler.REPLY
+            : dice.oneIn(3) ? Handler.LATER : dice.of(List.of(Handler.values()));
     boolean blocks = dice.oneIn(3);
     if (blocks && dice.oneIn(8)) {
       call.with(Field.NO_ANSWER);
@@ -234,7 +254,8 @@ final class Traffic {
     }
     draft.maybe(blocks ? 1 : 2, call, blocks ? Field.BLOCKING_HANDLER : Field.LENT);
     if (blocks ? dice.oneIn(3) : slow && dice.oneIn(4)) {
-      call.with(Field.SLOW_HANDLER, blocks ? dice.of(1, 20, 300, 2000) * MILLISECOND : 2 * MILLISECOND);
+      call.with(
+          Field.SLOW_HANDLER, blocks ? dice.of(1, 20, 300, 2000) * MILLISECOND : 2 * MILLISECOND);
     }
     if (handler == Handler.FAIL && dice.oneIn(2)) {
       call.with(Field.CODE, dice.between(-3, 9));
@@ -266,7 +287,8 @@ final class Traffic {
     String node = peerOf(owner);
     long size = dice.of(64, 256, 3000);
     Step.Builder expose = Step.of(Verb.EXPOSE).with(Field.NODE, owner).with(Field.SIZE, size);
-    draft.maybe(10, draft.maybe(10, draft.maybe(2, expose, Field.ATOMIC), Field.NO_READ), Field.NO_WRITE);
+    draft.maybe(
+        10, draft.maybe(10, draft.maybe(2, expose, Field.ATOMIC), Field.NO_READ), Field.NO_WRITE);
     memory(expose, false);
     boolean bound = dice.oneIn(4);
     String exposure = draft.name(bound ? expose.with(Field.TO, node) : expose);
@@ -274,11 +296,18 @@ final class Traffic {
       if (bound || dice.oneIn(2)) {
         draft.add(Step.of(Verb.SETTLE));
       }
-      Verb verb = dice.of(expose.has(Field.ATOMIC) ? List.of(Verb.WRITE, Verb.READ, Verb.ADD, Verb.SWAP, Verb.SWAP) : List.of(Verb.WRITE, Verb.READ));
+      Verb verb =
+          dice.of(
+              expose.has(Field.ATOMIC)
+                  ? List.of(Verb.WRITE, Verb.READ, Verb.ADD, Verb.SWAP, Verb.SWAP)
+                  : List.of(Verb.WRITE, Verb.READ));
       long offset = 8L * dice.below(4);
-      Step.Builder access = between(verb, node, owner).with(Field.EXPOSURE, exposure).with(Field.OFFSET, offset);
+      Step.Builder access =
+          between(verb, node, owner).with(Field.EXPOSURE, exposure).with(Field.OFFSET, offset);
       if (verb == Verb.WRITE || verb == Verb.READ) {
-        access.with(Field.SIZE, dice.oneIn(4) ? size - offset + dice.below(2) : dice.between(0, size - offset));
+        access.with(
+            Field.SIZE,
+            dice.oneIn(4) ? size - offset + dice.below(2) : dice.between(0, size - offset));
       } else {
         access.with(Field.VALUE, dice.between(1, 3));
       }
@@ -295,22 +324,35 @@ final class Traffic {
     int choice = dice.below(12);
     if (choice < 2 && !blocked.isEmpty()) {
       Step victim = dice.recent(blocked);
-      draft.add(Step.of(Verb.INTERRUPT).with(Field.NODE, victim.word(Field.NODE)).with(Field.THREAD, victim.amount(Field.THREAD)));
+      draft.add(
+          Step.of(Verb.INTERRUPT)
+              .with(Field.NODE, victim.word(Field.NODE))
+              .with(Field.THREAD, victim.amount(Field.THREAD)));
     } else if (choice < 5 && !withMemory.isEmpty()) {
       action(Step.of(Verb.FREE).with(Field.BLOCK, dice.recent(withMemory)));
     } else if (futures.isEmpty()) {
       message();
     } else if (choice < 8) {
-      action(draft.maybe(8, Step.of(Verb.CANCEL), Field.STAGE).with(Field.REQUEST, dice.recent(futures)));
+      action(
+          draft
+              .maybe(8, Step.of(Verb.CANCEL), Field.STAGE)
+              .with(Field.REQUEST, dice.recent(futures)));
     } else if (choice < 11) {
-      Step.Builder deadline = draft.maybe(3, draft.maybe(3, Step.of(Verb.DEADLINE), Field.STAGE), Field.OR_VALUE);
-      action(deadline.with(Field.REQUEST, dice.recent(futures)).with(Field.TIME, deadline.has(Field.STAGE) && dice.oneIn(2) ? 3 * SECOND : time()));
+      Step.Builder deadline =
+          draft.maybe(3, draft.maybe(3, Step.of(Verb.DEADLINE), Field.STAGE), Field.OR_VALUE);
+      action(
+          deadline
+              .with(Field.REQUEST, dice.recent(futures))
+              .with(Field.TIME, deadline.has(Field.STAGE) && dice.oneIn(2) ? 3 * SECOND : time()));
     } else {
       Step.Builder join = Step.of(Verb.JOIN).with(Field.REQUEST, dice.recent(futures));
       draft.add(place(dice.oneIn(2) ? join.with(Field.TIMEOUT, time()) : join, true));
       Step joined = join.build();
       if (joined.has(Field.THREAD) && joined.has(Field.TIMEOUT) && dice.oneIn(2)) {
-        draft.add(Step.of(Verb.JOIN).with(Field.REQUEST, joined.word(Field.REQUEST)).with(Field.THREAD, THREADS + 1));
+        draft.add(
+            Step.of(Verb.JOIN)
+                .with(Field.REQUEST, joined.word(Field.REQUEST))
+                .with(Field.THREAD, THREADS + 1));
       }
     }
   }

@@ -60,14 +60,13 @@ final class WorkerSteps {
 
   private Member setUp(Member member, MemorySegment confined) {
     member.progressThread = Thread.currentThread();
-    model.stage.guard(
-        () -> {
-          calls.install(member);
-          connections.listen(member);
-          if (model.members.size() == 1 && model.stage.header.seed() % 8 == 1) {
-            Guards.check(model, member, confined);
-          }
-        });
+    model.stage.guard(() -> {
+      calls.install(member);
+      connections.listen(member);
+      if (model.members.size() == 1 && model.stage.header.seed() % 8 == 1) {
+        Guards.check(model, member, confined);
+      }
+    });
     return member;
   }
 
@@ -85,7 +84,9 @@ final class WorkerSteps {
     for (Link link : model.linksOf(member)) {
       link.onFault(now);
     }
-    member.ends.stream().filter(end -> crashes || !end.reconnects()).forEach(end -> end.link.onClosing(end, now));
+    member.ends.stream()
+        .filter(end -> crashes || !end.reconnects())
+        .forEach(end -> end.link.onClosing(end, now));
     if (crashes) {
       member.backend.crash();
     } else {
@@ -95,14 +96,19 @@ final class WorkerSteps {
 
   void failConnection(Step step) {
     Member member = model.member(step);
-    Inapplicable.unless(host(member).failQueuePair(step.count(Field.INDEX)), "it has no connection");
+    Inapplicable.unless(
+        host(member).failQueuePair(step.count(Field.INDEX)), "it has no connection");
     model.linksOf(member).forEach(link -> link.onFault(model.now()));
   }
 
   void partition(Step step) {
     Set<String> nodes = Set.of(step.word(Field.NODE), step.word(Field.PEER));
     model.partitions.add(nodes);
-    model.stage.sim.link(host(model.member(step)), host(model.member(step.word(Field.PEER)))).partition();
+    model
+        .stage
+        .sim
+        .link(host(model.member(step)), host(model.member(step.word(Field.PEER))))
+        .partition();
     touchPartitioned();
   }
 
@@ -118,7 +124,9 @@ final class WorkerSteps {
   }
 
   private void touchPartitioned() {
-    model.links.stream().filter(link -> model.partitions.contains(link.nodes())).forEach(link -> link.onFault(model.now()));
+    model.links.stream()
+        .filter(link -> model.partitions.contains(link.nodes()))
+        .forEach(link -> link.onFault(model.now()));
   }
 
   /**
@@ -142,7 +150,12 @@ final class WorkerSteps {
     }
     if (waits) {
       long took = model.now() - Math.max(start, member.closeAskedAt);
-      model.require(took <= member.closeNanos() + CLOSE_LIMIT, Check.HANG, member, "a close takes {} ns", took);
+      model.require(
+          took <= member.closeNanos() + CLOSE_LIMIT,
+          Check.HANG,
+          member,
+          "a close takes {} ns",
+          took);
       if (!member.closed) {
         member.closed = true;
         checkClosed(member, start);
@@ -168,12 +181,16 @@ final class WorkerSteps {
     long now = model.now();
     for (Request request : member.exposures) {
       Exposed exposed = Objects.requireNonNull(request.exposed);
-      exposed.accesses.stream().filter(Request::isPending).forEach(access -> access.end().link.onFault(now));
+      exposed.accesses.stream()
+          .filter(Request::isPending)
+          .forEach(access -> access.end().link.onFault(now));
       exposed.revoked = true;
       var _ = exposed.exposure.revokeAsync();
     }
     // What a callback frees during the close is no leak.
-    List.copyOf(member.poolMemory).stream().filter(memory -> !memory.isLeftToCallback()).forEach(Memory::free);
+    List.copyOf(member.poolMemory).stream()
+        .filter(memory -> !memory.isLeftToCallback())
+        .forEach(Memory::free);
     member.mayLeak |= member.acquiring > 0;
     member.closeAskedAt = now;
     member.ends.forEach(end -> end.link.onClosing(end, now));
@@ -193,7 +210,8 @@ final class WorkerSteps {
     boolean ranOut = now - member.closeAskedAt >= member.closeNanos() || member.crashed;
     for (Served served : member.served) {
       model.require(
-          served.thread == null || (ranOut && (!served.parked || member.mayRelay() || member.crashed)),
+          served.thread == null
+              || (ranOut && (!served.parked || member.mayRelay() || member.crashed)),
           Check.EXACTLY_ONCE,
           member,
           "the close has not interrupted, or not waited for, the handler of {}",
@@ -206,14 +224,22 @@ final class WorkerSteps {
     if (unhindered) {
       long last =
           model.requests.stream()
-              .filter(request -> request.end != null && request.member.equals(member) ? request.isOutbound() : request.verb == Verb.SEND)
+              .filter(request ->
+                  request.end != null && request.member.equals(member)
+                      ? request.isOutbound()
+                      : request.verb == Verb.SEND)
               .mapToLong(request -> Math.min(now, request.endedAt))
               .max()
               .orElse(start);
       if (member.served.stream().anyMatch(served -> served.request.step.has(Field.SLOW_HANDLER))) {
         last = Math.max(last, member.closeAskedAt + member.closeNanos());
       }
-      model.require(!model.isLate(Math.max(start, last)), Check.HANG, member, "a close goes on for {} ns with nothing to wait for", now - Math.max(start, last));
+      model.require(
+          !model.isLate(Math.max(start, last)),
+          Check.HANG,
+          member,
+          "a close goes on for {} ns with nothing to wait for",
+          now - Math.max(start, last));
     }
   }
 
@@ -226,17 +252,38 @@ final class WorkerSteps {
         member,
         "a close does not report a buffer that was never freed");
     model.require(
-        member.leaked == null || !member.leaked.scope().isAlive(), Check.HANDS_OFF, member, "an arena outlives its worker, and so its pages");
-    model.require(member.pending.isEmpty(), Check.HANG, member, "{} never ends", member.pending.stream().findFirst().orElse(null));
+        member.leaked == null || !member.leaked.scope().isAlive(),
+        Check.HANDS_OFF,
+        member,
+        "an arena outlives its worker, and so its pages");
     model.require(
-        member.backend.threads().isEmpty(), Check.AUDIT, member, "threads outlive their worker: {}", member.backend.threads());
+        member.pending.isEmpty(),
+        Check.HANG,
+        member,
+        "{} never ends",
+        member.pending.stream().findFirst().orElse(null));
+    model.require(
+        member.backend.threads().isEmpty(),
+        Check.AUDIT,
+        member,
+        "threads outlive their worker: {}",
+        member.backend.threads());
     Resources left = host(member).resources();
-    boolean crashed = model.members.stream().anyMatch(each -> each.name.equals(member.name) && each.crashed);
+    boolean crashed =
+        model.members.stream().anyMatch(each -> each.name.equals(member.name) && each.crashed);
     model.require(
-        crashed || (left.equals(Resources.NONE) && member.context.pinnedBytes() == 0), Check.AUDIT, member, "the closed worker has left {}", left);
+        crashed || (left.equals(Resources.NONE) && member.context.pinnedBytes() == 0),
+        Check.AUDIT,
+        member,
+        "the closed worker has left {}",
+        left);
     for (End end : member.ends) {
       model.require(
-          !end.isUsable() || end.endpoint().state() == Endpoint.State.CLOSED, Check.AUDIT, member, "{} outlives its worker", end.link);
+          !end.isUsable() || end.endpoint().state() == Endpoint.State.CLOSED,
+          Check.AUDIT,
+          member,
+          "{} outlives its worker",
+          end.link);
     }
   }
 

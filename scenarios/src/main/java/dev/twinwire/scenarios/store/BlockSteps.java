@@ -34,7 +34,11 @@ final class BlockSteps {
     if (edit == null) {
       edit = new Edit(opening.space.begin(), opening.base);
       opening.edit = edit;
-      model.misuse(opening.client, IllegalStateException.class, "a second transaction", opening.space::begin);
+      model.misuse(
+          opening.client,
+          IllegalStateException.class,
+          "a second transaction",
+          opening.space::begin);
     } else if (edit.inDoubt) {
       throw model.refusal(opening.client, MemoryException.Reason.IN_DOUBT, opening.space::begin);
     }
@@ -47,24 +51,46 @@ final class BlockSteps {
     String tag = Model.tag(step);
     int size = step.count(Field.SIZE);
     if (edit.blocks.containsKey(tag)) {
-      throw model.refusal(opening.client, MemoryException.Reason.DUPLICATE_TAG, () -> tx.allocate(tag, size));
+      throw model.refusal(
+          opening.client, MemoryException.Reason.DUPLICATE_TAG, () -> tx.allocate(tag, size));
     }
     if (step.has(Field.LONG_TAG)) {
-      model.misuse(opening.client, IllegalArgumentException.class, "a tag of 256 bytes", () -> tx.allocate(tag + "-", size));
-      model.misuse(opening.client, IllegalArgumentException.class, "an empty tag", () -> tx.allocate("", size));
-      model.misuse(opening.client, IllegalArgumentException.class, "half of a character", () -> tx.allocate(tag.substring(0, 3), size));
-      model.misuse(opening.client, IllegalArgumentException.class, "a negative size", () -> tx.allocate(tag, -1));
+      model.misuse(
+          opening.client,
+          IllegalArgumentException.class,
+          "a tag of 256 bytes",
+          () -> tx.allocate(tag + "-", size));
+      model.misuse(
+          opening.client,
+          IllegalArgumentException.class,
+          "an empty tag",
+          () -> tx.allocate("", size));
+      model.misuse(
+          opening.client,
+          IllegalArgumentException.class,
+          "half of a character",
+          () -> tx.allocate(tag.substring(0, 3), size));
+      model.misuse(
+          opening.client,
+          IllegalArgumentException.class,
+          "a negative size",
+          () -> tx.allocate(tag, -1));
     }
     byte[] bytes = step.has(Field.BLANK) ? new byte[size] : fresh(size);
     Block block =
         step.has(Field.STREAMED)
-            ? tx.allocate(tag, size, (offset, into) -> stream(opening, edit, tag, bytes, offset, into))
+            ? tx.allocate(
+                tag, size, (offset, into) -> stream(opening, edit, tag, bytes, offset, into))
             : tx.allocate(tag, size);
     edit.put(tag, bytes);
     edit.allocated.add(block);
     Block other = foreign;
     if (other != null && !opening.equals(ownerOfForeign)) {
-      model.misuse(opening.client, IllegalArgumentException.class, "a block of another space", () -> tx.setRoot(other));
+      model.misuse(
+          opening.client,
+          IllegalArgumentException.class,
+          "a block of another space",
+          () -> tx.setRoot(other));
     }
     foreign = block;
     ownerOfForeign = opening;
@@ -86,8 +112,11 @@ final class BlockSteps {
     }
   }
 
-  private void stream(Opening opening, Edit edit, String tag, byte[] bytes, long offset, MemorySegment into) throws IOException {
-    model.require(isZero(into), Check.PAYLOAD, opening.client, "a source is given memory that is not zeroed");
+  private void stream(
+      Opening opening, Edit edit, String tag, byte[] bytes, long offset, MemorySegment into)
+      throws IOException {
+    model.require(
+        isZero(into), Check.PAYLOAD, opening.client, "a source is given memory that is not zeroed");
     edit.staged = true;
     if (edit.failing.remove(tag)) {
       throw new IOException(Scripted.TEXT);
@@ -102,7 +131,11 @@ final class BlockSteps {
     long offset = step.amount(Field.OFFSET);
     int size = step.count(Field.SIZE);
     if (offset + size > block.size()) {
-      model.misuse(opening.client, IndexOutOfBoundsException.class, "a mark outside its block", () -> edit.transaction.mark(block, offset, size));
+      model.misuse(
+          opening.client,
+          IndexOutOfBoundsException.class,
+          "a mark outside its block",
+          () -> edit.transaction.mark(block, offset, size));
       throw new Inapplicable("the range is outside the block");
     }
     // A range may be marked before it is changed, or afterwards.
@@ -135,13 +168,18 @@ final class BlockSteps {
     Edit edit = edit(opening);
     String tag = Model.tag(step);
     if (!edit.blocks.containsKey(tag)) {
-      throw model.refusal(opening.client, MemoryException.Reason.UNKNOWN_TAG, () -> edit.transaction.free(tag));
+      throw model.refusal(
+          opening.client, MemoryException.Reason.UNKNOWN_TAG, () -> edit.transaction.free(tag));
     }
     Block block = block(opening, tag);
     edit.transaction.free(tag);
     edit.drop(tag);
     edit.freed.add(block);
-    model.misuse(opening.client, IllegalStateException.class, "marking a freed block", () -> edit.transaction.mark(block, 0, 0));
+    model.misuse(
+        opening.client,
+        IllegalStateException.class,
+        "marking a freed block",
+        () -> edit.transaction.mark(block, 0, 0));
   }
 
   /** Reads a range without making a view. */
@@ -150,13 +188,21 @@ final class BlockSteps {
     Block block = block(opening, tag);
     byte[] expected = Objects.requireNonNull(opening.blocks().get(tag));
     long offset = step.amount(Field.OFFSET);
-    long length = step.has(Field.LENGTH) ? step.amount(Field.LENGTH) : Math.max(0, block.size() - offset);
+    long length =
+        step.has(Field.LENGTH) ? step.amount(Field.LENGTH) : Math.max(0, block.size() - offset);
     Inapplicable.unless(length <= block.size() + 1, "the range is outside the block");
     try (Arena arena = Arena.ofConfined()) {
-      MemorySegment into = step.has(Field.CONFINED) ? arena.allocate(length, Long.BYTES) : MemorySegment.ofArray(new byte[(int) length]);
+      MemorySegment into =
+          step.has(Field.CONFINED)
+              ? arena.allocate(length, Long.BYTES)
+              : MemorySegment.ofArray(new byte[(int) length]);
       into.fill((byte) 1);
       if (offset + length > block.size()) {
-        model.misuse(opening.client, IndexOutOfBoundsException.class, "a read outside its block", () -> block.read(offset, into));
+        model.misuse(
+            opening.client,
+            IndexOutOfBoundsException.class,
+            "a read outside its block",
+            () -> block.read(offset, into));
         throw new Inapplicable("the range is outside the block");
       }
       block.read(offset, into);
@@ -183,8 +229,16 @@ final class BlockSteps {
       if (opening.edit != null && opening.edit.created.containsKey(block.tag())) {
         opening.edit.filled.add(block.tag());
       }
-      model.require(view.address() % 16 == 0 && view.equals(block.segment()), Check.PAYLOAD, opening.client, "a view moves, or is not aligned");
-      compare(opening, block, view, MemorySegment.ofArray(Objects.requireNonNull(opening.blocks().get(block.tag()))));
+      model.require(
+          view.address() % 16 == 0 && view.equals(block.segment()),
+          Check.PAYLOAD,
+          opening.client,
+          "a view moves, or is not aligned");
+      compare(
+          opening,
+          block,
+          view,
+          MemorySegment.ofArray(Objects.requireNonNull(opening.blocks().get(block.tag()))));
     }
   }
 
@@ -192,11 +246,15 @@ final class BlockSteps {
     byte[] expected = opening.blocks().get(tag);
     Space space = opening.space;
     if (expected == null) {
-      throw model.refusal(opening.client, MemoryException.Reason.UNKNOWN_TAG, () -> space.block(tag));
+      throw model.refusal(
+          opening.client, MemoryException.Reason.UNKNOWN_TAG, () -> space.block(tag));
     }
     Block block = space.block(tag, expected.length);
     RuntimeException mismatch =
-        model.refusal(opening.client, MemoryException.Reason.SIZE_MISMATCH, () -> space.block(tag, expected.length + (lastKey % 2 == 0 ? 1 : -1)));
+        model.refusal(
+            opening.client,
+            MemoryException.Reason.SIZE_MISMATCH,
+            () -> space.block(tag, expected.length + (lastKey % 2 == 0 ? 1 : -1)));
     if (!(mismatch instanceof Model.Expected)) {
       throw mismatch;
     }
@@ -205,7 +263,13 @@ final class BlockSteps {
 
   private void compare(Opening opening, Block block, MemorySegment found, MemorySegment expected) {
     long wrong = found.mismatch(expected);
-    model.require(wrong < 0, Check.PAYLOAD, opening.client, "{} differs from the model at byte {}", block, wrong);
+    model.require(
+        wrong < 0,
+        Check.PAYLOAD,
+        opening.client,
+        "{} differs from the model at byte {}",
+        block,
+        wrong);
   }
 
   private byte[] fresh(int size) {

@@ -36,7 +36,8 @@ final class CommitSteps {
       stored.doubt = doubt;
     }
     edit.staged = false;
-    long shared = server.hasHoleFor(stored, edit.created, used) ? used - server.exactBytes() : NEVER;
+    long shared =
+        server.hasHoleFor(stored, edit.created, used) ? used - server.exactBytes() : NEVER;
     try {
       edit.transaction.commit();
     } catch (MemoryException | UncheckedIOException e) {
@@ -49,22 +50,31 @@ final class CommitSteps {
       stored.resolve(doubt.contents().version());
     }
     model.require(
-        !opening.fenced && stored.contents.version() >= doubt.contents().version() && edit.failing.isEmpty(),
+        !opening.fenced
+            && stored.contents.version() >= doubt.contents().version()
+            && edit.failing.isEmpty(),
         Check.DELIVERY,
         client,
         "a commit succeeds although its client was fenced, or its source failed");
     ClientStatistics after = opening.source.statistics();
     long written = after.bytesWritten() - before.bytesWritten();
     model.require(
-        written == edit.bytesToWrite() && after.calls() > before.calls() && (after.transfers() > before.transfers()) == (written > 0 || after.bytesRead() > before.bytesRead()),
+        written == edit.bytesToWrite()
+            && after.calls() > before.calls()
+            && (after.transfers() > before.transfers())
+                == (written > 0 || after.bytesRead() > before.bytesRead()),
         Check.LIMITS,
         client,
         "a commit counts {} bytes written, where its marked ranges and new blocks take {}",
         written,
         edit.bytesToWrite());
     model.require(
-        server.disturbed || server.used() - server.exactBytes() <= shared, Check.LIMITS, client, "a commit takes a new extent although an old one has room");
-    boolean inPlace = edit.created.isEmpty() && edit.freed.isEmpty() && doubt.logBytes() <= Edit.WINDOW_BYTES;
+        server.disturbed || server.used() - server.exactBytes() <= shared,
+        Check.LIMITS,
+        client,
+        "a commit takes a new extent although an old one has room");
+    boolean inPlace =
+        edit.created.isEmpty() && edit.freed.isEmpty() && doubt.logBytes() <= Edit.WINDOW_BYTES;
     // Beside the commit itself, a client may ask whether it is connected, and for its window's key.
     model.require(
         !inPlace || !calm || server.disturbed || after.calls() - before.calls() <= 3,
@@ -78,14 +88,16 @@ final class CommitSteps {
     onCommitted(opening, edit);
   }
 
-  private RuntimeException failed(Opening opening, Edit edit, Stored.Doubt doubt, long used, RuntimeException thrown) {
+  private RuntimeException failed(
+      Opening opening, Edit edit, Stored.Doubt doubt, long used, RuntimeException thrown) {
     Client client = opening.client;
     Server server = opening.stored.server;
     MemoryException.Reason reason = thrown instanceof MemoryException e ? e.reason() : null;
     edit.inDoubt = reason == MemoryException.Reason.IN_DOUBT;
     Transaction.State state = edit.transaction.state();
     model.require(
-        state == (edit.inDoubt ? Transaction.State.IN_DOUBT : Transaction.State.OPEN) && (!edit.inDoubt || client.mayBeCutOff() || !server.isUp()),
+        state == (edit.inDoubt ? Transaction.State.IN_DOUBT : Transaction.State.OPEN)
+            && (!edit.inDoubt || client.mayBeCutOff() || !server.isUp()),
         Check.DELIVERY,
         client,
         "a commit fails as {} and leaves its transaction {}",
@@ -126,7 +138,8 @@ final class CommitSteps {
     if (edit.inDoubt) {
       edit.transaction.close();
       edit.closedInDoubt = true;
-      throw model.refusal(opening.client, MemoryException.Reason.IN_DOUBT, edit.transaction::rollback);
+      throw model.refusal(
+          opening.client, MemoryException.Reason.IN_DOUBT, edit.transaction::rollback);
     }
     long before = opening.source.statistics().bytesRead();
     boolean calm = opening.client.cutAt == LONG_AGO && !opening.stored.server.disturbed;
@@ -144,7 +157,12 @@ final class CommitSteps {
     }
     long read = opening.source.statistics().bytesRead() - before;
     model.require(
-        read == edit.markedBytes() || !calm, Check.LIMITS, opening.client, "a rollback of {} marked bytes reads {}", edit.markedBytes(), read);
+        read == edit.markedBytes() || !calm,
+        Check.LIMITS,
+        opening.client,
+        "a rollback of {} marked bytes reads {}",
+        edit.markedBytes(),
+        read);
   }
 
   void reconnect(Opening opening) {
@@ -156,12 +174,15 @@ final class CommitSteps {
     try {
       opening.space.reconnect();
       model.require(
-          !opening.fenced && stored.server.equals(model.server) ,
+          !opening.fenced && stored.server.equals(model.server),
           Check.DELIVERY,
           client,
           "a client takes a space back that it has lost");
       model.require(
-          edit == null || edit.transaction.state() != Transaction.State.IN_DOUBT, Check.DELIVERY, client, "a reconnection leaves a commit in doubt");
+          edit == null || edit.transaction.state() != Transaction.State.IN_DOUBT,
+          Check.DELIVERY,
+          client,
+          "a reconnection leaves a commit in doubt");
       client.cutAt = client.struck ? client.cutAt : LONG_AGO;
     } finally {
       // What fails after the server's answer leaves the outcome known.
@@ -175,8 +196,13 @@ final class CommitSteps {
     boolean applied = edit.transaction.state() == Transaction.State.COMMITTED;
     Stored stored = opening.stored;
     long version = opening.base.version() + (applied ? 1 : 0);
-    model.journal.reach(applied ? Situation.MEMORY_DOUBT_APPLIED : Situation.MEMORY_DOUBT_NOT_APPLIED);
-    model.require(stored.resolve(version), Check.DELIVERY, opening.client, "a commit in doubt is resolved wrongly");
+    model.journal.reach(
+        applied ? Situation.MEMORY_DOUBT_APPLIED : Situation.MEMORY_DOUBT_NOT_APPLIED);
+    model.require(
+        stored.resolve(version),
+        Check.DELIVERY,
+        opening.client,
+        "a commit in doubt is resolved wrongly");
     edit.inDoubt = false;
     if (applied) {
       onCommitted(opening, edit);
@@ -197,7 +223,15 @@ final class CommitSteps {
         opening.space.version(),
         expected,
         opening.base.version());
-    model.misuse(client, IllegalStateException.class, "a transaction that has ended", edit.transaction::commit);
-    ended.stream().limit(4).forEach(block -> model.misuse(client, IllegalStateException.class, "a block that has ended", block::segment));
+    model.misuse(
+        client,
+        IllegalStateException.class,
+        "a transaction that has ended",
+        edit.transaction::commit);
+    ended.stream()
+        .limit(4)
+        .forEach(block ->
+            model.misuse(
+                client, IllegalStateException.class, "a block that has ended", block::segment));
   }
 }

@@ -100,7 +100,9 @@ final class Edit {
       BitSet marked = entry.getValue();
       if (blocks.containsKey(tag) && !created.containsKey(tag)) {
         total += marked.cardinality();
-        for (int at = marked.nextSetBit(0); at >= 0; at = marked.nextSetBit(marked.nextClearBit(at))) {
+        for (int at = marked.nextSetBit(0);
+            at >= 0;
+            at = marked.nextSetBit(marked.nextClearBit(at))) {
           total += RANGE_BYTES + tag.getBytes(StandardCharsets.UTF_8).length;
         }
       }
@@ -109,7 +111,8 @@ final class Edit {
   }
 
   long bytesToWrite() {
-    return logBytes() + filled.stream().mapToLong(tag -> Objects.requireNonNull(blocks.get(tag)).length).sum();
+    return logBytes()
+        + filled.stream().mapToLong(tag -> Objects.requireNonNull(blocks.get(tag)).length).sum();
   }
 
   long markedBytes() {

@@ -95,12 +95,21 @@ final class Garbler {
   static void garble(Model model, Client client, int index) {
     Server server = model.server();
     Inapplicable.unless(
-        server.isUp() && !client.mayBeCutOff() && !model.racing && !server.mayLackPins() && server.capacity - server.used() >= 1 << 19,
+        server.isUp()
+            && !client.mayBeCutOff()
+            && !model.racing
+            && !server.mayLackPins()
+            && server.capacity - server.used() >= 1 << 19,
         "the server has no room or peace for it");
     InetSocketAddress address = new InetSocketAddress(server.host.address(), Server.PORT);
     try (SharedWorker worker = client.context.newSharedWorker()) {
-      model.misuse(client, CompletionException.class, "connecting with a token", worker.connectAsync(address, new byte[1])::join);
-      new Garbler(model, client, worker.connect(address)).make(MISTAKES.get(index % MISTAKES.size()));
+      model.misuse(
+          client,
+          CompletionException.class,
+          "connecting with a token",
+          worker.connectAsync(address, new byte[1])::join);
+      new Garbler(model, client, worker.connect(address))
+          .make(MISTAKES.get(index % MISTAKES.size()));
     } catch (InterruptedException e) {
       throw new AssertionError("nothing interrupts this step", e);
     }
@@ -124,7 +133,8 @@ final class Garbler {
     byte[] block = new byte[BLOCK_BYTES];
     endpoint.read(MemorySegment.ofArray(block), region(placed.getLong(6)), placed.getLong(14));
     model.require(
-        Arrays.equals(block, new byte[BLOCK_BYTES]) && call(frame(LIST, SPACE, "", 9)).getInt(2) == 1,
+        Arrays.equals(block, new byte[BLOCK_BYTES])
+            && call(frame(LIST, SPACE, "", 9)).getInt(2) == 1,
         Check.DELIVERY,
         client,
         "a request that was refused has changed its space");
@@ -140,7 +150,12 @@ final class Garbler {
 
   private ByteBuffer call(byte[] request) throws InterruptedException {
     ByteBuffer reply = send(request);
-    model.require(reply.get(1) != 0, Check.UNJUSTIFIED, client, "a sound request of kind {} is refused", request[1]);
+    model.require(
+        reply.get(1) != 0,
+        Check.UNJUSTIFIED,
+        client,
+        "a sound request of kind {} is refused",
+        request[1]);
     model.journal.stopIfFailed();
     return reply;
   }
@@ -170,7 +185,8 @@ final class Garbler {
     byte[] log = bytes("x", 8L, 0L, 1L, (byte) 7, change);
     CRC32C checksum = new CRC32C();
     checksum.update(log);
-    return new Mistake(code, log, List.of(frame(COMMIT, 1L, (long) log.length, (int) checksum.getValue(), "")));
+    return new Mistake(
+        code, log, List.of(frame(COMMIT, 1L, (long) log.length, (int) checksum.getValue(), "")));
   }
 
   private static byte[] frame(byte kind, Object... fields) {
@@ -184,7 +200,8 @@ final class Garbler {
         case Byte value -> out.put(value);
         case Integer value -> out.putInt(value);
         case Long value -> out.putLong(value);
-        case String name -> out.put((byte) name.length()).put(name.getBytes(StandardCharsets.UTF_8));
+        case String name ->
+            out.put((byte) name.length()).put(name.getBytes(StandardCharsets.UTF_8));
         default -> out.put((byte[]) field);
       }
     }

@@ -62,14 +62,16 @@ final class Model {
     return step.has(Field.LONG_TAG) ? stem + "-".repeat(255 - 9 - number.length()) : number;
   }
 
-  void require(boolean holds, Check check, Client where, String template, @Nullable Object... values) {
+  void require(
+      boolean holds, Check check, Client where, String template, @Nullable Object... values) {
     if (!holds && !where.dead) {
       journal.fail(check, where.name, template, values);
     }
   }
 
   /** Makes a call that must throw. */
-  void misuse(Client where, Class<? extends RuntimeException> expected, String what, Runnable call) {
+  void misuse(
+      Client where, Class<? extends RuntimeException> expected, String what, Runnable call) {
     try {
       call.run();
       require(false, Check.EXCEPTION, where, what + " does not throw");
@@ -110,13 +112,19 @@ final class Model {
     boolean restarted = opening != null && !opening.stored.server.equals(present);
     boolean justified =
         switch (failure.reason()) {
-          case DISCONNECTED -> client.mayBeCutOff()
+          case DISCONNECTED ->
+              client.mayBeCutOff()
                   || !present.isUp()
-                  || (present.mayLackPins() && String.valueOf(failure.getMessage()).contains("no room"));
+                  || (present.mayLackPins()
+                      && String.valueOf(failure.getMessage()).contains("no room"));
           case IN_DOUBT -> opening != null && opening.isInDoubt();
-          case FENCED -> opening != null && !restarted && (opening.mayBeFenced || opening.stored.contested);
+          case FENCED ->
+              opening != null && !restarted && (opening.mayBeFenced || opening.stored.contested);
           case SERVER_RESTARTED -> restarted;
-          case NO_SUCH_SPACE -> opening != null && !restarted && (!opening.stored.exists() || opening.stored.uncertain);
+          case NO_SUCH_SPACE ->
+              opening != null
+                  && !restarted
+                  && (!opening.stored.exists() || opening.stored.uncertain);
           case FULL -> present.mayLackPins();
           default -> false;
         };
@@ -124,7 +132,11 @@ final class Model {
         justified,
         Check.UNJUSTIFIED,
         client,
-        "'" + Words.of(step.verb()) + "' fails as " + Words.of(failure.reason()) + " with no cause: {}",
+        "'"
+            + Words.of(step.verb())
+            + "' fails as "
+            + Words.of(failure.reason())
+            + " with no cause: {}",
         failure.getMessage());
     present.disturbed = true;
   }

@@ -62,12 +62,15 @@ final class Server {
 
   /** Returns whether the pin limit may keep it from granting keys. */
   boolean mayLackPins() {
-    return Math.min(context.settings().pinLimitBytes(), host.profile().pinLimitBytes()) < capacity + (16 << 20);
+    return Math.min(context.settings().pinLimitBytes(), host.profile().pinLimitBytes())
+        < capacity + (16 << 20);
   }
 
   /** Returns the most that new blocks and a staged log may take while this much is in use. */
   long mostNeeded(Map<String, byte[]> blocks, long stagedBytes, long used) {
-    long ahead = Math.min(Math.clamp(capacity / 2, LEAST_SHARED_BYTES, MOST_SHARED_BYTES), (capacity - used) / 8);
+    long ahead =
+        Math.min(
+            Math.clamp(capacity / 2, LEAST_SHARED_BYTES, MOST_SHARED_BYTES), (capacity - used) / 8);
     long need = pages(stagedBytes);
     long small = 0;
     for (Map.Entry<String, byte[]> block : blocks.entrySet()) {
@@ -81,16 +84,24 @@ final class Server {
 
   /** Returns whether a space's extents are sure to have a hole for all of these new blocks. */
   boolean hasHoleFor(Stored space, Map<String, byte[]> blocks, long used) {
-    long small = space.contents.blocks().values().stream().filter(bytes -> isSmall(bytes.length)).count();
+    long small =
+        space.contents.blocks().values().stream().filter(bytes -> isSmall(bytes.length)).count();
     long wanted = blocks.values().stream().mapToLong(bytes -> bytes.length).sum();
     // Each block has at most one hole behind it, and each extent one more.
-    return spaces.size() == 1 && small > 0 && isSmall(wanted) && wanted <= (used - exactBytes() - smallBytes()) / (2 * small);
+    return spaces.size() == 1
+        && small > 0
+        && isSmall(wanted)
+        && wanted <= (used - exactBytes() - smallBytes()) / (2 * small);
   }
 
   /** Returns what is charged to the byte: everything but the extents that small blocks share. */
   long exactBytes() {
     return SPACE_BYTES * spaces.size()
-        + blocks().mapToLong(block -> charge(block.getKey()) + (isSmall(block.getValue().length) ? 0 : pages(block.getValue().length))).sum();
+        + blocks()
+            .mapToLong(block ->
+                charge(block.getKey())
+                    + (isSmall(block.getValue().length) ? 0 : pages(block.getValue().length)))
+            .sum();
   }
 
   private long smallBytes() {
@@ -106,10 +117,12 @@ final class Server {
     long exact = exactBytes();
     long smallBytes = smallBytes();
     long shared = used - exact;
-    boolean fits = shared >= smallBytes && shared == pages(shared) && (smallBytes > 0 || shared == 0);
+    boolean fits =
+        shared >= smallBytes && shared == pages(shared) && (smallBytes > 0 || shared == 0);
     return fits
         ? Optional.empty()
-        : Optional.of(exact + " bytes, and whole pages for " + smallBytes + " bytes of small blocks");
+        : Optional.of(
+            exact + " bytes, and whole pages for " + smallBytes + " bytes of small blocks");
   }
 
   private static boolean isSmall(long size) {

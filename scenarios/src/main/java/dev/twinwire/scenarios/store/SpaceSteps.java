@@ -34,7 +34,8 @@ final class SpaceSteps {
   }
 
   private MemoryClient newClient(Client client, Step step) {
-    return MemoryClient.builder(client.context, new InetSocketAddress(model.server().host.address(), Server.PORT))
+    return MemoryClient.builder(
+            client.context, new InetSocketAddress(model.server().host.address(), Server.PORT))
         .timeout(TIMEOUT)
         .lazy(step.has(Field.LAZY))
         .takeOver(!step.has(Field.IF_IDLE))
@@ -74,7 +75,8 @@ final class SpaceSteps {
       }
       throw lostRace(client, e);
     }
-    model.require(old == null || old.uncertain, Check.UNJUSTIFIED, client, "a space is created twice");
+    model.require(
+        old == null || old.uncertain, Check.UNJUSTIFIED, client, "a space is created twice");
     server.lostCount |= old != null && old.doubt != null;
     server.spaces.put(name, stored);
     adopt(client, source, space, stored, step);
@@ -83,8 +85,10 @@ final class SpaceSteps {
   void recover(Client client, Step step) {
     Server server = model.server();
     String name = Model.spaceName(step);
-    Stored wanted = step.has(Field.BY_ID) ? client.known.getOrDefault(name, model.known.get(name)) : null;
-    Inapplicable.unless(wanted != null || !step.has(Field.BY_ID), "no client has seen that space's id");
+    Stored wanted =
+        step.has(Field.BY_ID) ? client.known.getOrDefault(name, model.known.get(name)) : null;
+    Inapplicable.unless(
+        wanted != null || !step.has(Field.BY_ID), "no client has seen that space's id");
     leaveIfOpen(client);
     MemoryClient source = newClient(client, step);
     Stored stored = server.spaces.get(name);
@@ -100,7 +104,8 @@ final class SpaceSteps {
     }
     Space space;
     try {
-      space = wanted == null ? source.recover(name) : source.recover(Objects.requireNonNull(wanted.id));
+      space =
+          wanted == null ? source.recover(name) : source.recover(Objects.requireNonNull(wanted.id));
     } catch (MemoryException e) {
       if (!isRefusal(client, step, e, wanted, stored, held)) {
         throw lostRace(client, e);
@@ -112,8 +117,11 @@ final class SpaceSteps {
       throw new Model.Expected(e);
     }
     Stored found = model.racing ? server.spaces.getOrDefault(name, stored) : stored;
-    if (found == null || (wanted != null && !wanted.equals(found)) || (firmly && step.has(Field.IF_IDLE) && !model.racing)) {
-      model.require(false, Check.UNJUSTIFIED, client, "a space is recovered that is gone, another or in use");
+    if (found == null
+        || (wanted != null && !wanted.equals(found))
+        || (firmly && step.has(Field.IF_IDLE) && !model.racing)) {
+      model.require(
+          false, Check.UNJUSTIFIED, client, "a space is recovered that is gone, another or in use");
       throw new Inapplicable("it should have failed");
     }
     server.fencings += held ? 1 : 0;
@@ -122,14 +130,24 @@ final class SpaceSteps {
 
   /** Returns whether the server has turned a recovery down, and checks that it had reason to. */
   private boolean isRefusal(
-      Client client, Step step, MemoryException e, @Nullable Stored wanted, @Nullable Stored stored, boolean held) {
+      Client client,
+      Step step,
+      MemoryException e,
+      @Nullable Stored wanted,
+      @Nullable Stored stored,
+      boolean held) {
     Server server = model.server();
     boolean restarted = wanted != null && !wanted.server.equals(server);
     boolean justified;
     switch (e.reason()) {
       case SERVER_RESTARTED -> justified = restarted;
       case NO_SUCH_SPACE ->
-          justified = !restarted && (stored == null || stored.uncertain || !stored.exists() || (wanted != null && !wanted.equals(stored)));
+          justified =
+              !restarted
+                  && (stored == null
+                      || stored.uncertain
+                      || !stored.exists()
+                      || (wanted != null && !wanted.equals(stored)));
       case IN_USE -> {
         model.journal.reach(Situation.MEMORY_IN_USE);
         // The server may not yet have missed a holder that has gone.
@@ -139,15 +157,19 @@ final class SpaceSteps {
         return false;
       }
     }
-    model.require(justified, Check.UNJUSTIFIED, client, "'recover' fails with no cause: {}", e.getMessage());
+    model.require(
+        justified, Check.UNJUSTIFIED, client, "'recover' fails with no cause: {}", e.getMessage());
     return true;
   }
 
   /** Of two clients that open a space at once, one may be fenced before it has got anywhere. */
   private RuntimeException lostRace(Client client, MemoryException e) {
-    boolean lost = e.reason() == MemoryException.Reason.FENCED || e.reason() == MemoryException.Reason.DISCONNECTED;
+    boolean lost =
+        e.reason() == MemoryException.Reason.FENCED
+            || e.reason() == MemoryException.Reason.DISCONNECTED;
     Server server = model.server();
-    boolean answerable = server.isUp() && !client.partitioned && server.pausedUntil < client.startedAt - SLACK;
+    boolean answerable =
+        server.isUp() && !client.partitioned && server.pausedUntil < client.startedAt - SLACK;
     model.require(
         !model.racing || !answerable || model.stage.now() - client.startedAt < TIMEOUT.toNanos(),
         Check.HANG,
@@ -158,21 +180,27 @@ final class SpaceSteps {
 
   private void adopt(Client client, MemoryClient source, Space space, Stored stored, Step step) {
     Stored.Doubt doubt = stored.doubt;
-    
+
     model.require(
-         stored.resolve(space.version()),
+        stored.resolve(space.version()),
         Check.DELIVERY,
         client,
         "a space is found at version {}, where its last commit made {}",
         space.version(),
         stored.contents.version());
     if (doubt != null) {
-      model.journal.reach(doubt.contents().equals(stored.contents) ? Situation.MEMORY_DOUBT_APPLIED : Situation.MEMORY_DOUBT_NOT_APPLIED);
+      model.journal.reach(
+          doubt.contents().equals(stored.contents)
+              ? Situation.MEMORY_DOUBT_APPLIED
+              : Situation.MEMORY_DOUBT_NOT_APPLIED);
     }
     SpaceId id = space.id();
     Stored earlier = model.known.put(stored.name, stored);
     model.require(
-        id.name().equals(stored.name) && (earlier == null || stored.uncertain && stored.equals(earlier) || id.equals(earlier.id) == stored.equals(earlier)),
+        id.name().equals(stored.name)
+            && (earlier == null
+                || stored.uncertain && stored.equals(earlier)
+                || id.equals(earlier.id) == stored.equals(earlier)),
         Check.PAYLOAD,
         client,
         "a space's id does not tell it from the others of its name");
@@ -202,7 +230,8 @@ final class SpaceSteps {
     ClientStatistics before = opening.source.statistics();
     long bytes = opening.base.sizes().values().stream().mapToLong(size -> size).sum();
     model.require(
-        before.pages() == (loads ? opening.base.pages() : 0) && before.bytesRead() == (loads ? bytes : 0),
+        before.pages() == (loads ? opening.base.pages() : 0)
+            && before.bytesRead() == (loads ? bytes : 0),
         Check.LIMITS,
         opening.client,
         "opening a space takes {} pages and {} bytes",
@@ -214,7 +243,10 @@ final class SpaceSteps {
     if (!step.has(Field.LAZY)) {
       blocks.verify(opening);
       model.require(
-          opening.source.statistics().calls() == before.calls(), Check.LIMITS, opening.client, "a space that was loaded asks its server again");
+          opening.source.statistics().calls() == before.calls(),
+          Check.LIMITS,
+          opening.client,
+          "a space that was loaded asks its server again");
     }
   }
 
@@ -223,19 +255,29 @@ final class SpaceSteps {
     Stored stored = server.spaces.get(Model.spaceName(step));
     MemoryClient source = newClient(client, step);
     OptionalLong capacity = source.capacityBytes();
-    model.require(capacity.equals(OptionalLong.of(server.capacity)), Check.PAYLOAD, client, "the capacity is given as {}", capacity);
+    model.require(
+        capacity.equals(OptionalLong.of(server.capacity)),
+        Check.PAYLOAD,
+        client,
+        "the capacity is given as {}",
+        capacity);
     Map<String, Long> sizes;
     try {
       sizes = source.list(Model.spaceName(step));
     } catch (MemoryException e) {
-      if (e.reason() == MemoryException.Reason.NO_SUCH_SPACE && (stored == null || stored.uncertain)) {
+      if (e.reason() == MemoryException.Reason.NO_SUCH_SPACE
+          && (stored == null || stored.uncertain)) {
         server.refusals++;
         throw new Model.Expected(e);
       }
       throw e;
     }
     model.require(
-        stored != null && (stored.doubt != null || stored.uncertain || (sizes.equals(stored.contents.sizes()) && source.statistics().pages() == stored.contents.pages())),
+        stored != null
+            && (stored.doubt != null
+                || stored.uncertain
+                || (sizes.equals(stored.contents.sizes())
+                    && source.statistics().pages() == stored.contents.pages())),
         Check.PAYLOAD,
         client,
         "a listing of {} blocks is not that of the last commit",
@@ -249,14 +291,23 @@ final class SpaceSteps {
     stored.uncertain = true;
     try {
       opening.space.destroy();
-      model.require(!opening.fenced && !opening.isInDoubt(), Check.DELIVERY, client, "a client destroys a space that it has lost");
+      model.require(
+          !opening.fenced && !opening.isInDoubt(),
+          Check.DELIVERY,
+          client,
+          "a client destroys a space that it has lost");
       stored.server.spaces.remove(stored.name, stored);
       stored.server.lostCount |= stored.doubt != null;
     } catch (MemoryException e) {
-      stored.uncertain = uncertain || (e.reason() == MemoryException.Reason.DISCONNECTED && !opening.fenced);
+      stored.uncertain =
+          uncertain || (e.reason() == MemoryException.Reason.DISCONNECTED && !opening.fenced);
       stored.server.lostCount |= stored.uncertain && stored.doubt != null;
       boolean gone = e.reason() == MemoryException.Reason.NO_SUCH_SPACE;
-      model.require(!gone || uncertain || !stored.exists(), Check.UNJUSTIFIED, client, "a space is gone that nobody destroyed");
+      model.require(
+          !gone || uncertain || !stored.exists(),
+          Check.UNJUSTIFIED,
+          client,
+          "a space is gone that nobody destroyed");
       if (!gone) {
         model.checkCause(client, Step.of(Verb.DESTROY).build(), e);
       }

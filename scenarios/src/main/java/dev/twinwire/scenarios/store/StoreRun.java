@@ -104,7 +104,8 @@ public final class StoreRun implements Play {
       planned.removeAll(due);
       model.racing = due.stream().anyMatch(each -> each.step.verb() == Verb.RECOVER);
       give(step);
-      due.forEach(each -> stage.sim.afterEvents(each.step.amount(Field.AT_EVENT), () -> strike(each)));
+      due.forEach(
+          each -> stage.sim.afterEvents(each.step.amount(Field.AT_EVENT), () -> strike(each)));
       awaitIdle();
       due.forEach(this::strike);
       awaitIdle();
@@ -119,8 +120,16 @@ public final class StoreRun implements Play {
   /** The script's own thread is not the one that opened the space. */
   private void checkOwner(@Nullable Client client, Step step) {
     if (step.verb() == Verb.CREATE && client != null && client.opening != null) {
-      model.misuse(client, WrongThreadException.class, "a space on another thread", client.opening.space::begin);
-      model.misuse(client, WrongThreadException.class, "a space on another thread", client.opening.space::close);
+      model.misuse(
+          client,
+          WrongThreadException.class,
+          "a space on another thread",
+          client.opening.space::begin);
+      model.misuse(
+          client,
+          WrongThreadException.class,
+          "a space on another thread",
+          client.opening.space::close);
     }
   }
 
@@ -150,7 +159,8 @@ public final class StoreRun implements Play {
 
   private void awaitIdle() {
     while (!stage.journal.hasFailed()
-        && (model.clients.values().stream().anyMatch(client -> !client.dead && !client.actor.isIdle())
+        && (model.clients.values().stream()
+                .anyMatch(client -> !client.dead && !client.actor.isIdle())
             || (operator != null && !operator.isIdle()))) {
       host.park(Host.UNLIMITED, () -> "a client to end its step");
     }
@@ -166,11 +176,10 @@ public final class StoreRun implements Play {
     return client;
   }
 
-  
-
   private void perform(Client client, Step step) {
     client.startedAt = stage.now();
-    client.struck = client.actor.isInterrupted() || model.server().pausedUntil >= stage.now() - SLACK;
+    client.struck =
+        client.actor.isInterrupted() || model.server().pausedUntil >= stage.now() - SLACK;
     Outcome outcome = Outcome.DONE;
     try {
       dispatch(client, step);
@@ -178,7 +187,10 @@ public final class StoreRun implements Play {
       outcome = Outcome.valueOf(e.reason.name());
     } catch (MemoryException e) {
       model.checkCause(client, step, e);
-      outcome = stage.journal.hasFailed() || client.dead ? Outcome.PENDING : Outcome.valueOf(e.reason().name());
+      outcome =
+          stage.journal.hasFailed() || client.dead
+              ? Outcome.PENDING
+              : Outcome.valueOf(e.reason().name());
     } catch (UncheckedIOException e) {
       if (!Scripted.TEXT.equals(Objects.requireNonNull(e.getCause()).getMessage())) {
         throw e;
@@ -191,7 +203,8 @@ public final class StoreRun implements Play {
       host.unpark(thread);
     }
     if (outcome == Outcome.FENCED || outcome == Outcome.SERVER_RESTARTED) {
-      stage.journal.reach(outcome == Outcome.FENCED ? Situation.MEMORY_FENCED : Situation.MEMORY_SERVER_RESTARTED);
+      stage.journal.reach(
+          outcome == Outcome.FENCED ? Situation.MEMORY_FENCED : Situation.MEMORY_SERVER_RESTARTED);
     }
     model.require(
         stage.now() - client.startedAt <= LONGEST_STEP,
@@ -201,7 +214,8 @@ public final class StoreRun implements Play {
         step,
         stage.now() - client.startedAt);
     stage.journal.digest(Words.of(outcome).hashCode());
-    stage.journal.note(client.name, Moment.Sort.EVENT, 0, Words.of(step.verb()) + " ends as " + Words.of(outcome));
+    stage.journal.note(
+        client.name, Moment.Sort.EVENT, 0, Words.of(step.verb()) + " ends as " + Words.of(outcome));
     if (step.has(Field.AS)) {
       outcomes.put(step.word(Field.AS), outcome);
     }
@@ -257,14 +271,19 @@ public final class StoreRun implements Play {
     String name = step.word(Field.NODE);
     SimNode node = node(name);
     Server old = model.server;
-    Inapplicable.unless(old == null || (!old.isUp() && old.host.equals(node)), "a script has one server");
+    Inapplicable.unless(
+        old == null || (!old.isUp() && old.host.equals(node)), "a script has one server");
     Inapplicable.unless(step.amount(Field.SIZE) > 0, "a server needs some capacity");
     if (!node.isAlive()) {
       node.restart();
     }
     try {
       model.server =
-          new Server(node, new WatchedBackend(stage, node.backend(), _ -> List.of()), stage.header.settingsOf(name).build(), step.amount(Field.SIZE));
+          new Server(
+              node,
+              new WatchedBackend(stage, node.backend(), _ -> List.of()),
+              stage.header.settingsOf(name).build(),
+              step.amount(Field.SIZE));
     } catch (LimitException e) {
       throw new Inapplicable(String.valueOf(e.getMessage()));
     }
@@ -273,7 +292,8 @@ public final class StoreRun implements Play {
 
   private void shutdown(Step step) {
     Server server = model.server();
-    Inapplicable.unless(server.host.equals(node(step.word(Field.NODE))) && server.isUp(), "no server runs there");
+    Inapplicable.unless(
+        server.host.equals(node(step.word(Field.NODE))) && server.isUp(), "no server runs there");
     server.stopping = true;
     cut(server.host);
     if (operator == null) {
@@ -288,8 +308,10 @@ public final class StoreRun implements Play {
       server.running.close();
       server.context.close();
       ServerStatistics last = server.running.statistics();
-      if (last.usedBytes() + last.spaces() + last.blocks() + last.connections() + last.keys() != 0) {
-        stage.journal.fail(Check.AUDIT, server.host.name(), "a server that has stopped still counts {}", last);
+      if (last.usedBytes() + last.spaces() + last.blocks() + last.connections() + last.keys()
+          != 0) {
+        stage.journal.fail(
+            Check.AUDIT, server.host.name(), "a server that has stopped still counts {}", last);
       }
       audit(server.host);
     } finally {
@@ -300,7 +322,8 @@ public final class StoreRun implements Play {
   private void kill(Step step) {
     SimNode node = node(step.word(Field.NODE));
     Server server = model.server();
-    Inapplicable.unless(node.isAlive() && (server.isUp() || !server.host.equals(node)), "nothing runs there");
+    Inapplicable.unless(
+        node.isAlive() && (server.isUp() || !server.host.equals(node)), "nothing runs there");
     cut(node);
     server.stopping |= server.host.equals(node);
     Client client = model.clients.remove(step.word(Field.NODE));
@@ -319,7 +342,9 @@ public final class StoreRun implements Play {
   }
 
   private void restart(String name) {
-    Inapplicable.unless(!node(name).isAlive() && !node(name).equals(model.server().host), "no client has died there");
+    Inapplicable.unless(
+        !node(name).isAlive() && !node(name).equals(model.server().host),
+        "no client has died there");
     node(name).restart();
   }
 
@@ -336,7 +361,9 @@ public final class StoreRun implements Play {
   private void pause(Step step) {
     Server server = model.server();
     Inapplicable.unless(
-        server.isUp() && server.host.equals(node(step.word(Field.NODE))) && server.pausedUntil < stage.now(),
+        server.isUp()
+            && server.host.equals(node(step.word(Field.NODE)))
+            && server.pausedUntil < stage.now(),
         "only a server that runs can pause");
     server.pausedUntil = stage.now() + step.amount(Field.TIME);
     cut(server.host);
@@ -348,17 +375,17 @@ public final class StoreRun implements Play {
     SimNode server = model.server().host;
     SimNode one = node(step.word(Field.NODE));
     SimNode other = node(step.word(Field.PEER));
-    Inapplicable.unless(one.equals(server) || other.equals(server), "clients do not talk to each other");
+    Inapplicable.unless(
+        one.equals(server) || other.equals(server), "clients do not talk to each other");
     SimNode node = one.equals(server) ? other : one;
     stage.sim.link(one, other).partition();
     partitioned.add(node.name());
     cut(node);
     model.clients.values().forEach(client -> client.partitioned |= client.host.equals(node));
-    healings.add(
-        () -> {
-          stage.sim.link(one, other).heal();
-          cut(node);
-        });
+    healings.add(() -> {
+      stage.sim.link(one, other).heal();
+      cut(node);
+    });
   }
 
   private void heal() {
@@ -380,15 +407,19 @@ public final class StoreRun implements Play {
     if (outcome == null) {
       throw new Inapplicable("that step has not been carried out, or its node died in it");
     }
-    if (step.verb() == Verb.EXPECT && outcome != step.value(Field.OUTCOME) && !step.choices(Field.OR).contains(outcome)) {
-      stage.journal.fail(Check.EXPECTATION, "", "'{}' ends as {}", step.word(Field.REQUEST), Words.of(outcome));
+    if (step.verb() == Verb.EXPECT
+        && outcome != step.value(Field.OUTCOME)
+        && !step.choices(Field.OR).contains(outcome)) {
+      stage.journal.fail(
+          Check.EXPECTATION, "", "'{}' ends as {}", step.word(Field.REQUEST), Words.of(outcome));
     }
   }
 
   /** Recovers, verifies and destroys every space, and then finds the server empty. */
   @Override
   public void finish() {
-    planned.forEach(each -> stage.leaveOut(each.step, new Inapplicable("no client's step follows it")));
+    planned.forEach(
+        each -> stage.leaveOut(each.step, new Inapplicable("no client's step follows it")));
     planned.clear();
     heal();
     Server server = model.server;
@@ -404,10 +435,22 @@ public final class StoreRun implements Play {
       model.hosts.put(heir, stage.sim.addNode(heir));
       // A server takes this long to miss a host that has lost its power.
       Settings settings = server.context.settings();
-      stage.pass(server.disturbed || stage.drainsSlowly() ? settings.peerTimeout().plus(settings.keepaliveInterval().multipliedBy(2)).plus(settings.connectTimeout()).toNanos() + 2 * SECOND : 0);
+      stage.pass(
+          server.disturbed || stage.drainsSlowly()
+              ? settings
+                      .peerTimeout()
+                      .plus(settings.keepaliveInterval().multipliedBy(2))
+                      .plus(settings.connectTimeout())
+                      .toNanos()
+                  + 2 * SECOND
+              : 0);
       settle(true);
       for (String name : List.copyOf(server.spaces.keySet())) {
-        take(Step.of(Verb.RECOVER).with(Field.NODE, heir).with(Field.SPACE, Model.spaceNumber(name)).build());
+        take(
+            Step.of(Verb.RECOVER)
+                .with(Field.NODE, heir)
+                .with(Field.SPACE, Model.spaceNumber(name))
+                .build());
         take(Step.of(Verb.DESTROY).with(Field.NODE, heir).build());
       }
       take(Step.of(Verb.SHUTDOWN).with(Field.NODE, server.host.name()).build());

@@ -195,11 +195,28 @@ public final class StoreScripts {
   private void change(long tag, long size) {
     long offset = dice.oneIn(2) ? 0 : dice.magnitude(size);
     long window = Edit.WINDOW_BYTES - 26 + dice.between(-1, 1);
-    long length = size - offset >= window && dice.oneIn(2) ? window : dice.oneIn(3) ? size - offset + (dice.oneIn(6) ? 1 : 0) : dice.magnitude(size - offset);
-    draft.add(draft.maybe(6, block(Verb.CHANGE, tag).with(Field.SIZE, length).with(Field.OFFSET, offset), Field.ROOT));
+    long length =
+        size - offset >= window && dice.oneIn(2)
+            ? window
+            : dice.oneIn(3)
+                ? size - offset + (dice.oneIn(6) ? 1 : 0)
+                : dice.magnitude(size - offset);
+    draft.add(
+        draft.maybe(
+            6,
+            block(Verb.CHANGE, tag).with(Field.SIZE, length).with(Field.OFFSET, offset),
+            Field.ROOT));
     if (dice.oneIn(2)) {
-      long near = Math.clamp(dice.of(offset + length, offset + length, offset - 4, offset + 2) + dice.between(-1, 1), 0, size);
-      draft.add(block(Verb.CHANGE, tag).with(Field.SIZE, Math.min(size - near, dice.of(1, 4, 4, 50))).with(Field.OFFSET, near));
+      long near =
+          Math.clamp(
+              dice.of(offset + length, offset + length, offset - 4, offset + 2)
+                  + dice.between(-1, 1),
+              0,
+              size);
+      draft.add(
+          block(Verb.CHANGE, tag)
+              .with(Field.SIZE, Math.min(size - near, dice.of(1, 4, 4, 50)))
+              .with(Field.OFFSET, near));
     }
   }
 
@@ -211,7 +228,8 @@ public final class StoreScripts {
       return;
     }
     long offset = dice.magnitude(size);
-    Step.Builder look = draft.maybe(2, block(Verb.LOOK, tag).with(Field.OFFSET, offset), Field.CONFINED);
+    Step.Builder look =
+        draft.maybe(2, block(Verb.LOOK, tag).with(Field.OFFSET, offset), Field.CONFINED);
     draft.add(dice.oneIn(2) ? look : look.with(Field.LENGTH, dice.between(0, size - offset + 1)));
   }
 
@@ -222,7 +240,8 @@ public final class StoreScripts {
       draft.add(Step.of(Verb.SETTLE));
     }
     client = dice.of(CLIENTS);
-    Step.Builder recover = draft.maybe(4, draft.maybe(2, on(Verb.RECOVER), Field.LAZY), Field.BY_ID);
+    Step.Builder recover =
+        draft.maybe(4, draft.maybe(2, on(Verb.RECOVER), Field.LAZY), Field.BY_ID);
     if (faults && dice.oneIn(6)) {
       plan();
       draft.add(recover);
@@ -235,7 +254,10 @@ public final class StoreScripts {
     look();
     if (!last.equals(client) && dice.oneIn(2)) {
       draft.add(Step.of(Verb.RUN).with(Field.TIME, dice.of(0, 200 * MILLISECOND)));
-      draft.add(on(dice.of(List.of(Verb.COMMIT, Verb.COMMIT, Verb.RECONNECT, Verb.VERIFY, Verb.DESTROY)), last));
+      draft.add(
+          on(
+              dice.of(List.of(Verb.COMMIT, Verb.COMMIT, Verb.RECONNECT, Verb.VERIFY, Verb.DESTROY)),
+              last));
     }
   }
 
@@ -244,11 +266,15 @@ public final class StoreScripts {
     long first = TAGS + 3;
     long second = TAGS + 5;
     int choice = dice.below(6);
-    draft.add(block(Verb.PUT, first).with(Field.SIZE, choice == 0 ? 33 * KIB : 100).with(Field.ROOT));
+    draft.add(
+        block(Verb.PUT, first).with(Field.SIZE, choice == 0 ? 33 * KIB : 100).with(Field.ROOT));
     draft.add(block(Verb.PUT, second).with(Field.SIZE, 100));
     commit();
     switch (choice) {
-      case 0 -> draft.add(block(Verb.CHANGE, first).with(Field.SIZE, Edit.WINDOW_BYTES - 26 + dice.of(0, 0, 1)));
+      case 0 ->
+          draft.add(
+              block(Verb.CHANGE, first)
+                  .with(Field.SIZE, Edit.WINDOW_BYTES - 26 + dice.of(0, 0, 1)));
       case 1, 2 -> {
         // The hole that a block leaves is zeroed, and fits the next one to the byte, or nearly.
         draft.add(block(Verb.DROP, first));
@@ -294,7 +320,8 @@ public final class StoreScripts {
       case 0 -> draft.add(on(Verb.LIST).with(Field.SPACE, dice.of(1, 1, 2)));
       case 1, 2 -> draft.add(on(Verb.GARBLE).with(Field.INDEX, dice.below(Garbler.mistakes())));
       default -> {
-        draft.add(on(dice.oneIn(4) ? Verb.RECOVER : Verb.CREATE).with(Field.SPACE, dice.of(1, 2, 2, 2)));
+        draft.add(
+            on(dice.oneIn(4) ? Verb.RECOVER : Verb.CREATE).with(Field.SPACE, dice.of(1, 2, 2, 2)));
         draft.add(block(Verb.PUT, TAGS).with(Field.SIZE, size()));
         draft.add(on(Verb.COMMIT));
         draft.add(Step.of(Verb.SETTLE));
@@ -308,7 +335,11 @@ public final class StoreScripts {
       case 0 -> {
         // A directory around the end of a page, by its entries or by the length of its tags.
         boolean byLength = dice.oneIn(2);
-        Step.Builder put = on(Verb.PUT).with(Field.TAG, 1000).with(Field.SIZE, dice.of(0, 8)).with(Field.VARY, Varied.TAG);
+        Step.Builder put =
+            on(Verb.PUT)
+                .with(Field.TAG, 1000)
+                .with(Field.SIZE, dice.of(0, 8))
+                .with(Field.VARY, Varied.TAG);
         long count = (byLength ? 131 : 1024) - sizes.size() + dice.between(-1, 2);
         draft.repeat(count, byLength ? put.with(Field.LONG_TAG) : put);
         commit();
@@ -322,7 +353,12 @@ public final class StoreScripts {
         // More transfers than a client keeps in flight.
         draft.add(block(Verb.PUT, TAGS + 1).with(Field.SIZE, 400));
         commit();
-        draft.repeat(20, block(Verb.CHANGE, TAGS + 1).with(Field.SIZE, 8).with(Field.VARY, Varied.OFFSET).with(Field.BY, 16));
+        draft.repeat(
+            20,
+            block(Verb.CHANGE, TAGS + 1)
+                .with(Field.SIZE, 8)
+                .with(Field.VARY, Varied.OFFSET)
+                .with(Field.BY, 16));
         draft.add(on(dice.oneIn(3) ? Verb.COMMIT : Verb.ROLLBACK));
         draft.add(on(Verb.VERIFY));
       }
@@ -366,13 +402,16 @@ public final class StoreScripts {
     Step.Builder fault = anyFault().with(Field.AT_EVENT, dice.between(0, dice.of(12, 40, 120)));
     draft.add(fault);
     if (fault.verb() == Verb.RECOVER && dice.oneIn(2)) {
-      draft.add(on(Verb.RECOVER, "d").with(Field.AT_EVENT, fault.build().amount(Field.AT_EVENT) + dice.below(4)));
+      draft.add(
+          on(Verb.RECOVER, "d")
+              .with(Field.AT_EVENT, fault.build().amount(Field.AT_EVENT) + dice.below(4)));
     }
   }
 
   private void fault() {
     if (dice.oneIn(3)) {
-      Step.Builder end = on(dice.of(List.of(Verb.SHUTDOWN, Verb.SHUTDOWN, Verb.KILL, Verb.POWER_OFF)), SERVER);
+      Step.Builder end =
+          on(dice.of(List.of(Verb.SHUTDOWN, Verb.SHUTDOWN, Verb.KILL, Verb.POWER_OFF)), SERVER);
       draft.add(end.with(Field.AT_EVENT, dice.below(30)));
       draft.add(on(Verb.COMMIT));
       draft.add(on(Verb.SERVE, SERVER).with(Field.SIZE, capacity));

@@ -108,7 +108,9 @@ public final class Actor {
       stage.journal.fail(
           Check.EXCEPTION,
           "",
-          interrupted ? "'{}' has lost its thread's interrupt" : "'{}' leaves its thread interrupted",
+          interrupted
+              ? "'{}' has lost its thread's interrupt"
+              : "'{}' leaves its thread interrupted",
           job.step);
     }
     interrupted = false;

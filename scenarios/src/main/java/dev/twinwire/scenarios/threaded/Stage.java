@@ -174,7 +174,9 @@ public final class Stage {
   /** An expectation that is left out would pass for one that held, so none ever is. */
   public void leaveOut(Step step, Inapplicable reason) {
     int index = indexOf(step);
-    if ((!header.isLenient() || step.verb().isExpectation()) && index >= 0 && !journal.hasFailed()) {
+    if ((!header.isLenient() || step.verb().isExpectation())
+        && index >= 0
+        && !journal.hasFailed()) {
       journal.atStep(index);
       journal.fail(
           Check.SCRIPT, "", "'{}' does not apply: {}", Words.of(step.verb()), reason.getMessage());
@@ -202,7 +204,8 @@ public final class Stage {
   private int indexOf(Step step) {
     List<Step> steps = script.steps();
     return IntStream.range(0, steps.size())
-        .filter(i -> step.equals(steps.get(i)) || (step.line() > 0 && step.line() == steps.get(i).line()))
+        .filter(i ->
+            step.equals(steps.get(i)) || (step.line() > 0 && step.line() == steps.get(i).line()))
         .findFirst()
         .orElse(-1);
   }
@@ -284,7 +287,11 @@ public final class Stage {
       longest = Math.max(longest, all.toNanos());
     }
     for (Step step : script.steps()) {
-      longest += step.amount(Field.SLOW) + step.amount(Field.SLOW_HANDLER) + step.amount(Field.TIMEOUT) + (step.verb() == Verb.PAUSE ? step.amount(Field.TIME) : 0);
+      longest +=
+          step.amount(Field.SLOW)
+              + step.amount(Field.SLOW_HANDLER)
+              + step.amount(Field.TIMEOUT)
+              + (step.verb() == Verb.PAUSE ? step.amount(Field.TIME) : 0);
     }
     return 4 * longest + 30 * SECOND;
   }

@@ -44,7 +44,13 @@ class ScriptParserTest {
 
   @Test
   void goldenFilesHoldTheWholeVocabulary() throws IOException {
-    List<Script> scripts = List.of(ScriptParser.read(GOLDEN), ScriptParser.read(GOLDEN_2), ScriptParser.read(GOLDEN_4), ScriptParser.read(SHARED), ScriptParser.read(REMOTE_MEMORY));
+    List<Script> scripts =
+        List.of(
+            ScriptParser.read(GOLDEN),
+            ScriptParser.read(GOLDEN_2),
+            ScriptParser.read(GOLDEN_4),
+            ScriptParser.read(SHARED),
+            ScriptParser.read(REMOTE_MEMORY));
     assertThat(scripts).flatMap(Script::steps).map(Step::verb).contains(Verb.values());
     assertThat(scripts).flatMap(Script::steps).flatMap(Step::fields).contains(Field.values());
     assertThat(scripts)
@@ -220,7 +226,8 @@ class ScriptParserTest {
 
   @Test
   void variedStepsCountOnThroughNestedRepeats() {
-    String text = "twinwire-script 4\nrepeat 2\nrepeat 2\nsend a b 1 tag 9 vary tag by -2\nend\nend";
+    String text =
+        "twinwire-script 4\nrepeat 2\nrepeat 2\nsend a b 1 tag 9 vary tag by -2\nend\nend";
     assertThat(Repeats.unroll(ScriptParser.parse(text).steps()))
         .allMatch(turn -> turn.index() == 2 && turn.step().line() == 4)
         .map(turn -> turn.step().amount(Field.TAG))

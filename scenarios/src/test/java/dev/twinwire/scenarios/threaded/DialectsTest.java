@@ -26,7 +26,8 @@ class DialectsTest {
   @Test
   void generatedScriptsPassAndRunAlikeAfterBeingSaved() {
     for (long seed = 1; seed <= 12; seed++) {
-      for (Script script : List.of(SharedScripts.generate(seed, SIM), StoreScripts.generate(seed, SIM))) {
+      for (Script script :
+          List.of(SharedScripts.generate(seed, SIM), StoreScripts.generate(seed, SIM))) {
         Report first = run(script, false);
         Report traced = run(ScriptParser.parse(script.toString()), true);
         assertThat(first.failure()).as("%s", script).isNull();
