@@ -12,6 +12,7 @@ import dev.twinwire.sim.SimNode;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The cluster of a {@code remote-memory} script, and the check that each failure has a cause. */
@@ -39,6 +40,10 @@ final class Model {
       throw new Inapplicable("no step has started a server");
     }
     return server;
+  }
+
+  SimNode node(String name) {
+    return Objects.requireNonNull(hosts.get(name));
   }
 
   void disturb() {

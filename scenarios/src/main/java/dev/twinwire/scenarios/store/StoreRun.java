@@ -6,7 +6,6 @@ import static dev.twinwire.scenarios.threaded.Stage.SLACK;
 import dev.twinwire.LimitException;
 import dev.twinwire.Settings;
 import dev.twinwire.memory.MemoryException;
-import dev.twinwire.memory.ServerStatistics;
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.exec.Inapplicable;
 import dev.twinwire.scenarios.exec.Report;
@@ -18,23 +17,17 @@ import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.scenarios.script.Words;
-import dev.twinwire.scenarios.threaded.Actor;
 import dev.twinwire.scenarios.threaded.Play;
 import dev.twinwire.scenarios.threaded.Stage;
-import dev.twinwire.scenarios.threaded.WatchedBackend;
-import dev.twinwire.sim.Resources;
 import dev.twinwire.sim.SimNode;
 import dev.twinwire.sim.timeline.Moment;
 import dev.twinwire.spi.Host;
 import java.io.UncheckedIOException;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.logging.LogRecord;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,11 +55,9 @@ public final class StoreRun implements Play {
   private final CounterChecker counters;
   private final Map<String, Outcome> outcomes = new HashMap<>();
   private final List<Planned> planned = new ArrayList<>();
-  private final List<Runnable> healings = new ArrayList<>();
-  private final Set<String> partitioned = new HashSet<>();
+  private final HostSteps hosts;
   private final Host host;
   private final Thread thread = Thread.currentThread();
-  private @Nullable Actor operator;
 
   private StoreRun(Stage stage) {
     this.stage = stage;
@@ -77,6 +68,7 @@ public final class StoreRun implements Play {
     counters = new CounterChecker(model);
     stage.header.nodes().forEach(name -> model.hosts.put(name, stage.sim.addNode(name)));
     host = stage.sim.addNode("script").backend().host();
+    hosts = new HostSteps(model, host);
   }
 
   /** Runs a script on the calling thread. */
@@ -161,18 +153,18 @@ public final class StoreRun implements Play {
     while (!stage.journal.hasFailed()
         && (model.clients.values().stream()
                 .anyMatch(client -> !client.dead && !client.actor.isIdle())
-            || (operator != null && !operator.isIdle()))) {
+            || hosts.isBusy())) {
       host.park(Host.UNLIMITED, () -> "a client to end its step");
     }
   }
 
   private Client client(Step step) {
     String name = step.word(Field.NODE);
-    SimNode node = node(name);
+    SimNode node = model.node(name);
     Inapplicable.unless(!node.equals(model.server().host), "that node is the server");
     Inapplicable.unless(node.isAlive(), "that node is dead");
     Client client = model.clients.computeIfAbsent(name, _ -> new Client(stage, name, node));
-    client.partitioned |= partitioned.contains(name);
+    client.partitioned |= hosts.isPartitioned(name);
     return client;
   }
 
@@ -242,10 +234,10 @@ public final class StoreRun implements Play {
 
   private void control(Step step) {
     switch (step.verb()) {
-      case SERVE -> serve(step);
-      case SHUTDOWN -> shutdown(step);
-      case KILL, POWER_OFF -> kill(step);
-      case RESTART -> restart(step.word(Field.NODE));
+      case SERVE -> hosts.serve(step);
+      case SHUTDOWN -> hosts.shutdown(step);
+      case KILL, POWER_OFF -> hosts.kill(step);
+      case RESTART -> hosts.restart(step.word(Field.NODE));
       case INTERRUPT -> {
         Client client = client(step);
         client.struck = true;
@@ -253,146 +245,18 @@ public final class StoreRun implements Play {
         model.disturb();
       }
       case FAIL_CONNECTION -> {
-        SimNode node = node(step.word(Field.NODE));
+        SimNode node = model.node(step.word(Field.NODE));
         Inapplicable.unless(node.failQueuePair(step.count(Field.INDEX)), "it has no connection");
-        cut(node);
+        hosts.cut(node);
       }
-      case PAUSE -> pause(step);
-      case PARTITION -> partition(step);
-      case HEAL -> heal();
+      case PAUSE -> hosts.pause(step);
+      case PARTITION -> hosts.partition(step);
+      case HEAL -> hosts.heal();
       case SETTLE -> settle(false);
       case RUN -> stage.pass(step.amount(Field.TIME));
       case AWAIT, EXPECT -> expect(step);
       default -> throw new Inapplicable("remote memory has no such step");
     }
-  }
-
-  private void serve(Step step) {
-    String name = step.word(Field.NODE);
-    SimNode node = node(name);
-    Server old = model.server;
-    Inapplicable.unless(
-        old == null || (!old.isUp() && old.host.equals(node)), "a script has one server");
-    Inapplicable.unless(step.amount(Field.SIZE) > 0, "a server needs some capacity");
-    if (!node.isAlive()) {
-      node.restart();
-    }
-    try {
-      model.server =
-          new Server(
-              node,
-              new WatchedBackend(stage, node.backend(), _ -> List.of()),
-              stage.header.settingsOf(name).build(),
-              step.amount(Field.SIZE));
-    } catch (LimitException e) {
-      throw new Inapplicable(String.valueOf(e.getMessage()));
-    }
-    model.server.disturbed = old != null;
-  }
-
-  private void shutdown(Step step) {
-    Server server = model.server();
-    Inapplicable.unless(
-        server.host.equals(node(step.word(Field.NODE))) && server.isUp(), "no server runs there");
-    server.stopping = true;
-    cut(server.host);
-    if (operator == null) {
-      operator = new Actor(stage, host, "operator");
-    }
-    operator.giveLater(step, () -> stop(server));
-  }
-
-  private void stop(Server server) {
-    try {
-      server.running.close();
-      server.running.close();
-      server.context.close();
-      ServerStatistics last = server.running.statistics();
-      if (last.usedBytes() + last.spaces() + last.blocks() + last.connections() + last.keys()
-          != 0) {
-        stage.journal.fail(
-            Check.AUDIT, server.host.name(), "a server that has stopped still counts {}", last);
-      }
-      audit(server.host);
-    } finally {
-      host.unpark(thread);
-    }
-  }
-
-  private void kill(Step step) {
-    SimNode node = node(step.word(Field.NODE));
-    Server server = model.server();
-    Inapplicable.unless(
-        node.isAlive() && (server.isUp() || !server.host.equals(node)), "nothing runs there");
-    cut(node);
-    server.stopping |= server.host.equals(node);
-    Client client = model.clients.remove(step.word(Field.NODE));
-    if (client != null) {
-      client.dead = true;
-      Step under = client.actor.step();
-      if (under != null && under.verb() == Verb.COMMIT) {
-        stage.journal.reach(Situation.MEMORY_DEATH_IN_COMMIT);
-      }
-    }
-    if (step.verb() == Verb.KILL) {
-      node.kill();
-    } else {
-      node.powerOff();
-    }
-  }
-
-  private void restart(String name) {
-    Inapplicable.unless(
-        !node(name).isAlive() && !node(name).equals(model.server().host),
-        "no client has died there");
-    node(name).restart();
-  }
-
-  /** Notes that the connections of a client, or all of the server's, may have broken. */
-  private void cut(SimNode node) {
-    model.disturb();
-    for (Client client : model.clients.values()) {
-      if (client.host.equals(node) || model.server().host.equals(node)) {
-        client.onCut(stage.now());
-      }
-    }
-  }
-
-  private void pause(Step step) {
-    Server server = model.server();
-    Inapplicable.unless(
-        server.isUp()
-            && server.host.equals(node(step.word(Field.NODE)))
-            && server.pausedUntil < stage.now(),
-        "only a server that runs can pause");
-    server.pausedUntil = stage.now() + step.amount(Field.TIME);
-    cut(server.host);
-    server.host.pause();
-    stage.sim.after(Duration.ofNanos(step.amount(Field.TIME)), server.host::unpause);
-  }
-
-  private void partition(Step step) {
-    SimNode server = model.server().host;
-    SimNode one = node(step.word(Field.NODE));
-    SimNode other = node(step.word(Field.PEER));
-    Inapplicable.unless(
-        one.equals(server) || other.equals(server), "clients do not talk to each other");
-    SimNode node = one.equals(server) ? other : one;
-    stage.sim.link(one, other).partition();
-    partitioned.add(node.name());
-    cut(node);
-    model.clients.values().forEach(client -> client.partitioned |= client.host.equals(node));
-    healings.add(() -> {
-      stage.sim.link(one, other).heal();
-      cut(node);
-    });
-  }
-
-  private void heal() {
-    healings.forEach(Runnable::run);
-    healings.clear();
-    partitioned.clear();
-    model.clients.values().forEach(client -> client.partitioned = false);
   }
 
   private void settle(boolean certain) {
@@ -421,7 +285,7 @@ public final class StoreRun implements Play {
     planned.forEach(
         each -> stage.leaveOut(each.step, new Inapplicable("no client's step follows it")));
     planned.clear();
-    heal();
+    hosts.heal();
     Server server = model.server;
     if (server == null) {
       return;
@@ -458,19 +322,9 @@ public final class StoreRun implements Play {
     stage.journal.stopIfFailed();
     for (Client client : model.clients.values()) {
       // A space closes its own worker, so the context has nothing left to close.
-      audit(client.host);
+      hosts.audit(client.host);
       client.context.close();
     }
-  }
-
-  private void audit(SimNode node) {
-    if (!node.resources().equals(Resources.NONE)) {
-      stage.journal.fail(Check.AUDIT, node.name(), "a process has left {}", node.resources());
-    }
-  }
-
-  private SimNode node(String name) {
-    return Objects.requireNonNull(model.hosts.get(name));
   }
 
   @Override
