@@ -47,7 +47,7 @@ final class CauseChecker {
     }
 
     model.require(
-        !(queued || request.afterClose)
+        !(queued || (request.afterClose && !(member.crashed && request.effect == Effect.UNKNOWN)))
             || request.effect == Effect.NONE
             || (request.effect != Effect.COMPLETE
                 && (request.effect == null || request.mayReportLoss())),
@@ -149,7 +149,7 @@ final class CauseChecker {
           case MEMORY_LOST -> request.memory != null && request.memory.lost;
           case DEVICE_FAILED -> member.isBroken();
           // The readers of results check these against the message, or the handler's answer.
-          case TRUNCATED -> request.memory != null && !request.isOutbound() || request.into != null;
+          case TRUNCATED -> (request.memory != null && !request.isOutbound()) || request.into != null;
           case REMOTE_ERROR -> request.verb == Verb.CALL;
           case CLOSED -> isCutOff(request);
           case WITHDRAWN -> mayBeWithdrawn(request);

@@ -13,9 +13,8 @@ import dev.twinwire.scenarios.script.Outcome;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.scenarios.threaded.Actor;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -30,7 +29,7 @@ final class FutureSteps {
   private final Requests requests;
 
   /** The times at which stages that nothing else completes must time out. */
-  private final Map<CompletableFuture<?>, Long> alarms = new LinkedHashMap<>();
+  private final List<Long> alarms = new ArrayList<>();
 
   FutureSteps(Model model, Requests requests) {
     this.model = model;
@@ -106,10 +105,10 @@ final class FutureSteps {
     limit(step, future.copy());
     CompletableFuture<Object> stage =
         future.handle((_, _) -> true).thenCompose(_ -> new CompletableFuture<>());
-    alarms.put(stage, due);
+    alarms.add(due);
     limit(step, stage)
         .whenComplete((value, thrown) -> {
-          alarms.remove(stage);
+          alarms.remove(Long.valueOf(due));
           model.stage.stir();
           if (member.closed) {
             model.journal.reach(Situation.SHARED_STAGE_OUTLASTS_WORKER);
@@ -136,7 +135,7 @@ final class FutureSteps {
 
   /** Lets the stages time out that have not yet. */
   void awaitStages() {
-    long last = alarms.values().stream().mapToLong(due -> due).max().orElse(LONG_AGO);
+    long last = alarms.stream().mapToLong(due -> due).max().orElse(LONG_AGO);
     if (!alarms.isEmpty()) {
       model.stage.pass(Math.max(0, last - model.now()) + SECOND);
     }

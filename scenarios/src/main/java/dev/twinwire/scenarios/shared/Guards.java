@@ -10,6 +10,7 @@ import java.util.Set;
 import java.util.function.Supplier;
 
 /** Makes the mistakes that a shared worker must refuse at the call, and that change nothing. */
+@SuppressWarnings("FutureReturnValueIgnored") // These calls throw, and so return no future.
 final class Guards {
   private static final MemorySegment ANY = MemorySegment.ofArray(new byte[1]);
   private static final MemorySegment CLOSED = closed();
@@ -69,7 +70,7 @@ final class Guards {
   private static void refuse(
       Model model, Member member, Class<? extends Throwable> expected, Supplier<?>... calls) {
     for (Supplier<?> call : calls) {
-      var _ = model.misuse(member, expected, call::get);
+      var _ = model.misuse(member, expected, () -> { var _ = call.get(); });
     }
   }
 

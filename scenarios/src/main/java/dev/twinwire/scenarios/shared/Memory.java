@@ -142,13 +142,17 @@ final class Memory {
     return step.has(Field.CONFINED);
   }
 
-  /** A request that is being ended may let go of its memory a moment before its future tells. */
+  /**
+   * A request that is being ended may let go of its memory a moment before its future tells, and
+   * one that has started to send does so once it has copied the bytes.
+   */
   private boolean isInUse(Model model) {
     return !freed
         || (user != null
             && user.isPending()
             && user.future != null
-            && (user.verb != Verb.CALL || user.end().sends.holdsBack(user, model.now()))
+            && (!user.isOutbound() || user.end().sends.holdsBack(user, model.now()))
+            && user.verb != Verb.ANSWER
             && !user.isGivenUp(model.now())
             && !member.mayRelay()
             && model.linksOf(member).stream().noneMatch(Link::isTroubled));

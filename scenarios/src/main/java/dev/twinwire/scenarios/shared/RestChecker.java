@@ -363,8 +363,12 @@ final class RestChecker {
         || request.partner != null
         || (!request.isOutbound()
             && !end.isClosedHere()
-            && matching.untakenFor(end.member).stream()
-                .anyMatch(send -> end.peers().contains(send.end())));
+            && mayHaveKeptMessages(end));
+  }
+
+  private boolean mayHaveKeptMessages(End end) {
+    return matching.untakenFor(end.member).stream().anyMatch(send -> end.peers().contains(send.end()))
+        || end.taken.stream().anyMatch(send -> Objects.requireNonNull(send.partner).endedAt >= end.doomedAt);
   }
 
   private boolean mayLinger(End end) {

@@ -59,8 +59,8 @@ final class Traffic {
     return dice.of(nodes.stream().filter(other -> !other.equals(node)).toList());
   }
 
-  Step.Builder between(Verb verb, String node, String peer) {
-    return Step.of(verb).with(Field.NODE, node).with(Field.PEER, peer);
+  Step.Builder between(Verb verb, String near, String far) {
+    return Step.of(verb).with(Field.NODE, near).with(Field.PEER, far);
   }
 
   /** Adds a request in a form that the dice pick, and returns its name. */
@@ -126,29 +126,29 @@ final class Traffic {
         : dice.between(EAGER_BYTES + 1, dice.oneIn(8) ? 20_000 : 2500);
   }
 
-  private Step.Builder send(String node, String peer, long size, long tag) {
-    return between(Verb.SEND, node, peer).with(Field.SIZE, size).with(Field.TAG, tag);
+  private Step.Builder send(String near, String far, long size, long tag) {
+    return between(Verb.SEND, near, far).with(Field.SIZE, size).with(Field.TAG, tag);
   }
 
-  private Step.Builder match(Verb verb, String node, String peer, long tag) {
+  private Step.Builder match(Verb verb, String near, String far, long tag) {
     Step.Builder step =
         Step.of(verb)
-            .with(Field.NODE, node)
-            .with(Field.SOURCE, dice.oneIn(3) ? Script.ANY : peer)
+            .with(Field.NODE, near)
+            .with(Field.SOURCE, dice.oneIn(3) ? Script.ANY : far)
             .with(Field.TAG, tag);
     return dice.oneIn(4) ? step.with(Field.MASK, dice.of(0, 1)) : step;
   }
 
-  private Step.Builder receive(String node, String peer, long size, long tag) {
+  private Step.Builder receive(String near, String far, long size, long tag) {
     return dice.oneIn(8)
-        ? match(Verb.DISCARD, node, peer, tag)
-        : match(Verb.RECEIVE, node, peer, tag)
+        ? match(Verb.DISCARD, near, far, tag)
+        : match(Verb.RECEIVE, near, far, tag)
             .with(Field.SIZE, dice.oneIn(8) ? size / 2 : size + dice.of(0, 0, 9));
   }
 
   /** Adds a send that succeeds at once. */
-  void small(String node, String peer) {
-    draft.add(send(node, peer, 8, dice.below(3)).with(Field.MEMORY, MemoryKind.HEAP));
+  void small(String near, String far) {
+    draft.add(send(near, far, 8, dice.below(3)).with(Field.MEMORY, MemoryKind.HEAP));
   }
 
   /** Adds a request that nothing ends by itself. */

@@ -41,7 +41,7 @@ final class Garbler {
   private static final int SIZE_MISMATCH = 4;
 
   /** A log for the window, and requests of which the last is to be refused with this code. */
-  private record Mistake(int code, byte[] log, List<byte[]> requests) {}
+  private record Mistake(int code, MemorySegment log, List<byte[]> requests) {}
 
   private static final List<Mistake> MISTAKES =
       List.of(
@@ -123,7 +123,7 @@ final class Garbler {
     long window = opened.getLong(opened.limit() - Long.BYTES);
     ByteBuffer placed = call(frame(ALLOCATE, 1, "x", (long) BLOCK_BYTES));
     call(frame(COMMIT, 0L, 0L, 0, ""));
-    endpoint.write(MemorySegment.ofArray(mistake.log), region(window), 0);
+    endpoint.write(mistake.log, region(window), 0);
     for (byte[] request : mistake.requests.subList(0, mistake.requests.size() - 1)) {
       call(request);
     }
@@ -145,7 +145,9 @@ final class Garbler {
 
   private RemoteRegion region(long extent) throws InterruptedException {
     ByteBuffer granted = call(frame(KEY, extent));
-    return RemoteRegion.of(Arrays.copyOfRange(granted.array(), 6, granted.limit()));
+    byte[] descriptor = new byte[granted.getInt(2)];
+    granted.get(6, descriptor);
+    return RemoteRegion.of(descriptor);
   }
 
   private ByteBuffer call(byte[] request) throws InterruptedException {
@@ -177,7 +179,7 @@ final class Garbler {
   }
 
   private static Mistake sending(int code, byte[]... requests) {
-    return new Mistake(code, new byte[0], List.of(requests));
+    return new Mistake(code, MemorySegment.ofArray(new byte[0]), List.of(requests));
   }
 
   /** The bad change comes behind a good one, which must not be applied either. */
@@ -185,8 +187,7 @@ final class Garbler {
     byte[] log = bytes("x", 8L, 0L, 1L, (byte) 7, change);
     CRC32C checksum = new CRC32C();
     checksum.update(log);
-    return new Mistake(
-        code, log, List.of(frame(COMMIT, 1L, (long) log.length, (int) checksum.getValue(), "")));
+    return new Mistake(code, MemorySegment.ofArray(log), List.of(frame(COMMIT, 1L, (long) log.length, (int) checksum.getValue(), "")));
   }
 
   private static byte[] frame(byte kind, Object... fields) {

@@ -199,7 +199,7 @@ final class SpaceSteps {
     model.require(
         id.name().equals(stored.name)
             && (earlier == null
-                || stored.uncertain && stored.equals(earlier)
+                || (stored.uncertain && stored.equals(earlier))
                 || id.equals(earlier.id) == stored.equals(earlier)),
         Check.PAYLOAD,
         client,
