@@ -149,7 +149,8 @@ final class CauseChecker {
           case MEMORY_LOST -> request.memory != null && request.memory.lost;
           case DEVICE_FAILED -> member.isBroken();
           // The readers of results check these against the message, or the handler's answer.
-          case TRUNCATED -> (request.memory != null && !request.isOutbound()) || request.into != null;
+          case TRUNCATED ->
+              (request.memory != null && !request.isOutbound()) || request.into != null;
           case REMOTE_ERROR -> request.verb == Verb.CALL;
           case CLOSED -> isCutOff(request);
           case WITHDRAWN -> mayBeWithdrawn(request);

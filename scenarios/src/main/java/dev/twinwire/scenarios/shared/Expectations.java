@@ -23,7 +23,8 @@ final class Expectations {
   /** Waits for a step's request, which a thread or a callback may have yet to start. */
   Request await(Step step) {
     String name = step.word(Field.REQUEST);
-    model.stage.until(() -> model.named.containsKey(name) && !model.request(step, Field.REQUEST).isPending());
+    model.stage.until(
+        () -> model.named.containsKey(name) && !model.request(step, Field.REQUEST).isPending());
     Request request = model.request(step, Field.REQUEST);
     model.require(
         !request.isPending(), Check.EXPECTATION, request.member, "{} does not end", request);

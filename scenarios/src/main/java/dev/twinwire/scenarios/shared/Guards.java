@@ -70,7 +70,13 @@ final class Guards {
   private static void refuse(
       Model model, Member member, Class<? extends Throwable> expected, Supplier<?>... calls) {
     for (Supplier<?> call : calls) {
-      var _ = model.misuse(member, expected, () -> { var _ = call.get(); });
+      var _ =
+          model.misuse(
+              member,
+              expected,
+              () -> {
+                var _ = call.get();
+              });
     }
   }
 

@@ -163,7 +163,12 @@ final class Model {
   <T extends @Nullable Object> T query(Member member, Supplier<T> call) {
     Member caller = inCallbackOf();
     if ((caller != null && !caller.equals(member)) || member.isClosing()) {
-      throw misuse(member, IllegalStateException.class, () -> { var _ = call.get(); });
+      throw misuse(
+          member,
+          IllegalStateException.class,
+          () -> {
+            var _ = call.get();
+          });
     }
     long start = now();
     try {

@@ -361,14 +361,14 @@ final class RestChecker {
   private boolean mayOutwait(Request request, End end) {
     return request.madeAt >= Math.min(end.doomedAt, end.link.hasFault() ? LONG_AGO : NEVER)
         || request.partner != null
-        || (!request.isOutbound()
-            && !end.isClosedHere()
-            && mayHaveKeptMessages(end));
+        || (!request.isOutbound() && !end.isClosedHere() && mayHaveKeptMessages(end));
   }
 
   private boolean mayHaveKeptMessages(End end) {
-    return matching.untakenFor(end.member).stream().anyMatch(send -> end.peers().contains(send.end()))
-        || end.taken.stream().anyMatch(send -> Objects.requireNonNull(send.partner).endedAt >= end.doomedAt);
+    return matching.untakenFor(end.member).stream()
+            .anyMatch(send -> end.peers().contains(send.end()))
+        || end.taken.stream()
+            .anyMatch(send -> Objects.requireNonNull(send.partner).endedAt >= end.doomedAt);
   }
 
   private boolean mayLinger(End end) {

@@ -225,7 +225,8 @@ final class WorkerSteps {
       long last =
           model.requests.stream()
               .filter(request ->
-                  (request.end != null && request.member.equals(member)) ? request.isOutbound()
+                  (request.end != null && request.member.equals(member))
+                      ? request.isOutbound()
                       : request.verb == Verb.SEND)
               .mapToLong(request -> Math.min(now, request.endedAt))
               .max()

@@ -187,7 +187,10 @@ final class Garbler {
     byte[] log = bytes("x", 8L, 0L, 1L, (byte) 7, change);
     CRC32C checksum = new CRC32C();
     checksum.update(log);
-    return new Mistake(code, MemorySegment.ofArray(log), List.of(frame(COMMIT, 1L, (long) log.length, (int) checksum.getValue(), "")));
+    return new Mistake(
+        code,
+        MemorySegment.ofArray(log),
+        List.of(frame(COMMIT, 1L, (long) log.length, (int) checksum.getValue(), "")));
   }
 
   private static byte[] frame(byte kind, Object... fields) {

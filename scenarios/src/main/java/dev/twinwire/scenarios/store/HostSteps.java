@@ -73,7 +73,8 @@ final class HostSteps {
   void shutdown(Step step) {
     Server server = model.server();
     Inapplicable.unless(
-        server.host.equals(model.node(step.word(Field.NODE))) && server.isUp(), "no server runs there");
+        server.host.equals(model.node(step.word(Field.NODE))) && server.isUp(),
+        "no server runs there");
     server.stopping = true;
     cut(server.host);
     if (operator == null) {
