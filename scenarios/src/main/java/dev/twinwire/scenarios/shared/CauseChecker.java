@@ -113,7 +113,8 @@ final class CauseChecker {
         "a failure handler is told " + status + " with no cause: {} {}",
         end.link,
         detail);
-    if (!end.reconnects() && !end.member.mayRelay() && !end.isClosedHere()) {
+    // A handler that is set late hears of an end that came before some of the requests.
+    if (!end.reconnects() && !end.isGone() && !end.member.mayRelay() && !end.isClosedHere()) {
       checkNonePending(end, model.restedAfter, "its endpoint's failure handler");
     }
   }

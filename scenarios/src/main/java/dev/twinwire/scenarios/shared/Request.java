@@ -58,6 +58,9 @@ final class Request {
   /** Whether it was made after the close of its endpoint or worker. */
   boolean afterClose;
 
+  /** Whether that was the close of its worker. */
+  boolean afterShutdown;
+
   Outcome outcome = Outcome.PENDING;
 
   /** Null while it is pending, and where the outcome does not tell. */

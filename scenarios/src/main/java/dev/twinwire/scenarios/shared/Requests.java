@@ -262,6 +262,7 @@ final class Requests {
     request.afterClose =
         !request.endsSomething()
             && (member.isClosing() || (request.isOutbound() && request.end().isClosedHere()));
+    request.afterShutdown = request.afterClose && member.isClosing();
     member.pending.add(request);
     if (request.lane != null) {
       request.lane.pending.add(request);

@@ -305,7 +305,7 @@ final class RestChecker {
     if (member.crashed) {
       return !model.isLate(member.brokenAt + SECOND);
     }
-    if (member.isClosing() && (request.afterClose || request.verb == Verb.ACCEPT)) {
+    if (member.isClosing() && (request.afterShutdown || request.verb == Verb.ACCEPT)) {
       return false;
     }
     if (!member.isRunning()) {

@@ -191,8 +191,9 @@ public final class Stage {
       throw e;
     } catch (RuntimeException | AssertionError e) {
       fail(e);
+    } finally {
+      stir();
     }
-    stir();
   }
 
   /** Makes what the current thread logs a part of this run. */
