@@ -258,6 +258,7 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
       return false;
     }
     if (greeted && packets.control.writeTo(packets)) {
+      packets.returnOverdueCredits();
       outbox.pump();
     }
     return true;

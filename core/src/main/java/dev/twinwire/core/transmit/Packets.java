@@ -40,6 +40,7 @@ public final class Packets {
   private long dataMark;
 
   private boolean signOfLifeDue;
+  private boolean creditsOverdue;
 
   public Packets(Connection connection, SendQueue queue, Greeting own) {
     this.queue = queue;
@@ -172,6 +173,17 @@ public final class Packets {
         && !post(Objects.requireNonNull(open), Wire.CREDITS_ONLY, false)) {
       open = null;
       queue.abandonNext();
+    }
+    creditsOverdue = signOfLifeDue || flow.mustReturnPackets() || flow.mustReturnBudget();
+  }
+
+  /**
+   * Lets credits go first that found no room last time. Reads and writes carry none, and a stream of
+   * them would take each place in the queue as it came free.
+   */
+  public void returnOverdueCredits() {
+    if (creditsOverdue) {
+      flushAndReturnCredits();
     }
   }
 

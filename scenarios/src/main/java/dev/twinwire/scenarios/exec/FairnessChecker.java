@@ -153,6 +153,7 @@ final class FairnessChecker implements Checker {
 
   private static boolean isBystander(ScriptLink link) {
     return link.hindrance.longestNanos() == 0
+        && link.caller.node.slowCallbacks + link.callee.node.slowCallbacks == 0
         && link.caller.node.blindFaults + link.callee.node.blindFaults == 0;
   }
 
@@ -162,7 +163,7 @@ final class FairnessChecker implements Checker {
     for (ScriptNode node : List.of(link.caller.node, link.callee.node)) {
       long stuck = node.ends.stream().filter(end -> !end.link.isSound() || !isBystander(end.link)).count();
       Settings settings = node.settings;
-      nanos += stuck * 2 * settings.peerTimeout().plus(settings.keepaliveInterval()).toNanos();
+      nanos += Math.max(1, stuck) * 2 * settings.peerTimeout().plus(settings.keepaliveInterval()).toNanos();
     }
     return nanos;
   }

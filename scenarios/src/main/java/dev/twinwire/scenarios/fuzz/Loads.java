@@ -36,7 +36,7 @@ final class Loads {
     this.header = header;
     sizes = new Sizes(dice, header);
     lines = new Lines(header);
-    slowMillis = dice.of(0, 0, 1, 2, 20, 20, 200, 800);
+    slowMillis = dice.of(0, 0, 0, 1, 2, 20, 20, 200, 800);
   }
 
   static Script generate(long seed, Target target) {
@@ -73,7 +73,7 @@ final class Loads {
   private void load(String client) {
     long many = dice.of(1, 2, 4, 8, slowMillis == 0 ? 8 : 40);
     String handler = slow("slow-handler") + (dice.oneIn(2) ? " lent" : "");
-    switch (dice.below(7)) {
+    switch (dice.below(slowMillis == 0 ? 9 : 6)) {
       case 0, 1, 2 -> lines.repeat(many, "call", client, SERVER, dice.below(16), handler, "again");
       case 3 ->
           lines.repeat(
@@ -84,12 +84,8 @@ final class Loads {
         lines.repeat(many, "receive", SERVER, client, size, "tag", LOAD_TAG, slow("slow"), "again");
         lines.repeat(Math.min(many, 8), "send", client, SERVER, size, "tag", LOAD_TAG, "again");
       }
-      default -> {
-        // Without a worker in their way, these go round too often beside slow callbacks.
-        if (slowMillis == 0) {
-          lines.repeat(Math.min(many, 4), access(client, ""), "again");
-        }
-      }
+      // Without a worker in their way, these would go round too often beside slow callbacks.
+      default -> lines.repeat(Math.min(many, 4), access(client, ""), "again");
     }
   }
 
@@ -117,7 +113,7 @@ final class Loads {
   /** Exposes some of the server's memory, and returns a step that reads or writes it. */
   private String access(String client, String link) {
     String name = "shared" + ++exposures;
-    long size = 1 + sizes.next();
+    long size = dice.oneIn(2) ? sizes.largest() : 1 + sizes.next();
     lines.add("expose", SERVER, size, "as", name);
     return Lines.join(dice.oneIn(2) ? "write" : "read", client, SERVER, name, size, link);
   }
