@@ -257,6 +257,13 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     if (greeted && !outbox.makeWay()) {
       return false;
     }
+    if (greeted && packets.isDataDue()) {
+      if (!packets.takeTurnForData()) {
+        // Packet credits always come back, so the control frames wait for one trip at most.
+        return true;
+      }
+      outbox.pump();
+    }
     if (greeted && packets.control.writeTo(packets)) {
       packets.returnOverdueCredits();
       outbox.pump();

@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
  * wire has everything in the order in which it was written.
  */
 public final class Packets {
+  private static final int MOST_PASSING_DATA = 4;
+
   public final PacketWriter writer = new PacketWriter();
   public final ControlQueue control = new ControlQueue();
   public final SendQueue queue;
@@ -38,6 +40,11 @@ public final class Packets {
 
   /** The count of work that includes the latest packet with a message's data. */
   private long dataMark;
+
+  /** Whether data has been refused a credit, and how many control packets have had one since. */
+  private boolean dataWaits;
+
+  private int passedData;
 
   private boolean signOfLifeDue;
   private boolean creditsOverdue;
@@ -80,10 +87,37 @@ public final class Packets {
     if (open != null && (writer.room() >= bytes || writer.isEmpty())) {
       return true;
     }
-    if (!flush(moreToCome) || !flow.mayOpenPacket(forControl) || !openPacket()) {
+    if (!flush(moreToCome)) {
+      return false;
+    }
+    if (!flow.mayOpenPacket(forControl)) {
+      dataWaits |= !forControl;
+      return false;
+    }
+    if (!openPacket()) {
       return false;
     }
     flow.spendPacket();
+    dataWaits &= forControl;
+    passedData = dataWaits ? passedData + 1 : 0;
+    return true;
+  }
+
+  /**
+   * Returns whether the next packet belongs to data. Control frames go first and may take the last
+   * credit, so in a narrow window a stream of them would leave data none.
+   */
+  public boolean isDataDue() {
+    return passedData >= MOST_PASSING_DATA;
+  }
+
+  /** Ends the wait of the data that is due, if it can have a packet now. */
+  public boolean takeTurnForData() {
+    if (!flush() || !queue.hasRoom() || !flow.mayOpenPacket(false)) {
+      return false;
+    }
+    dataWaits = false;
+    passedData = 0;
     return true;
   }
 
@@ -163,7 +197,7 @@ public final class Packets {
 
   /** Flushes, and returns the credits that the peer cannot do without. */
   public void flushAndReturnCredits() {
-    if (open == null && (signOfLifeDue || flow.mustReturnBudget()) && control.isEmpty()) {
+    if (open == null && (signOfLifeDue || flow.mustReturnBudget()) && control.isEmpty() && !isDataDue()) {
       signOfLifeDue &= !reserve(0, true);
     }
     if (flush()

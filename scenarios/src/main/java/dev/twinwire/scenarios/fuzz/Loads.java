@@ -99,7 +99,8 @@ final class Loads {
         boolean inward = dice.oneIn(2);
         String from = inward ? client : SERVER;
         String to = inward ? SERVER : client;
-        long size = dice.oneIn(2) ? sizes.largest() : sizes.next();
+        long packet = header.settingsOf(from).build().packetBytes();
+        long size = dice.of(sizes.largest(), sizes.next(), packet - dice.between(28, 60));
         lines.add("receive", to, from, size, "tag", OTHER_TAG, link);
         lines.add("send", from, to, size, "tag", OTHER_TAG, link);
       }
