@@ -18,14 +18,11 @@ final class FairnessChecker implements Checker {
   private static final long SLICE_NANOS = 1_000_000;
 
   /**
-   * How many slow callbacks may go ahead of a lone call from another connection. A
+   * How many slow callbacks may go ahead of a lone call from another connection, or of a connect. A
    * round has three before it counts as an overload, and one more of each connection. The call
    * waits for the round in which it arrives and for the next, and its packet takes a moment too.
    */
   private static final int MOST_AHEAD = 12;
-
-  /** A handshake has two trips, and then waits for a round to count as an overload. */
-  private static final int MOST_AHEAD_OF_CONNECT = 8;
 
   /** A body that needs no more than a packet and its sender's first credits. */
   private static final long LONE_BYTES = 64;
@@ -34,6 +31,9 @@ final class FairnessChecker implements Checker {
   private static final long PACKET_BYTES = 128;
 
   private static final long TRIP_NANOS = 400_000;
+
+  /** Slower than any simulated link. */
+  private static final long NANOS_PER_BYTE = 100;
 
   private final Model model;
   private final Journal journal;
@@ -103,7 +103,7 @@ final class FairnessChecker implements Checker {
     ScriptNode node = link.callee.node;
     Long before = connects.remove(link.connect);
     if (before != null && node.shortestCallbackNanos >= SLICE_NANOS && isUndisturbed(link)) {
-      if (node.slowCallbacks - before > MOST_AHEAD_OF_CONNECT) {
+      if (node.slowCallbacks - before > MOST_AHEAD) {
         journal.fail(
             Check.FAIRNESS,
             node.name(),
@@ -141,7 +141,7 @@ final class FairnessChecker implements Checker {
         if (end != null && isBystander(end.link) && !isExcused(request)) {
           long since = waitingSince.getOrDefault(request, now);
           waiting.put(request, since);
-          if (now - since > longestHoldUpNanos(end.link)) {
+          if (now - since > longestHoldUpNanos(end.link) + request.size() * NANOS_PER_BYTE) {
             journal.fail(
                 Check.FAIRNESS, node.name(), "another connection's fault has stopped {}", request);
           }

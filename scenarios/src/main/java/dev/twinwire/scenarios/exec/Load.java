@@ -1,5 +1,7 @@
 package dev.twinwire.scenarios.exec;
 
+import dev.twinwire.scenarios.harness.SimulatedFabric;
+import dev.twinwire.scenarios.pipe.PipeNetwork;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Step;
 import java.util.function.Consumer;
@@ -60,6 +62,10 @@ final class Load {
     node.longestCallbackNanos = Math.max(node.longestCallbackNanos, nanos);
     node.shortestCallbackNanos = Math.min(node.shortestCallbackNanos, nanos);
     node.slowCallbacks++;
+    SimulatedFabric simulator = model.fabric.simulator();
+    if (simulator != null && simulator.pipes() instanceof PipeNetwork pipes) {
+      pipes.busy(simulator.node(node.name()), nanos);
+    }
     scheduler.runUntil(() -> false, nanos);
     if (node.hindrance.longestNanos() > node.settings.peerTimeout().toNanos()
         && node.ends.stream().anyMatch(end -> end.link.isSound())) {

@@ -101,6 +101,11 @@ public final class PipeNetwork {
     retryHeld();
   }
 
+  /** Notes that a node's process is busy for this long, whether or not its sockets want it. */
+  public void busy(SimNode node, long nanos) {
+    station(node).stayedAway(nanos);
+  }
+
   /** Starts or ends a time in which nothing passes between two nodes. */
   public void partition(SimNode one, SimNode other, boolean partitioned) {
     path(station(one), station(other)).partitioned = partitioned;

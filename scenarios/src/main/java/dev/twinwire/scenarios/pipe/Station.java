@@ -116,10 +116,14 @@ final class Station implements Medium {
   void attended() {
     if (isStirred()) {
       long now = network.nowNanos();
-      if (now - stirredNanos > SLOW_NANOS) {
-        slowUntilNanos = Math.max(slowUntilNanos, now + SLOW_FOR_TIMES * (now - stirredNanos));
-      }
+      stayedAway(now - stirredNanos);
       stirredNanos = Long.MAX_VALUE;
+    }
+  }
+
+  void stayedAway(long nanos) {
+    if (nanos > SLOW_NANOS) {
+      slowUntilNanos = Math.max(slowUntilNanos, network.nowNanos() + SLOW_FOR_TIMES * nanos);
     }
   }
 
