@@ -17,7 +17,7 @@ final class Capacity {
   private final Host host;
   private final long total;
   private final long heapLimit = Runtime.getRuntime().maxMemory() / 3;
-  private long used;
+  private long mapped;
   private long onHeap;
 
   Capacity(Host host, long total) {
@@ -30,11 +30,11 @@ final class Capacity {
   }
 
   long used() {
-    return used;
+    return mapped + onHeap;
   }
 
   long free() {
-    return total - used;
+    return total - used();
   }
 
   /** Charges for objects on the Java heap, which may be far smaller than the capacity. */
@@ -46,12 +46,10 @@ final class Capacity {
           "the server is full: its directories take a third of its Java heap; raise its -Xmx");
     }
     onHeap += bytes;
-    used += bytes;
   }
 
   void give(long bytes) {
     onHeap -= bytes;
-    used -= bytes;
   }
 
   /** Maps zeroed pages for at least this many bytes, and charges them. */
@@ -60,12 +58,12 @@ final class Capacity {
     long pages = Math.ceilDiv(bytes, host.pageBytes()) * host.pageBytes();
     requireRoom(pages);
     Mapping mapping = mapUncharged(pages);
-    used += mapping.segment().byteSize();
+    mapped += mapping.segment().byteSize();
     return mapping;
   }
 
   void unmap(Mapping mapping) {
-    used -= mapping.segment().byteSize();
+    mapped -= mapping.segment().byteSize();
     mapping.close();
   }
 

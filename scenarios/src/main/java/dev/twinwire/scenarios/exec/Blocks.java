@@ -45,6 +45,9 @@ final class Blocks {
   /** The names of the memory that the script fills or checks. */
   private final Set<String> kept = new HashSet<>();
 
+  /** The names of the memory whose first part the script frees. */
+  private final Set<String> split = new HashSet<>();
+
   Blocks(Model model, MemoryChecker checker) {
     this.model = model;
     this.journal = model.journal;
@@ -56,6 +59,8 @@ final class Blocks {
   void foresee(Step step) {
     if (step.verb() == Verb.FILL || step.verb() == Verb.EXPECT_MEMORY) {
       kept.add(step.word(Field.BLOCK));
+    } else if (step.has(Field.FIRST_PART)) {
+      split.add(step.word(Field.BLOCK));
     }
   }
 
@@ -66,7 +71,11 @@ final class Blocks {
 
   void free(Step step) {
     Block block = named(step, Field.BLOCK);
-    if (!block.isFreed()) {
+    if (step.has(Field.FIRST_PART)) {
+      Inapplicable.unless(!block.isFreed() && block.loans.size() == 1, "no request has it");
+      block.loans.getFirst().loseFirstPart(SCRIBBLE);
+      checker.lost(block.loans.getFirst());
+    } else if (!block.isFreed()) {
       Inapplicable.unless(mayFree(block), "this memory must stay until its requests have ended");
       free(block);
     } else if (block.kind == MemoryKind.POOL) {
@@ -95,6 +104,7 @@ final class Blocks {
   }
 
   /** Lends the memory that a step asks for. What is only read is first filled with fresh bytes. */
+  @SuppressWarnings("MustBeClosedChecker") // The loan closes its arena.
   Loan lend(Step step, ScriptNode node, long size, boolean writable) {
     Block block;
     if (step.has(Field.IN)) {
@@ -110,12 +120,19 @@ final class Blocks {
       block = create(node, kindOf(step), size + (step.isSparse() ? 0 : 2 * Block.GUARD_BYTES), true);
     }
     name(step, block);
+    if (step.isSparse() && step.verb() != Verb.EXPOSE) {
+      SparsePages.populate(block.view());
+    }
     int offset = step.has(Field.IN) ? step.count(Field.AT) : block.guardBytes();
     int length = step.isSparse() ? SparsePages.covered(size) : (int) size;
     if (!writable && !block.isLent(offset, length, false)) {
       refill(block, offset, length);
     }
-    return new Loan(block, offset, length, writable, step.count(Field.PARTS));
+    Loan loan = new Loan(block, offset, length, writable, step.count(Field.PARTS));
+    if (split.contains(block.name) && block.kind == MemoryKind.ARENA && loan.parts > 1 && !writable) {
+      loan.firstArena = Arena.ofConfined();
+    }
+    return loan;
   }
 
   /** Lends memory to be exposed, which nothing else may be using. */

@@ -1,10 +1,12 @@
 package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.scenarios.script.MemoryKind;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A range of a {@link Block} that the library may touch. If it is in several parts they are uneven
@@ -26,6 +28,9 @@ final class Loan {
 
   /** It belongs to a receive, whose sender may be given a key to it. */
   boolean granted;
+
+  /** Set if its first part lives in an arena of its own. */
+  @Nullable Arena firstArena;
 
   Loan(Block block, int offset, int length, boolean writable, int parts) {
     this.block = block;
@@ -58,6 +63,7 @@ final class Loan {
     return block.kind == MemoryKind.SPARSE;
   }
 
+  @SuppressWarnings("restricted")
   List<MemorySegment> slices() {
     List<MemorySegment> slices = new ArrayList<>();
     for (int part = 0; part < parts; part++) {
@@ -65,7 +71,24 @@ final class Loan {
       long to = start(part + 1, span());
       slices.add(block.view().asSlice(isSparse() ? from : end() - to, to - from));
     }
+    if (firstArena != null) {
+      slices.set(0, slices.getFirst().reinterpret(firstArena, null));
+    }
     return slices;
+  }
+
+  /** Closes the arena of the first part alone, and does to its bytes what their next owner would. */
+  void loseFirstPart(byte scribble) {
+    Inapplicable.unless(
+        firstArena != null && !lost, "it needs a pending send from an arena, in several parts");
+    closeFirstArena();
+    block.fill(end() - start(1), start(1), scribble);
+  }
+
+  private void closeFirstArena() {
+    if (firstArena != null && firstArena.scope().isAlive()) {
+      firstArena.close();
+    }
   }
 
   /** Returns what the block's shadow holds here, in the order of the parts. */
@@ -89,6 +112,7 @@ final class Loan {
 
   /** Ends the loan, and accepts what was written under it. */
   void giveBack() {
+    closeFirstArena();
     if (block.loans.remove(this) && writable && !block.isFreed()) {
       block.adopt(offset, length);
     }

@@ -57,11 +57,17 @@ final class MemoryChecker implements Checker {
    */
   void freed(Block block) {
     if (!block.isPooled()) {
-      block.loans.forEach(loan -> loan.lost = true);
-      lost.addAll(block.loans);
+      block.loans.forEach(this::lost);
     }
     if (block.memory.isNative()) {
       block.node.blocks.remove(block.memory.address(), block);
+    }
+  }
+
+  void lost(Loan loan) {
+    if (!loan.lost) {
+      loan.lost = true;
+      lost.add(loan);
     }
   }
 

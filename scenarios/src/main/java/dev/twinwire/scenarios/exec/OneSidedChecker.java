@@ -38,7 +38,8 @@ final class OneSidedChecker implements Checker {
     Access(Request request, Exposed target) {
       this.request = request;
       this.target = target;
-      this.offset = target.loan.offset + request.step.count(Field.OFFSET);
+      long at = request.step.amount(Field.OFFSET);
+      this.offset = target.loan.offset + (target.loan.isSparse() ? SparsePages.covered(at) : (int) at);
       this.length = request.step.has(Field.SIZE) ? (int) request.size() : Long.BYTES;
       this.writes = request.verb != Verb.READ;
     }
@@ -162,7 +163,7 @@ final class OneSidedChecker implements Checker {
     arrived(served.call);
   }
 
-  /** A message or a call never overtakes an earlier write. */
+  /** A message, a call or a reply never overtakes an earlier write. */
   void arrived(Request send) {
     for (Access access : accesses) {
       Request write = access.request;
@@ -182,6 +183,9 @@ final class OneSidedChecker implements Checker {
 
   @Override
   public void ended(Request request, Result result) {
+    if (request.verb == Verb.CALL && request.hasReceived() && request.partner != null) {
+      arrived(request.partner);
+    }
     Exposed exposed = revocations.remove(request);
     if (exposed != null) {
       revoked(exposed);

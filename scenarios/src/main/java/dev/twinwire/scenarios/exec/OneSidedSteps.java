@@ -65,7 +65,7 @@ final class OneSidedSteps {
     }
     if (door != null) {
       // A window is bound for each region.
-      door.ownWork += Math.ceilDiv(loan.length, node.settings.maxRegionBytes()) + 1;
+      door.ownWork += Math.ceilDiv(loan.span(), node.settings.maxRegionBytes()) + 1;
       Step flush =
           Step.of(Verb.FLUSH)
               .with(Field.NODE, node.name())
@@ -93,7 +93,7 @@ final class OneSidedSteps {
       return call.get();
     } catch (LimitException e) {
       blocks.giveBack(loan);
-      throw model.overLimit(node, e, node.isShortOfPins(loan.length));
+      throw model.overLimit(node, e, node.isShortOfPins(loan.span()));
     } catch (Inapplicable e) {
       blocks.giveBack(loan);
       throw e;
@@ -133,6 +133,9 @@ final class OneSidedSteps {
         target.region.rights().contains(right) && (!atomic || offset % Long.BYTES == 0);
     boolean inside = offset + length <= target.region.length();
     Inapplicable.unless(allowed || inside, "it lacks the right, and is out of bounds");
+    Inapplicable.unless(
+        !target.loan.isSparse() || SparsePages.isOwn(offset, length),
+        "sparse memory is accessed within 1 MiB of a multiple of 2 GiB");
     Request request = requests.create(step, end.node, end);
     if (!allowed || !inside) {
       MemorySegment memory = MemorySegment.ofArray(new byte[(int) length]);

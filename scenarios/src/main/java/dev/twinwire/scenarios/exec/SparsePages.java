@@ -37,7 +37,7 @@ final class SparsePages {
   private static final int READ_WRITE = 3;
   private static final int SHARED = 0x1;
   private static final int FIXED = 0x10;
-  private static final int POPULATED = 0x8000;
+  private static final int POPULATE = 22;
 
   private SparsePages() {}
 
@@ -49,6 +49,16 @@ final class SparsePages {
       covered += Math.min(length - from, 2L * OWN_BYTES);
     }
     return (int) covered;
+  }
+
+  /** Returns whether a range lies within pages of its own. */
+  static boolean isOwn(long offset, long length) {
+    return (offset + OWN_BYTES) % BOUNDARY + length <= 2L * OWN_BYTES;
+  }
+
+  /** Makes all pages present at once, which is far quicker than a fault for each. Optional. */
+  static void populate(MemorySegment memory) {
+    invoke(Libc.MADVISE, memory.address(), memory.byteSize(), POPULATE);
   }
 
   @SuppressWarnings("MustBeClosedChecker") // The pages own the arena.
@@ -69,7 +79,7 @@ final class SparsePages {
         long gapLeft = BOUNDARY - inGap;
         long length = Math.min(span - at, own ? OWN_BYTES : Math.min(STRETCH_BYTES, gapLeft));
         long offset = own ? covered(at) : OWN_BYTES;
-        call(Libc.MMAP, all.address() + at, length, READ_WRITE, SHARED | FIXED | POPULATED, file, offset);
+        call(Libc.MMAP, all.address() + at, length, READ_WRITE, SHARED | FIXED, file, offset);
         at += length;
       }
       return new Pages(all.asSlice(0, bytes), reserve(backingBytes, file, arena), Pages.always(arena::close));
@@ -88,14 +98,17 @@ final class SparsePages {
   }
 
   private static long call(MethodHandle function, Object... arguments) {
-    long result;
+    long result = invoke(function, arguments);
+    Inapplicable.unless(result != -1, "the host refuses to map this much sparse memory");
+    return result;
+  }
+
+  private static long invoke(MethodHandle function, Object... arguments) {
     try {
-      result = ((Number) function.invokeWithArguments(arguments)).longValue();
+      return ((Number) function.invokeWithArguments(arguments)).longValue();
     } catch (Throwable e) {
       throw new IllegalStateException(e);
     }
-    Inapplicable.unless(result != -1, "the host refuses to map this much sparse memory");
-    return result;
   }
 
   /** Bound when first used, so that other systems never look for these. */
@@ -104,6 +117,7 @@ final class SparsePages {
     static final MethodHandle FTRUNCATE = bind("ftruncate", JAVA_INT, JAVA_INT, JAVA_LONG);
     static final MethodHandle CLOSE = bind("close", JAVA_INT, JAVA_INT);
     static final MethodHandle MUNMAP = bind("munmap", JAVA_INT, JAVA_LONG, JAVA_LONG);
+    static final MethodHandle MADVISE = bind("madvise", JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT);
     static final MethodHandle MMAP =
         bind("mmap", JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_INT, JAVA_INT, JAVA_INT, JAVA_LONG);
 

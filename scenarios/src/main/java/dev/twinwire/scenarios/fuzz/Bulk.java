@@ -1,8 +1,10 @@
 package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.scenarios.exec.Target;
+import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 
@@ -48,7 +50,10 @@ final class Bulk {
   /** Returns a script with hundreds or a few thousand of something. */
   static Script medium(long seed, Target target) {
     Bulk bulk = new Bulk(seed, target);
-    Kind kind = bulk.dice.of(List.of(Kind.values()).subList(0, Kind.COPIED_BYTES.ordinal()));
+    if (bulk.dice.oneIn(2)) {
+      return bulk.dice.oneIn(2) ? bulk.farOffsets() : bulk.deadlines();
+    }
+    Kind kind = bulk.dice.of(List.copyOf(EnumSet.range(Kind.POSTED_RECEIVES, Kind.CONNECTIONS)));
     long power = kind == Kind.CONNECTIONS ? bulk.dice.of(64, 128, 256) : bulk.dice.of(256, 1024, 2048);
     return bulk.script(kind, power + bulk.dice.between(1, 40));
   }
@@ -136,6 +141,35 @@ final class Bulk {
     lines.add("send a b", length, "memory sparse", parts);
     lines.add("receive b a", room, "memory sparse", dice.oneIn(2) ? parts : "");
     lines.add("run 60s");
+  }
+
+  /** Has many deadlines pass, in another order than they were set, moved and dropped in. */
+  private Script deadlines() {
+    int count = (int) dice.between(20, 100);
+    for (int i = 0; i < count; i++) {
+      lines.add("discard a any timeout", dice.between(1, 3000) + "ms", "as", "r" + i);
+      String earlier = "r" + dice.below(i + 1);
+      switch (dice.below(4)) {
+        case 0 -> lines.add("cancel", earlier);
+        case 1 -> lines.add("deadline", earlier, dice.between(1, 3000) + "ms");
+        default -> {}
+      }
+    }
+    return lines.add("run 3s").script();
+  }
+
+  /** Reaches into an exposure of gigabytes, on both sides of where an offset needs another bit. */
+  private Script farOffsets() {
+    long boundary = dice.of(2, 4, 6) * GIB;
+    lines.add("set max-region-bytes", dice.of(GIB, GIB / 4, 100 << 20));
+    lines.add("expose b", boundary + 100_000, "memory sparse atomic as far");
+    for (int i = 0; i < 6; i++) {
+      long offset = boundary + 8 * dice.between(-5000, 5000);
+      String verb = dice.of(List.of("write", "write", "read", "add"));
+      lines.add(verb, "a b far", verb.equals("add") ? "" : dice.magnitude(50_000), "offset", offset);
+      lines.add("settle");
+    }
+    return lines.script();
   }
 
   /** Now and then all that is pending has to end at once. */

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.fuzz;
 
+import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Setting;
 import java.util.ArrayList;

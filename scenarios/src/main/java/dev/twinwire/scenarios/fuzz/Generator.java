@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.scenarios.exec.Target;
+import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Handler;
 import dev.twinwire.scenarios.script.Header;
@@ -91,10 +92,15 @@ public final class Generator {
     return new Generator(seed, target, Configurations::withDefaults).script(50);
   }
 
-  /** Returns a script of one motif on a healthy cluster, and a few other steps behind it. */
+  /** Returns a script of one motif on a healthy cluster, perhaps twice, and a few other steps behind it. */
   static Script motif(long seed, Target target) {
     Generator generator = new Generator(seed, target, UnaryOperator.identity());
     generator.playMotif(verb -> !generator.dice.oneIn(4) && target.reproduces(verb));
+    if (!generator.steps.isEmpty() && generator.dice.oneIn(3)) {
+      generator.steps.addFirst(Step.of(Verb.REPEAT).with(Field.COUNT, 2).build());
+      generator.steps.add(Step.of(Verb.SETTLE).build());
+      generator.steps.add(Step.of(Verb.END).build());
+    }
     return generator.script(generator.steps.size() + generator.dice.below(10));
   }
 

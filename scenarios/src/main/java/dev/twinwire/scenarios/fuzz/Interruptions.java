@@ -2,6 +2,7 @@ package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.Settings;
 import dev.twinwire.scenarios.exec.Target;
+import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
 import java.time.Duration;
@@ -23,6 +24,9 @@ final class Interruptions {
   private final Lines lines;
   private final List<String> requests = new ArrayList<>();
   private final List<String> memories = new ArrayList<>();
+
+  /** Sends whose first part has an arena of its own. */
+  private final List<String> split = new ArrayList<>();
 
   /** Steps that would let an operation go on: an answer, a receive, a revocation. */
   private final List<String> sequels = new ArrayList<>();
@@ -51,7 +55,10 @@ final class Interruptions {
         memories.add("of-" + node);
       }
     }
-    for (int round = dice.below(3); round >= 0; round--) {
+    // The second time round, the library reuses the objects that the first has been through.
+    boolean twice = dice.oneIn(4);
+    lines.add(twice ? "repeat 2" : "");
+    for (int round = twice ? 0 : dice.below(3); round >= 0; round--) {
       for (int count = (int) dice.of(1, 1, 2, 3); count > 0; count--) {
         boolean forth = !dice.oneIn(3);
         start(forth ? "a" : "b", forth ? "b" : "a");
@@ -69,7 +76,7 @@ final class Interruptions {
         lines.add(sequels.removeLast());
       }
     }
-    return lines.script();
+    return lines.add(twice ? "end" : "").script();
   }
 
   private void start(String from, String to) {
@@ -94,7 +101,7 @@ final class Interruptions {
     String into = sizes.capacityFor(size) + " " + memory(to);
     boolean receiveFirst = dice.oneIn(2);
     if (!receiveFirst) {
-      transfer("send", from, to, size, memory(from));
+      send(from, to, size);
     }
     switch (dice.below(8)) {
       case 0 -> request("discard", to, source);
@@ -106,6 +113,14 @@ final class Interruptions {
       default -> transfer("receive", to, source, into);
     }
     if (receiveFirst) {
+      send(from, to, size);
+    }
+  }
+
+  private void send(String from, String to, long size) {
+    if (dice.oneIn(5)) {
+      split.add(transfer("send", from, to, size, "memory arena parts 2"));
+    } else {
       transfer("send", from, to, size, memory(from));
     }
   }
@@ -122,6 +137,10 @@ final class Interruptions {
       String answer = "answer " + call + " " + memory();
       if (dice.oneIn(2)) {
         lines.add("settle");
+        if (dice.oneIn(3)) {
+          // The reply may announce what is written.
+          access(to, from, sizes.largest());
+        }
         transfer(answer);
       } else {
         sequels.add(answer);
@@ -168,6 +187,10 @@ final class Interruptions {
   }
 
   private void interrupt() {
+    if (!split.isEmpty() && !dice.oneIn(3)) {
+      lines.add("free", split.removeLast(), "first-part");
+      return;
+    }
     String node = node();
     String pair = node + (node.equals("a") ? " b" : " a");
     String link = dice.oneIn(6) ? "link 2" : "";

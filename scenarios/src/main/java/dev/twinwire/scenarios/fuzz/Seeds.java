@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.scenarios.exec.Target;
+import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.ScriptParser;

@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.Settings;
+import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Header;
 
 /** Picks lengths that cluster where one protocol, packet, chunk or region gives way to the next. */

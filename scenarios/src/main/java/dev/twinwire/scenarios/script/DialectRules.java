@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 final class DialectRules {
   /** The checks of shared workers and remote memory do not know these limits. */
   private static final Set<Setting> BARE_SETTINGS =
-      EnumSet.of(
+      Set.of(
           Setting.MAX_UNEXPECTED_MESSAGES,
           Setting.ENDPOINT_UNEXPECTED_MESSAGES,
           Setting.SHARED_UNEXPECTED_MESSAGES,
@@ -17,7 +17,7 @@ final class DialectRules {
           Setting.MAX_OPEN_CALLS);
 
   private static final Set<Outcome> OF_REMOTE_MEMORY =
-      EnumSet.range(Outcome.FULL, Outcome.IN_DOUBT);
+      Set.copyOf(EnumSet.range(Outcome.FULL, Outcome.IN_DOUBT));
   private static final Set<Field> OF_A_FUTURE = Set.of(Field.SLOW, Field.THROWS);
 
   private DialectRules() {}

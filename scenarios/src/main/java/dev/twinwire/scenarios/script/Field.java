@@ -56,6 +56,7 @@ public enum Field {
   IS(total()),
   MIN(total()),
   MAX(total()),
+  FIRST_PART(new Type.Flag()),
   RECONNECTING(new Type.Flag()),
   DEAD_ADDRESSES(count(0, 4, 0)),
   UNWATCHED(new Type.Flag()),

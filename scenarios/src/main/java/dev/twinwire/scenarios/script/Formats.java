@@ -36,6 +36,7 @@ final class Formats {
           Field.OR,
           Field.NOT_BEFORE,
           Field.WITHIN,
+          Field.FIRST_PART,
           MemoryKind.SPARSE);
 
   private static final int LINKS_BEFORE_4 = 8;

@@ -10,7 +10,7 @@ final class StepRules {
       List.of(Verb.RECEIVE, Verb.RECEIVE_CLAIM, Verb.READ, Verb.CALL);
   private static final List<Verb> SENDERS = List.of(Verb.SEND, Verb.WRITE, Verb.ANSWER);
   private static final List<Verb> MAY_BE_SPARSE =
-      List.of(Verb.SEND, Verb.RECEIVE, Verb.RECEIVE_CLAIM);
+      List.of(Verb.SEND, Verb.RECEIVE, Verb.RECEIVE_CLAIM, Verb.EXPOSE);
   private static final List<Verb> MAY_GO_ON =
       List.of(Verb.SEND, Verb.RECEIVE, Verb.DISCARD, Verb.CALL, Verb.WRITE, Verb.READ, Verb.ADD);
   private static final List<Outcome> WITH_CONTENT = List.of(Outcome.DONE, Outcome.TRUNCATED);
@@ -84,7 +84,7 @@ final class StepRules {
     step.require(
         step.choice(Field.INTO_MEMORY, MemoryKind.POOL) != MemoryKind.SPARSE
             && (!step.isSparse() || MAY_BE_SPARSE.contains(step.verb())),
-        "sparse memory is for send, receive and receive-claim");
+        "sparse memory is for send, receive, receive-claim and expose");
   }
 
   private static void checkRepetition(Step step) {

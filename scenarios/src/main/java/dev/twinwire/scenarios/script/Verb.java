@@ -48,7 +48,7 @@ public enum Verb {
   SHUTDOWN(Group.ACTION, "NODE", "LEAKY AT_EVENT"),
   RESTART(Group.CONTROL, "NODE", ""),
   ALLOCATE(Group.ACTION, "NODE SIZE", "MEMORY AS", Kind.MEMORY),
-  FREE(Group.ACTION, "BLOCK", ""),
+  FREE(Group.ACTION, "BLOCK", "FIRST_PART"),
   REMAP(Group.ACTION, "BLOCK", ""),
   INVALIDATE(Group.ACTION, "BLOCK", ""),
   FILL(Group.ACTION, "BLOCK ALL", "AT LENGTH"),

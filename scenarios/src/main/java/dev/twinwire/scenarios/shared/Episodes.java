@@ -3,7 +3,7 @@ package dev.twinwire.scenarios.shared;
 import static dev.twinwire.scenarios.threaded.Stage.MILLISECOND;
 import static dev.twinwire.scenarios.threaded.Stage.SECOND;
 
-import dev.twinwire.scenarios.fuzz.Dice;
+import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Handler;
 import dev.twinwire.scenarios.script.MemoryKind;
@@ -80,6 +80,27 @@ final class Episodes {
             .with(Field.TAG, TAG)
             .with(Field.MEMORY, MemoryKind.HEAP));
     draft.add(Step.of(Verb.SETTLE));
+  }
+
+  /** Has a blocking transfer of confined memory end, in any way, once it may be registered. */
+  void lendConfined() {
+    String node = dice.of(nodes);
+    String peer = traffic.peerOf(node);
+    boolean sends = !dice.oneIn(3);
+    Step.Builder send = (sends ? send(node, peer) : send(peer, node)).with(Field.SIZE, 20_000);
+    Step.Builder receive =
+        on(Verb.RECEIVE, sends ? peer : node)
+            .with(Field.SOURCE, Script.ANY)
+            .with(Field.TAG, TAG)
+            .with(Field.SIZE, dice.of(20_000, 15_000));
+    draft.add((sends ? receive : send).with(Field.MEMORY, MemoryKind.HEAP));
+    draft.add((sends ? send : receive).with(Field.CONFINED).with(Field.BLOCKING).with(Field.THREAD, 7));
+    draft.add(Step.of(Verb.STEP).with(Field.COUNT, dice.between(4, 24)));
+    draft.add(
+        dice.oneIn(2)
+            ? on(Verb.INTERRUPT, node).with(Field.THREAD, 7)
+            : traffic.between(Verb.ABORT, peer, node));
+    run(100 * MILLISECOND);
   }
 
   /** A look at the messages comes after all that was submitted before, in a callback too. */

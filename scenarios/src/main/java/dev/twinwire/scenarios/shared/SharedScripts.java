@@ -4,7 +4,7 @@ import static dev.twinwire.scenarios.threaded.Stage.MILLISECOND;
 import static dev.twinwire.scenarios.threaded.Stage.SECOND;
 
 import dev.twinwire.scenarios.exec.Target;
-import dev.twinwire.scenarios.fuzz.Dice;
+import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.MemoryKind;
@@ -68,6 +68,7 @@ public final class SharedScripts {
     family(3, 1, () -> episodes.queue(queuedSends));
     switch (dice.below(24)) {
       case 0, 1, 2, 3, 12, 13 -> episodes.queue(queuedSends);
+      case 14, 15 -> episodes.lendConfined();
       case 4 -> episodes.lookBehind(requests);
       case 5 -> episodes.endUnderCall();
       case 6 -> episodes.standIn();

@@ -3,7 +3,7 @@ package dev.twinwire.scenarios.shared;
 import static dev.twinwire.scenarios.threaded.Stage.MILLISECOND;
 import static dev.twinwire.scenarios.threaded.Stage.SECOND;
 
-import dev.twinwire.scenarios.fuzz.Dice;
+import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Handler;
@@ -40,6 +40,10 @@ final class Traffic {
   private final List<String> nodes;
   private final List<MemoryKind> kinds;
   private final int blockingOdds;
+
+  /** Some scripts use only the forms that take a list, so that no other makes up for them. */
+  private final int listOdds;
+
   private final boolean slow;
   private final List<String> futures = new ArrayList<>();
   private final List<String> withMemory = new ArrayList<>();
@@ -52,6 +56,7 @@ final class Traffic {
     this.nodes = nodes;
     kinds = dice.oneIn(2) ? KINDS : KINDS.subList(0, 6);
     blockingOdds = (int) dice.of(2, 5, 12);
+    listOdds = (int) dice.of(1, 5, 5, 50);
     slow = dice.oneIn(4);
   }
 
@@ -110,8 +115,8 @@ final class Traffic {
     } else {
       step.with(Field.MEMORY, dice.of(kinds));
     }
-    if (Dialect.SHARED.options(step.verb()).contains(Field.PARTS) && dice.oneIn(5)) {
-      step.with(Field.PARTS, dice.between(1, 3));
+    if (Dialect.SHARED.options(step.verb()).contains(Field.PARTS) && dice.oneIn(listOdds)) {
+      step.with(Field.PARTS, dice.between(listOdds == 1 ? 2 : 1, 3));
     }
   }
 
@@ -148,7 +153,8 @@ final class Traffic {
 
   /** Adds a send that succeeds at once. */
   void small(String near, String far) {
-    draft.add(send(near, far, 8, dice.below(3)).with(Field.MEMORY, MemoryKind.HEAP));
+    Step.Builder send = send(near, far, 8, dice.below(3)).with(Field.MEMORY, MemoryKind.HEAP);
+    draft.add(listOdds == 1 ? send.with(Field.PARTS, 2) : send);
   }
 
   /** Adds a request that nothing ends by itself. */

@@ -4,7 +4,7 @@ import static dev.twinwire.scenarios.threaded.Stage.MILLISECOND;
 import static dev.twinwire.scenarios.threaded.Stage.SECOND;
 
 import dev.twinwire.scenarios.exec.Target;
-import dev.twinwire.scenarios.fuzz.Dice;
+import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
@@ -331,7 +331,16 @@ public final class StoreScripts {
   }
 
   private void rarity() {
-    switch (dice.below(8)) {
+    switch (dice.below(10)) {
+      case 8, 9 -> {
+        // Small blocks that fill the client's buffer several times over, when new and when changed.
+        long count = dice.between(4, 8);
+        for (Verb verb : List.of(Verb.PUT, Verb.CHANGE)) {
+          draft.repeat(count, on(verb).with(Field.TAG, 500).with(Field.SIZE, 50 * KIB).with(Field.VARY, Varied.TAG));
+          commit();
+        }
+        draft.add(on(Verb.RECOVER));
+      }
       case 0 -> {
         // A directory around the end of a page, by its entries or by the length of its tags.
         boolean byLength = dice.oneIn(2);

@@ -1,7 +1,7 @@
 package dev.twinwire.scenarios.threaded;
 
 import dev.twinwire.scenarios.exec.Target;
-import dev.twinwire.scenarios.fuzz.Dice;
+import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;

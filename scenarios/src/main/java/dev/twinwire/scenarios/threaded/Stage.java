@@ -23,6 +23,8 @@ import dev.twinwire.sim.timeline.Moment;
 import dev.twinwire.spi.Capability;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.logging.Level;
@@ -42,13 +44,13 @@ public final class Stage {
 
   private static final Duration QUIET = Duration.ofMillis(5);
   private static final long WRAP_NANOS = 150 * MILLISECOND;
-  private static final ThreadLocal<@Nullable Stage> CURRENT = new ThreadLocal<>();
 
   public final Header header;
   public final Journal journal;
   public final Simulation sim;
 
   private final Script script;
+  private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
   private final long origin;
   private final long patience;
   private @Nullable Play play;
@@ -88,14 +90,12 @@ public final class Stage {
       return journal.report(0, List.of());
     }
     Stage stage = new Stage(script, journal);
-    CURRENT.set(stage);
+    stage.adoptThread();
     try (Logbook _ = new Logbook(stage::logged);
         Simulation _ = stage.sim) {
       stage.perform(dialect);
     } catch (SimulationException e) {
       stage.fail(e);
-    } finally {
-      CURRENT.remove();
     }
     journal.merge(stage.sim);
     return journal.report(stage.carriedOut, List.of());
@@ -198,7 +198,7 @@ public final class Stage {
 
   /** Makes what the current thread logs a part of this run. */
   void adoptThread() {
-    CURRENT.set(this);
+    threads.add(Thread.currentThread());
   }
 
   /** Returns -1 for a step that the runner has made up. */
@@ -261,7 +261,7 @@ public final class Stage {
 
   private void logged(LogRecord entry) {
     Throwable thrown = entry.getThrown();
-    if (!equals(CURRENT.get())
+    if (!threads.contains(Thread.currentThread())
         || entry.getLevel().intValue() < Level.SEVERE.intValue()
         || thrown instanceof Scripted
         || (play != null && play.accountsFor(entry))) {

@@ -14,6 +14,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** Handshakes with peers that are foreign, slow or too many. Each costs only its own connection. */
@@ -249,11 +250,24 @@ final class Openings {
     Check.that(others.stream().noneMatch(Puppet::hasEnded), "more than the oldest is dropped");
   }
 
+  private void answerClientThatHasGone(Consumer<ConnectRequest> answer) {
+    Puppet client = applicant();
+    ConnectRequest request = nextRequest();
+    client.close();
+    bench.pass(MOMENT);
+    answer.accept(request);
+  }
+
   /** A request is rejected while too many wait, and answered ones take no place. */
   void tooManyRequests() {
     expectOthersServed();
     applicant();
     nextRequest().accept(nic.queuePair(), NO_DATA);
+    answerClientThatHasGone(request -> request.reject(NO_DATA));
+    answerClientThatHasGone(request -> {
+      request.accept(nic.queuePair(), NO_DATA);
+      nic.take(Event.Unreachable.class);
+    });
     for (int asked = 0; asked < MOST_REQUESTS; ) {
       for (int i = 0; i < MOST_STRANGERS; i++, asked++) {
         applicant();

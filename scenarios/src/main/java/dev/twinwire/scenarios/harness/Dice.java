@@ -1,4 +1,4 @@
-package dev.twinwire.scenarios.fuzz;
+package dev.twinwire.scenarios.harness;
 
 import java.util.List;
 import java.util.SplittableRandom;
