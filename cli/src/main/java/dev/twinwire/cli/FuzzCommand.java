@@ -81,7 +81,9 @@ final class FuzzCommand implements Callable<Integer> {
   @Option(
       names = "--profile",
       paramLabel = "NAME",
-      description = BackendOptions.PROFILES + "; or tcp, the TCP backend over seeded sockets (default: each run draws one).")
+      description =
+          BackendOptions.PROFILES
+              + "; or tcp, the TCP backend over seeded sockets (default: each run draws one).")
   private @Nullable String profile;
 
   @Mixin private BackendOptions backend = new BackendOptions();

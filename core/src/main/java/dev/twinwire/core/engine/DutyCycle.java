@@ -7,9 +7,7 @@ import java.util.function.BooleanSupplier;
 
 /** The order in which a worker does things, and when it may sleep. */
 final class DutyCycle implements Waiter {
-  /**
-   * While completions keep coming, timers and events are looked at once in this many turns.
-   */
+  /** While completions keep coming, timers and events are looked at once in this many turns. */
   private static final int BUSY_TURNS_PER_TICK = 16;
 
   /** Callbacks run for this long, and one more, before the device is looked after again. */

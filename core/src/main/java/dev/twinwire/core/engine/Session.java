@@ -77,7 +77,14 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     FlowControl flow = new FlowControl(own, engine.receiveBudget, counters, this::onWindowWidened);
     endpoint = new BareEndpoint(engine, this, peer);
     connection =
-        new Connection(own.connection(), engine.sessions.age.start(), queuePair, flow, endpoint, this, engine.sessions.ready);
+        new Connection(
+            own.connection(),
+            engine.sessions.age.start(),
+            queuePair,
+            flow,
+            endpoint,
+            this,
+            engine.sessions.ready);
     sendQueue =
         new SendQueue(
             connection,

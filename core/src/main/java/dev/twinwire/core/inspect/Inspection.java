@@ -13,8 +13,8 @@ public interface Inspection {
   void wrapCountersSoon();
 
   /**
-   * Moves every counter, serial and index to just below this power of two, or below the largest that
-   * it can reach. Call it before the first request.
+   * Moves every counter, serial and index to just below this power of two, or below the largest
+   * that it can reach. Call it before the first request.
    */
   void age(int bits);
 

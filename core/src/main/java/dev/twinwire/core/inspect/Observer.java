@@ -7,7 +7,9 @@ import dev.twinwire.Endpoint;
  * side, so that a reference matcher can follow along. It must not call the worker.
  */
 public interface Observer {
-  /** A message is about to be matched. Serials count an endpoint's tagged arrivals in steps of 1. */
+  /**
+   * A message is about to be matched. Serials count an endpoint's tagged arrivals in steps of 1.
+   */
   default void arrived(Endpoint endpoint, long serial, long tag, long length) {}
 
   /** A tagged send has taken its place in its endpoint's stream, as the next serial. */

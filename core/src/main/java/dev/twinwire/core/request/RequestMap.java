@@ -103,7 +103,10 @@ public final class RequestMap<T extends Slot> {
 
   /** Returns a copy of the live slots. */
   public List<T> live() {
-    return IntStream.range(firstIndex, created).mapToObj(this::at).filter(slot -> slot.id != 0).toList();
+    return IntStream.range(firstIndex, created)
+        .mapToObj(this::at)
+        .filter(slot -> slot.id != 0)
+        .toList();
   }
 
   private @Nullable T slotOf(long id) {

@@ -197,7 +197,10 @@ public final class Packets {
 
   /** Flushes, and returns the credits that the peer cannot do without. */
   public void flushAndReturnCredits() {
-    if (open == null && (signOfLifeDue || flow.mustReturnBudget()) && control.isEmpty() && !isDataDue()) {
+    if (open == null
+        && (signOfLifeDue || flow.mustReturnBudget())
+        && control.isEmpty()
+        && !isDataDue()) {
       signOfLifeDue &= !reserve(0, true);
     }
     if (flush()
@@ -212,8 +215,8 @@ public final class Packets {
   }
 
   /**
-   * Lets credits go first that found no room last time. Reads and writes carry none, and a stream of
-   * them would take each place in the queue as it came free.
+   * Lets credits go first that found no room last time. Reads and writes carry none, and a stream
+   * of them would take each place in the queue as it came free.
    */
   public void returnOverdueCredits() {
     if (creditsOverdue) {

@@ -44,7 +44,8 @@ final class Scripts {
     Arbitrary<Header> headers =
         Arbitraries.longs().map(seed -> Generator.generate(seed, target, 0).header());
     EnumSet<Verb> all = EnumSet.complementOf(EnumSet.of(Verb.REPEAT, Verb.END));
-    all.removeIf(verb -> !Dialect.BARE.allows(verb) || verb.isExpectation() || !target.reproduces(verb));
+    all.removeIf(
+        verb -> !Dialect.BARE.allows(verb) || verb.isExpectation() || !target.reproduces(verb));
     Arbitrary<Verb> verbs =
         Arbitraries.oneOf(Arbitraries.of(Verb.SEND, Verb.RECEIVE, Verb.STEP), Arbitraries.of(all));
     Arbitrary<List<Integer>> picks =

@@ -45,13 +45,7 @@ final class Block {
   /** A request has used it, so that the library may remember it. */
   boolean used;
 
-  Block(
-      long key,
-      ScriptNode node,
-      MemoryKind kind,
-      Pages pages,
-      Runnable free,
-      boolean temporary) {
+  Block(long key, ScriptNode node, MemoryKind kind, Pages pages, Runnable free, boolean temporary) {
     this.key = key;
     this.node = node;
     this.kind = kind;

@@ -117,7 +117,8 @@ final class Blocks {
       Inapplicable.unless(
           !block.isLent(at, size, !writable), "another request is using that range");
     } else {
-      block = create(node, kindOf(step), size + (step.isSparse() ? 0 : 2 * Block.GUARD_BYTES), true);
+      block =
+          create(node, kindOf(step), size + (step.isSparse() ? 0 : 2 * Block.GUARD_BYTES), true);
     }
     name(step, block);
     if (step.isSparse() && step.verb() != Verb.EXPOSE) {
@@ -129,7 +130,10 @@ final class Blocks {
       refill(block, offset, length);
     }
     Loan loan = new Loan(block, offset, length, writable, step.count(Field.PARTS));
-    if (split.contains(block.name) && block.kind == MemoryKind.ARENA && loan.parts > 1 && !writable) {
+    if (split.contains(block.name)
+        && block.kind == MemoryKind.ARENA
+        && loan.parts > 1
+        && !writable) {
       loan.firstArena = Arena.ofConfined();
     }
     return loan;
@@ -278,7 +282,8 @@ final class Blocks {
       checker.checkZeroed(node, pages.memory());
     }
     Block block =
-        new Block(journal.newKey(), node, kind, pages, () -> checker.release(node, pages), temporary);
+        new Block(
+            journal.newKey(), node, kind, pages, () -> checker.release(node, pages), temporary);
     checker.created(block);
     block.blank();
     live.add(block);

@@ -24,7 +24,8 @@ final class Breaks {
     End peer = end.other();
     long goodbye = Math.min(GOODBYE_NANOS, peer.node.settings.closeTimeout().toNanos());
     return mayBeAborted(peer)
-        || ((peer.isClosedHere() || end.link.rejected) && heldUpNanos(end.link, CALLBACKS_PER_EXCHANGE) >= goodbye)
+        || ((peer.isClosedHere() || end.link.rejected)
+            && heldUpNanos(end.link, CALLBACKS_PER_EXCHANGE) >= goodbye)
         || mayHaveBroken(end.link);
   }
 
@@ -108,7 +109,8 @@ final class Breaks {
   /** Returns for how long a fault, and this many slow callbacks, may have held it up. */
   private static long heldUpNanos(ScriptLink link, int callbacks) {
     return link.hindrance.longestNanos()
-        + callbacks * (link.caller.node.longestCallbackNanos + link.callee.node.longestCallbackNanos)
+        + callbacks
+            * (link.caller.node.longestCallbackNanos + link.callee.node.longestCallbackNanos)
         + CauseChecker.SLACK_NANOS;
   }
 

@@ -34,9 +34,7 @@ final class CallSteps {
     Request call = requests.create(step, end.node, end);
     Handler handler = step.choice(Field.HANDLER, Handler.REPLY);
     ToLongFunction<Completion> start = withMemory(call, end.endpoint());
-    call.mayBeRefused =
-        handler == Handler.MISSING
-            || call.size() > server.settings.maxCallBytes();
+    call.mayBeRefused = handler == Handler.MISSING || call.size() > server.settings.maxCallBytes();
     if (handler != Handler.MISSING && server.isRunning()) {
       CallHandler code = handle -> serve(new Served(call, handle), handler);
       if (step.has(Field.LENT)) {

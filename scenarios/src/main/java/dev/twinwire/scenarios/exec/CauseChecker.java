@@ -51,7 +51,11 @@ final class CauseChecker implements Checker {
       journal.fail(
           Check.UNJUSTIFIED,
           request.node.name(),
-          "a graceful close cut off a " + Words.of(request.verb) + " as " + result.status() + ": {}",
+          "a graceful close cut off a "
+              + Words.of(request.verb)
+              + " as "
+              + result.status()
+              + ": {}",
           request);
     }
   }
@@ -162,7 +166,9 @@ final class CauseChecker implements Checker {
   }
 
   private boolean isConnectGivenUp(End end) {
-    return !end.link.established && end.equals(end.link.caller) && breaks.isConnectGivenUp(end.link);
+    return !end.link.established
+        && end.equals(end.link.caller)
+        && breaks.isConnectGivenUp(end.link);
   }
 
   private boolean isPastConnectTimeout(Request connect, End end) {

@@ -85,7 +85,10 @@ final class EndingChecker implements Checker {
             Check.HANG, node.name(), "{} outlived its deadline or cancel and the grace", request);
       } else if (late > CauseChecker.SLACK_NANOS && needsNoPeer(request)) {
         journal.fail(
-            Check.HANG, node.name(), "{} had not begun, and outlived its deadline or cancel", request);
+            Check.HANG,
+            node.name(),
+            "{} had not begun, and outlived its deadline or cancel",
+            request);
       }
     }
   }

@@ -76,7 +76,8 @@ public final class Executor {
     try (Logbook _ = new Logbook(journal::logged);
         Cluster cluster = new Cluster(fabric)) {
       journal.useClock(fabric::elapsedNanos);
-      executor = new Executor(script, turns, target, new Model(script.header(), journal, fabric, cluster));
+      executor =
+          new Executor(script, turns, target, new Model(script.header(), journal, fabric, cluster));
       executor.runToEnd();
     }
     if (target.isSimulated()) {
@@ -94,7 +95,8 @@ public final class Executor {
 
   /** Returns a heap that only a fault of the library can use up on this script. */
   private static long ampleHeapBytes(List<Repeats.Turn> turns) {
-    return AMPLE_HEAP_BYTES + turns.stream().mapToLong(turn -> STEP_BYTES + AMPLE_COPIES * turn.step().bytes()).sum();
+    return AMPLE_HEAP_BYTES
+        + turns.stream().mapToLong(turn -> STEP_BYTES + AMPLE_COPIES * turn.step().bytes()).sum();
   }
 
   private void runToEnd() {

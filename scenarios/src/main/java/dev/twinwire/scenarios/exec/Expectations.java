@@ -40,7 +40,11 @@ final class Expectations {
     long took = request.id == Worker.BUSY ? 0 : request.endedAtNanos - request.startedAtNanos;
     if (took > most || took < step.amount(Field.NOT_BEFORE)) {
       journal.fail(
-          Check.EXPECTATION, request.node.name(), "{} took {}", request, Quantity.TIME.format(took));
+          Check.EXPECTATION,
+          request.node.name(),
+          "{} took {}",
+          request,
+          Quantity.TIME.format(took));
     }
     return request;
   }
@@ -81,7 +85,8 @@ final class Expectations {
       if (!others.contains(request.outcome)) {
         String expected =
             others.stream().map(other -> " or " + Words.of(other)).collect(Collectors.joining());
-        differs(request, "status", Words.of(request.outcome) + detail, Words.of(outcome) + expected);
+        differs(
+            request, "status", Words.of(request.outcome) + detail, Words.of(outcome) + expected);
       }
       // The options describe the first outcome.
       return;

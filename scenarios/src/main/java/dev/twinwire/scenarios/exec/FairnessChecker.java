@@ -44,7 +44,9 @@ final class FairnessChecker implements Checker {
   /** For each connect: how many slow callbacks its listener had had by then. */
   private final Map<Request, Long> connects = new HashMap<>();
 
-  /** Since when each request on a healthy connection has waited for something else than the script. */
+  /**
+   * Since when each request on a healthy connection has waited for something else than the script.
+   */
   private Map<Request, Long> waitingSince = new HashMap<>();
 
   FairnessChecker(Model model) {
@@ -121,7 +123,8 @@ final class FairnessChecker implements Checker {
     return model.fabric.simulator() != null
         && !model.hadFault
         && link.hindrance.longestNanos() == 0
-        && Math.min(link.caller.node.longestCallbackNanos, link.callee.node.longestCallbackNanos) == 0;
+        && Math.min(link.caller.node.longestCallbackNanos, link.callee.node.longestCallbackNanos)
+            == 0;
   }
 
   /**
@@ -161,9 +164,13 @@ final class FairnessChecker implements Checker {
   private static long longestHoldUpNanos(ScriptLink link) {
     long nanos = CauseChecker.SLACK_NANOS;
     for (ScriptNode node : List.of(link.caller.node, link.callee.node)) {
-      long stuck = node.ends.stream().filter(end -> !end.link.isSound() || !isBystander(end.link)).count();
+      long stuck =
+          node.ends.stream().filter(end -> !end.link.isSound() || !isBystander(end.link)).count();
       Settings settings = node.settings;
-      nanos += Math.max(1, stuck) * 2 * settings.peerTimeout().plus(settings.keepaliveInterval()).toNanos();
+      nanos +=
+          Math.max(1, stuck)
+              * 2
+              * settings.peerTimeout().plus(settings.keepaliveInterval()).toNanos();
     }
     return nanos;
   }
@@ -215,13 +222,10 @@ final class FairnessChecker implements Checker {
         request.verb == Verb.CALL
             ? request.served == null
             : request.verb == Verb.SEND && request.stage == Request.Stage.QUEUED;
-    return Waits.forScript(request)
-        && (!queued || isHeldByScript(request.end().other().node));
+    return Waits.forScript(request) && (!queued || isHeldByScript(request.end().other().node));
   }
 
   private static boolean isHeldByScript(ScriptNode node) {
-    return node.ends.stream()
-        .anyMatch(end ->
-            !end.openCalls.isEmpty() || end.held > 0);
+    return node.ends.stream().anyMatch(end -> !end.openCalls.isEmpty() || end.held > 0);
   }
 }

@@ -32,7 +32,8 @@ final class Finale {
     model.finishing = true;
     journal.note("", Moment.Sort.STEP, 0, "the script has ended: heal, take what is left, close");
     steps.faults.heal();
-    steps.checkers.fairness.outlastLoad(steps.scheduler, () -> steps.load.goesOn() && model.hasLoad());
+    steps.checkers.fairness.outlastLoad(
+        steps.scheduler, () -> steps.load.goesOn() && model.hasLoad());
     steps.load.stop();
     long hindered =
         model.nodes.stream()

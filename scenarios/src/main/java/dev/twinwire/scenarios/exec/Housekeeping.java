@@ -42,9 +42,11 @@ final class Housekeeping {
     for (ScriptNode node : nodes) {
       Statistics now = node.worker().statistics();
       // A device that loses shared receives gets others in their place.
-      boolean mayHaveGrown = model.hadFault || node.ends.stream().anyMatch(end -> !end.link.isSound());
+      boolean mayHaveGrown =
+          model.hadFault || node.ends.stream().anyMatch(end -> !end.link.isSound());
       if (!mayHaveGrown && now.bufferBytes() > before.getOrDefault(node, now).bufferBytes()) {
-        model.journal.fail(Check.AUDIT, node.name(), "{} keeps a slab that has long been idle", node);
+        model.journal.fail(
+            Check.AUDIT, node.name(), "{} keeps a slab that has long been idle", node);
       }
     }
   }

@@ -10,8 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A range of a {@link Block} that the library may touch. If it is in several parts they are uneven
- * and lie back to front, so that code which takes them for one piece gets the wrong bytes.
- * Those of sparse memory lie in order.
+ * and lie back to front, so that code which takes them for one piece gets the wrong bytes. Those of
+ * sparse memory lie in order.
  */
 final class Loan {
   final Block block;
@@ -77,7 +77,9 @@ final class Loan {
     return slices;
   }
 
-  /** Closes the arena of the first part alone, and does to its bytes what their next owner would. */
+  /**
+   * Closes the arena of the first part alone, and does to its bytes what their next owner would.
+   */
   void loseFirstPart(byte scribble) {
     Inapplicable.unless(
         firstArena != null && !lost, "it needs a pending send from an arena, in several parts");

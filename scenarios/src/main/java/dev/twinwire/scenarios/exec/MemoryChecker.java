@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
 final class MemoryChecker implements Checker {
   private record Instant(int node, long nanos) {}
 
-  private static final String KEPT_ALIVE = "an idle registration keeps an automatic arena of {} alive";
+  private static final String KEPT_ALIVE =
+      "an idle registration keeps an automatic arena of {} alive";
 
   private final Model model;
   private final Journal journal;
@@ -87,7 +88,8 @@ final class MemoryChecker implements Checker {
   void collect() {
     uncollected
         .entrySet()
-        .removeIf(each -> each.getValue().state() == Node.State.DEAD || each.getKey().release().getAsBoolean());
+        .removeIf(each ->
+            each.getValue().state() == Node.State.DEAD || each.getKey().release().getAsBoolean());
   }
 
   @Override

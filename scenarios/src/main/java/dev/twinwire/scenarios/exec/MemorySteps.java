@@ -61,7 +61,9 @@ final class MemorySteps {
     Inapplicable.unless(block.kind != MemoryKind.SPARSE, "sparse memory has no bytes of its own");
     long room = block.size() - step.amount(Field.AT);
     long length =
-        step.has(Field.LENGTH) ? step.amount(Field.LENGTH) : wanted == Long.MAX_VALUE ? room : wanted;
+        step.has(Field.LENGTH)
+            ? step.amount(Field.LENGTH)
+            : wanted == Long.MAX_VALUE ? room : wanted;
     Inapplicable.unless(length > 0 && length <= room, "the range is empty, or outside the memory");
     return new Range(block, block.guardBytes() + step.count(Field.AT), (int) length);
   }

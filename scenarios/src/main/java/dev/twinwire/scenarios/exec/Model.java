@@ -149,7 +149,8 @@ final class Model {
 
   /** Returns whether a request is pending that starts again when it ends. */
   boolean hasLoad() {
-    return hadLoad && nodes.stream().flatMap(node -> node.pending.stream()).anyMatch(Request::isLoad);
+    return hadLoad
+        && nodes.stream().flatMap(node -> node.pending.stream()).anyMatch(Request::isLoad);
   }
 
   /** Returns the calls that handlers on running nodes have yet to answer. */

@@ -39,7 +39,8 @@ final class OneSidedChecker implements Checker {
       this.request = request;
       this.target = target;
       long at = request.step.amount(Field.OFFSET);
-      this.offset = target.loan.offset + (target.loan.isSparse() ? SparsePages.covered(at) : (int) at);
+      this.offset =
+          target.loan.offset + (target.loan.isSparse() ? SparsePages.covered(at) : (int) at);
       this.length = request.step.has(Field.SIZE) ? (int) request.size() : Long.BYTES;
       this.writes = request.verb != Verb.READ;
     }

@@ -149,7 +149,9 @@ final class Request {
       return SparsePages.covered(length);
     }
     return (int)
-        (step.isSparse() || send.step.isSparse() ? Math.min(length, SparsePages.OWN_BYTES) : length);
+        (step.isSparse() || send.step.isSparse()
+            ? Math.min(length, SparsePages.OWN_BYTES)
+            : length);
   }
 
   /** Returns the connection that it depends on, which for a receive may be its message's. */

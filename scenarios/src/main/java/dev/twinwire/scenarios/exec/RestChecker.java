@@ -78,7 +78,8 @@ final class RestChecker {
     if (link.established && link.caller.isOpen() && link.callee.isOpen()) {
       return !link.partitioned;
     }
-    boolean redials = !link.established && caller.inspection().hits(Probe.STALE_CONNECT_REPEATED) > 0;
+    boolean redials =
+        !link.established && caller.inspection().hits(Probe.STALE_CONNECT_REPEATED) > 0;
     return !link.muted && caller.blindFaults + callee.blindFaults == 0 && !redials;
   }
 

@@ -122,8 +122,7 @@ final class ScriptNode extends Node {
             + ends.stream()
                 .filter(end -> !end.released && !end.isIn(Endpoint.State.CLOSED))
                 .count();
-    long vacancies =
-        mostEndpoints() - endpoints;
+    long vacancies = mostEndpoints() - endpoints;
     return vacancies < 0 || new Budget(this).mayBeTooFullFor(endpoints, vacancies);
   }
 

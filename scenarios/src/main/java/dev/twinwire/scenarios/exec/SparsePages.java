@@ -13,16 +13,16 @@ import java.lang.invoke.MethodHandle;
 
 /**
  * Gigabytes of addresses over a few megabytes of memory. The start has pages of its own, and so has
- * each side of every multiple of 2 GiB, where a position that is cut to 32 bits goes wrong. All that
- * lies between shows one stretch of pages again and again.
+ * each side of every multiple of 2 GiB, where a position that is cut to 32 bits goes wrong. All
+ * that lies between shows one stretch of pages again and again.
  *
  * <pre>
  *   addresses  | start | stretch, stretch, ... | at 2 GiB | stretch, ... | at 4 GiB | ...
  *   backing    | start | stretch | at 2 GiB | at 4 GiB | ...
  * </pre>
  *
- * So the first bytes of the addresses cover the first bytes of the backing, and a faithful copy from
- * one such memory to another leaves their backings equal.
+ * So the first bytes of the addresses cover the first bytes of the backing, and a faithful copy
+ * from one such memory to another leaves their backings equal.
  */
 @SuppressWarnings("restricted")
 final class SparsePages {
@@ -63,8 +63,7 @@ final class SparsePages {
 
   @SuppressWarnings("MustBeClosedChecker") // The pages own the arena.
   static Pages map(long bytes) {
-    Inapplicable.unless(
-        System.getProperty("os.name").equals("Linux"), "sparse memory needs Linux");
+    Inapplicable.unless(System.getProperty("os.name").equals("Linux"), "sparse memory needs Linux");
     // The rest of the last pages of its own are the guard bytes.
     long span = Math.ceilDiv(bytes + 1, OWN_BYTES) * OWN_BYTES;
     int backingBytes = covered(span);
@@ -82,7 +81,8 @@ final class SparsePages {
         call(Libc.MMAP, all.address() + at, length, READ_WRITE, SHARED | FIXED, file, offset);
         at += length;
       }
-      return new Pages(all.asSlice(0, bytes), reserve(backingBytes, file, arena), Pages.always(arena::close));
+      return new Pages(
+          all.asSlice(0, bytes), reserve(backingBytes, file, arena), Pages.always(arena::close));
     } catch (Inapplicable e) {
       arena.close();
       throw e;

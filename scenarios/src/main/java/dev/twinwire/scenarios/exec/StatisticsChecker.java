@@ -20,7 +20,8 @@ final class StatisticsChecker implements Checker {
     for (ScriptNode node : model.nodes) {
       String wrong = node.isRunning() ? firstWrong(node) : null;
       if (wrong != null) {
-        return new Overdue(Check.LIMITS, node, wrong + " of {} differ from the script's count", node);
+        return new Overdue(
+            Check.LIMITS, node, wrong + " of {} differ from the script's count", node);
       }
     }
     return null;

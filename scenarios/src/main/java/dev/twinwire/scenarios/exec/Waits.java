@@ -29,7 +29,9 @@ final class Waits {
     };
   }
 
-  /** Returns whether a graceful close has to wait for a send or a call that waits for the script. */
+  /**
+   * Returns whether a graceful close has to wait for a send or a call that waits for the script.
+   */
   static boolean holdsUpClose(End end) {
     return end.pending.stream()
         .anyMatch(own -> (own.verb == Verb.SEND || own.verb == Verb.CALL) && forScript(own));

@@ -54,7 +54,8 @@ final class Bulk {
       return bulk.dice.oneIn(2) ? bulk.farOffsets() : bulk.deadlines();
     }
     Kind kind = bulk.dice.of(List.copyOf(EnumSet.range(Kind.POSTED_RECEIVES, Kind.CONNECTIONS)));
-    long power = kind == Kind.CONNECTIONS ? bulk.dice.of(64, 128, 256) : bulk.dice.of(256, 1024, 2048);
+    long power =
+        kind == Kind.CONNECTIONS ? bulk.dice.of(64, 128, 256) : bulk.dice.of(256, 1024, 2048);
     return bulk.script(kind, power + bulk.dice.between(1, 40));
   }
 
@@ -166,7 +167,8 @@ final class Bulk {
     for (int i = 0; i < 6; i++) {
       long offset = boundary + 8 * dice.between(-5000, 5000);
       String verb = dice.of(List.of("write", "write", "read", "add"));
-      lines.add(verb, "a b far", verb.equals("add") ? "" : dice.magnitude(50_000), "offset", offset);
+      lines.add(
+          verb, "a b far", verb.equals("add") ? "" : dice.magnitude(50_000), "offset", offset);
       lines.add("settle");
     }
     return lines.script();

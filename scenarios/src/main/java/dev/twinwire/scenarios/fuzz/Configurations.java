@@ -21,7 +21,8 @@ final class Configurations {
       devices(each -> each.compareTo(Header.Profile.TINY) <= 0);
   private static final List<Header.Profile> LARGE_PAGES = devices(Header.Profile::hasLargePages);
   private static final List<Header.Profile> NICS =
-      devices(each -> !FIRST_DEVICES.contains(each) && !each.hasLargePages() && each != Header.Profile.TCP);
+      devices(each ->
+          !FIRST_DEVICES.contains(each) && !each.hasLargePages() && each != Header.Profile.TCP);
 
   private static final Set<Setting> NO_SIZES =
       Set.of(
@@ -68,12 +69,12 @@ final class Configurations {
     return new Header(seed, device, picked.nodes, picked.settings, modes, age(dice));
   }
 
-  /** Returns the same cluster with the settings that users have, but for its time-outs and switches. */
+  /**
+   * Returns the same cluster with the settings that users have, but for its time-outs and switches.
+   */
   static Header withDefaults(Header header) {
     return header.withSettings(
-        header.settings().stream()
-            .filter(each -> NO_SIZES.contains(each.setting()))
-            .toList());
+        header.settings().stream().filter(each -> NO_SIZES.contains(each.setting())).toList());
   }
 
   /** Half of the workers are new. The rest are near the end of some width of number. */

@@ -95,7 +95,10 @@ final class Crowds {
             lines.repeat(dice.between(1, 20), "send", client, SERVER, dice.magnitude(600), link());
         case 3, 4 ->
             lines.repeat(dice.between(1, 20), "discard", SERVER, dice.oneIn(2) ? client : "any");
-        default -> lines.add(dice.oneIn(2) ? "close" : "abort", client, SERVER).add("connect", client, SERVER);
+        default ->
+            lines
+                .add(dice.oneIn(2) ? "close" : "abort", client, SERVER)
+                .add("connect", client, SERVER);
       }
       lines.add("settle");
     }

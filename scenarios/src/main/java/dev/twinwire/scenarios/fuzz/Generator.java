@@ -92,7 +92,10 @@ public final class Generator {
     return new Generator(seed, target, Configurations::withDefaults).script(50);
   }
 
-  /** Returns a script of one motif on a healthy cluster, perhaps twice, and a few other steps behind it. */
+  /**
+   * Returns a script of one motif on a healthy cluster, perhaps twice, and a few other steps behind
+   * it.
+   */
   static Script motif(long seed, Target target) {
     Generator generator = new Generator(seed, target, UnaryOperator.identity());
     generator.playMotif(verb -> !generator.dice.oneIn(4) && target.reproduces(verb));

@@ -11,8 +11,8 @@ import java.util.List;
 
 /**
  * Short scripts that start an operation on a healthy cluster, stop it at some stage, and do
- * something to it there. A long script meets few of these coincidences, since its first fault spoils
- * the stage for the rest.
+ * something to it there. A long script meets few of these coincidences, since its first fault
+ * spoils the stage for the rest.
  */
 final class Interruptions {
   private static final List<String> MEMORIES =
@@ -80,7 +80,8 @@ final class Interruptions {
   }
 
   private void start(String from, String to) {
-    long size = dice.oneIn(2) ? sizes.largest() : dice.oneIn(2) ? sizes.largestEager() : sizes.next();
+    long size =
+        dice.oneIn(2) ? sizes.largest() : dice.oneIn(2) ? sizes.largestEager() : sizes.next();
     switch (dice.below(12)) {
       case 0, 1, 2, 3 -> message(from, to, size);
       case 4, 5, 6 -> call(from, to);
@@ -89,7 +90,9 @@ final class Interruptions {
         String option = dice.of(List.of("", "", "reject", "token 4000"));
         request("connect", from, to, "link 2", option);
         if (dice.oneIn(2)) {
-          request(dice.of(List.of("send % 8", "flush %", "close %")).replace("%", from + " " + to), "link 2");
+          request(
+              dice.of(List.of("send % 8", "flush %", "close %")).replace("%", from + " " + to),
+              "link 2");
         }
       }
       default -> request(dice.oneIn(2) ? "flush" : "close", from, to);
@@ -107,7 +110,8 @@ final class Interruptions {
       case 0 -> request("discard", to, source);
       case 1 -> {
         String claim = request("claim", to, source);
-        sequels.add(dice.oneIn(3) ? "discard-claim " + claim : "receive-claim " + claim + " " + into);
+        sequels.add(
+            dice.oneIn(3) ? "discard-claim " + claim : "receive-claim " + claim + " " + into);
       }
       case 2 -> sequels.add("receive " + to + " " + source + " " + into);
       default -> transfer("receive", to, source, into);
@@ -127,10 +131,19 @@ final class Interruptions {
 
   private void call(String from, String to) {
     long reply = sizes.nextBody();
-    String handler = dice.of(List.of("reply", "reply", "later", "later", "until-cancelled", "fail"));
+    String handler =
+        dice.of(List.of("reply", "reply", "later", "later", "until-cancelled", "fail"));
     String call =
         transfer(
-            "call", from, to, sizes.nextBody(), memory(from), "reply", reply, "handler", handler,
+            "call",
+            from,
+            to,
+            sizes.nextBody(),
+            memory(from),
+            "reply",
+            reply,
+            "handler",
+            handler,
             dice.oneIn(2) ? "lent" : "",
             dice.oneIn(2) ? "into " + sizes.capacityFor(reply) + " into-" + memory() : "");
     if (handler.equals("later")) {
@@ -153,8 +166,14 @@ final class Interruptions {
     boolean bound = dice.oneIn(3);
     String verb = dice.of(List.of("write", "write", "read", "read", "add"));
     lines.add(
-        "expose", to, size, dice.oneIn(2) ? "memory arena" : "", bound ? "to " + from : "",
-        verb.equals("add") ? "atomic" : "", "as", exposure);
+        "expose",
+        to,
+        size,
+        dice.oneIn(2) ? "memory arena" : "",
+        bound ? "to " + from : "",
+        verb.equals("add") ? "atomic" : "",
+        "as",
+        exposure);
     if (bound && !dice.oneIn(4)) {
       lines.add("settle");
     }
@@ -233,9 +252,7 @@ final class Interruptions {
   }
 
   private String memory(String node) {
-    return reusesMemory
-        ? "in of-" + node + " at " + dice.of(0, 0, 8, sizes.largest())
-        : memory();
+    return reusesMemory ? "in of-" + node + " at " + dice.of(0, 0, 8, sizes.largest()) : memory();
   }
 
   private String memory() {

@@ -79,7 +79,14 @@ final class Loads {
       case 3 ->
           lines.repeat(
               Math.min(many, 4),
-              "call", client, SERVER, body(), "reply", sizes.nextBody(), handler, "again");
+              "call",
+              client,
+              SERVER,
+              body(),
+              "reply",
+              sizes.nextBody(),
+              handler,
+              "again");
       case 4, 5 -> {
         long size = dice.oneIn(2) ? dice.below(64) : sizes.next();
         lines.repeat(many, "receive", SERVER, client, size, "tag", LOAD_TAG, slow("slow"), "again");
@@ -106,8 +113,10 @@ final class Loads {
         lines.add("send", from, to, size, "tag", OTHER_TAG, link);
       }
       case 6 -> lines.add(access(client, link));
-      case 7 -> lines.add("expose", client, 64, "to", SERVER, link).add("flush", client, SERVER, link);
-      case 8 -> lines.add("call", SERVER, client, body(), "timeout", dice.between(1, 500) + "ms", link);
+      case 7 ->
+          lines.add("expose", client, 64, "to", SERVER, link).add("flush", client, SERVER, link);
+      case 8 ->
+          lines.add("call", SERVER, client, body(), "timeout", dice.between(1, 500) + "ms", link);
       default -> lines.add(dice.oneIn(4) ? "close" : "flush", client, SERVER, link);
     }
   }

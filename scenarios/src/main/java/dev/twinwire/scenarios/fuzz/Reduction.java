@@ -33,7 +33,9 @@ final class Reduction {
   static Finding of(Plan plan, Watchdog watchdog, Tally.Entry entry) throws InterruptedException {
     Failure failure = Objects.requireNonNull(entry.failure());
     Finding first = new Finding(entry.run(), entry.script(), entry.script(), failure);
-    if (entry.script().steps().isEmpty() || failure.check() == Check.DETERMINISM || failure.kind().equals(Watchdog.KIND)) {
+    if (entry.script().steps().isEmpty()
+        || failure.check() == Check.DETERMINISM
+        || failure.kind().equals(Watchdog.KIND)) {
       return first;
     }
     Reduction reduction = new Reduction(plan, watchdog, first);
@@ -48,7 +50,9 @@ final class Reduction {
   private Finding search() {
     long run = best.run();
     shrink(run, best.original());
-    while (best.shrunk().steps().size() > Shrinker.READABLE_STEPS && ++run < plan.runs() && hasTime()) {
+    while (best.shrunk().steps().size() > Shrinker.READABLE_STEPS
+        && ++run < plan.runs()
+        && hasTime()) {
       Script other = plan.scripts().apply(run);
       if (failsAlike(other) != null) {
         shrink(run, other);

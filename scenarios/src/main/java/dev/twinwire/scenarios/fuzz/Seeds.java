@@ -11,7 +11,9 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 
-/** Gives each seed its kind of script. The kinds take turns, so that a short campaign has them all. */
+/**
+ * Gives each seed its kind of script. The kinds take turns, so that a short campaign has them all.
+ */
 public final class Seeds {
   /** A campaign of this many seeds has each kind of large script. */
   public static final int WHOLE_ROUND = 6000;

@@ -56,7 +56,8 @@ final class Sizes {
           case 7 -> around(dice.of(settings.endpointUnexpectedBytes(), settings.maxCallBytes()));
           case 8 -> around(dice.of(settings.maxRegionBytes(), PAGE_BYTES * dice.between(1, 8)));
           case 9 -> dice.between(0, largest);
-          case 10 -> around(Long.highestOneBit(dice.magnitude(largest))) - dice.of(0, 2 * GUARD_BYTES);
+          case 10 ->
+              around(Long.highestOneBit(dice.magnitude(largest))) - dice.of(0, 2 * GUARD_BYTES);
           default -> dice.magnitude(largest);
         };
     return size < 0 || size > largest ? dice.between(0, 2L * settings.eagerBytes() + 64) : size;

@@ -94,7 +94,8 @@ final class Episodes {
             .with(Field.TAG, TAG)
             .with(Field.SIZE, dice.of(20_000, 15_000));
     draft.add((sends ? receive : send).with(Field.MEMORY, MemoryKind.HEAP));
-    draft.add((sends ? send : receive).with(Field.CONFINED).with(Field.BLOCKING).with(Field.THREAD, 7));
+    draft.add(
+        (sends ? send : receive).with(Field.CONFINED).with(Field.BLOCKING).with(Field.THREAD, 7));
     draft.add(Step.of(Verb.STEP).with(Field.COUNT, dice.between(4, 24)));
     draft.add(
         dice.oneIn(2)

@@ -336,7 +336,12 @@ public final class StoreScripts {
         // Small blocks that fill the client's buffer several times over, when new and when changed.
         long count = dice.between(4, 8);
         for (Verb verb : List.of(Verb.PUT, Verb.CHANGE)) {
-          draft.repeat(count, on(verb).with(Field.TAG, 500).with(Field.SIZE, 50 * KIB).with(Field.VARY, Varied.TAG));
+          draft.repeat(
+              count,
+              on(verb)
+                  .with(Field.TAG, 500)
+                  .with(Field.SIZE, 50 * KIB)
+                  .with(Field.VARY, Varied.TAG));
           commit();
         }
         draft.add(on(Verb.RECOVER));

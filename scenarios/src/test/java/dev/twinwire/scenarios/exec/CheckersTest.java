@@ -3,17 +3,9 @@ package dev.twinwire.scenarios.exec;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinwire.Result;
-import dev.twinwire.scenarios.harness.Cluster;
-import dev.twinwire.scenarios.harness.Fabric;
-import dev.twinwire.scenarios.script.Field;
-import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Outcome;
-import dev.twinwire.scenarios.script.Step;
-import dev.twinwire.scenarios.script.Verb;
 import java.lang.foreign.MemorySegment;
 import java.lang.reflect.Proxy;
-import java.util.List;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;

@@ -7,7 +7,6 @@ import dev.twinwire.Effect;
 import dev.twinwire.Result;
 import dev.twinwire.Status;
 import dev.twinwire.scenarios.script.Outcome;
-import dev.twinwire.scenarios.script.Words;
 import java.lang.reflect.Proxy;
 import java.util.Locale;
 import java.util.Map;
@@ -209,8 +208,7 @@ class ExcusesTest extends MisledRun {
   private static Result forge(Request request, String outcome) throws Exception {
     request.outcome = Outcome.valueOf(outcome.toUpperCase(Locale.ROOT).replace('-', '_'));
     Object status = Status.class.getField(request.outcome.name()).get(null);
-    Map<String, Object> values =
-        Map.of("status", status, "detail", "", "effect", Effect.UNKNOWN);
+    Map<String, Object> values = Map.of("status", status, "detail", "", "effect", Effect.UNKNOWN);
     return (Result)
         Proxy.newProxyInstance(
             ExcusesTest.class.getClassLoader(),

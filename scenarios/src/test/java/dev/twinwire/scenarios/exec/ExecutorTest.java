@@ -100,7 +100,8 @@ class ExecutorTest {
         pages.memory().set(ValueLayout.JAVA_BYTE, places[i], (byte) (i + 1));
       }
       for (int i = 0; i < places.length; i++) {
-        assertThat(pages.backing().get(ValueLayout.JAVA_BYTE, SparsePages.covered(places[i] + 1) - 1))
+        assertThat(
+                pages.backing().get(ValueLayout.JAVA_BYTE, SparsePages.covered(places[i] + 1) - 1))
             .isEqualTo((byte) (i + 1));
       }
       assertThat(pages.backing().byteSize()).isLessThan(16 << 20);

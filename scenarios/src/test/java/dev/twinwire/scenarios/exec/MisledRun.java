@@ -2,22 +2,15 @@ package dev.twinwire.scenarios.exec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.twinwire.Result;
 import dev.twinwire.scenarios.harness.Cluster;
 import dev.twinwire.scenarios.harness.Fabric;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
-import dev.twinwire.scenarios.script.Outcome;
 import dev.twinwire.scenarios.script.Repeats;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
-import java.lang.foreign.MemorySegment;
-import java.lang.reflect.Proxy;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 /** A run of a library that is right, whose checkers a test can mislead about it. */
 abstract class MisledRun {
@@ -44,7 +37,8 @@ abstract class MisledRun {
   }
 
   void take(String lines) {
-    Repeats.unroll(ExecutorTest.script("lenient;nodes a b c;" + lines).steps()).forEach(turn -> steps.take(turn.step()));
+    Repeats.unroll(ExecutorTest.script("lenient;nodes a b c;" + lines).steps())
+        .forEach(turn -> steps.take(turn.step()));
   }
 
   /** Takes steps in which nothing is wrong, and returns the call that they name {@code c}. */

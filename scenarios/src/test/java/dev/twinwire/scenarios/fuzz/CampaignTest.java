@@ -24,8 +24,6 @@ import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
@@ -86,11 +84,14 @@ class CampaignTest {
   @Test
   void aWholeRoundHasOldWorkersManyRequestsManyConnectionsAndLongMessages() {
     List<Script> large =
-        LongStream.rangeClosed(1, Seeds.WHOLE_ROUND / 500).mapToObj(i -> Seeds.script(500 * i, SIM)).toList();
+        LongStream.rangeClosed(1, Seeds.WHOLE_ROUND / 500)
+            .mapToObj(i -> Seeds.script(500 * i, SIM))
+            .toList();
     List<Step> steps = large.stream().flatMap(script -> script.steps().stream()).toList();
     assertThat(steps).anyMatch(step -> step.amount(Field.COUNT) > 1 << 16);
     assertThat(steps).anyMatch(step -> step.amount(Field.SIZE) > 1L << 32);
-    assertThat(large).anyMatch(script -> script.header().settingsOf("a").build().maxEndpoints() > 2048);
+    assertThat(large)
+        .anyMatch(script -> script.header().settingsOf("a").build().maxEndpoints() > 2048);
     assertThat(LongStream.range(1, 300).mapToObj(seed -> Seeds.script(seed, SIM).header().age()))
         .contains(0, 8, 16, 31, 32);
   }
@@ -107,7 +108,9 @@ class CampaignTest {
                         .count()
                     >= 40,
             10_000);
-    assertThat(shrunk.steps()).map(Step::toString).containsExactly("repeat 40", "send a b 0", "end");
+    assertThat(shrunk.steps())
+        .map(Step::toString)
+        .containsExactly("repeat 40", "send a b 0", "end");
   }
 
   @Test
