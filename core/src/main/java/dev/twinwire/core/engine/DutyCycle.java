@@ -22,6 +22,7 @@ final class DutyCycle implements Waiter {
   private int turnsUntilTick;
   private boolean callerHasDeadline;
   private long lastTickNanos;
+  private long lastTurnNanos;
   private final BooleanSupplier interlude = this::interlude;
   private Runnable onInterlude = () -> {};
 
@@ -48,7 +49,9 @@ final class DutyCycle implements Waiter {
     int work = engine.poller.poll();
     // One slow callback in each turn must not hold up events and timers for a whole count.
     long now = engine.host.nanoTime();
-    if (work == 0 || --turnsUntilTick < 0 || now - lastTickNanos >= SLICE_NANOS) {
+    boolean wasSlow = now - lastTurnNanos >= SLICE_NANOS;
+    lastTurnNanos = now;
+    if (work == 0 || --turnsUntilTick < 0 || wasSlow) {
       work += tick(now);
     }
     work += engine.requests.deliver(interlude);
@@ -123,7 +126,7 @@ final class DutyCycle implements Waiter {
   private int tick(long now) {
     boolean late = now - lastTickNanos >= SLICE_NANOS;
     lastTickNanos = now;
-    turnsUntilTick = BUSY_TURNS_PER_TICK;
+    turnsUntilTick = late ? 0 : BUSY_TURNS_PER_TICK;
     int work = late ? engine.poller.pollAll() : 0;
     work += engine.poller.pollEvents(now) + engine.kept.poll();
     if (engine.sessions.isAnyDraining() || engine.timers.nanosUntilNext(now) == 0) {

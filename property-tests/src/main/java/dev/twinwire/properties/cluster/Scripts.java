@@ -71,6 +71,9 @@ final class Scripts {
           fill(step, field, pick / 5, action, header, steps);
         }
       }
+      if (step.has(Field.INTO_BLOCK)) {
+        step.without(Field.INTO_MEMORY);
+      }
       steps.add((step.has(Field.IN) ? step.without(Field.MEMORY) : step.without(Field.AT)).build());
     }
     return new Script(header, steps);

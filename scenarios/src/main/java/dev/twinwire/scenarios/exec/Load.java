@@ -63,7 +63,8 @@ final class Load {
     node.shortestCallbackNanos = Math.min(node.shortestCallbackNanos, nanos);
     node.slowCallbacks++;
     SimulatedFabric simulator = model.fabric.simulator();
-    if (simulator != null && simulator.pipes() instanceof PipeNetwork pipes) {
+    PipeNetwork pipes = simulator == null ? null : simulator.pipes();
+    if (simulator != null && pipes != null) {
       pipes.busy(simulator.node(node.name()), nanos);
     }
     scheduler.runUntil(() -> false, nanos);
