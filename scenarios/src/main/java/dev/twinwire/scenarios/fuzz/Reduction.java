@@ -6,6 +6,7 @@ import dev.twinwire.scenarios.fuzz.Campaign.Finding;
 import dev.twinwire.scenarios.script.Script;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,14 +19,14 @@ final class Reduction {
   private static final Duration TIME = Duration.ofSeconds(30);
 
   private final Plan plan;
-  private final Watchdog watchdog;
+  private final Function<Script, @Nullable Failure> runner;
   private final Failure failure;
   private final long untilNanos = System.nanoTime() + TIME.toNanos();
   private volatile Finding best;
 
-  private Reduction(Plan plan, Watchdog watchdog, Finding first) {
+  Reduction(Plan plan, Function<Script, @Nullable Failure> runner, Finding first) {
     this.plan = plan;
-    this.watchdog = watchdog;
+    this.runner = runner;
     this.failure = first.failure();
     this.best = first;
   }
@@ -38,7 +39,7 @@ final class Reduction {
         || failure.kind().equals(Watchdog.KIND)) {
       return first;
     }
-    Reduction reduction = new Reduction(plan, watchdog, first);
+    Reduction reduction = new Reduction(plan, script -> watchdog.run(script, false).failure(), first);
     try {
       return watchdog.watch(reduction::search);
     } catch (Watchdog.Stuck _) {
@@ -47,7 +48,7 @@ final class Reduction {
     }
   }
 
-  private Finding search() {
+  Finding search() {
     long run = best.run();
     shrink(run, best.original());
     while (best.shrunk().steps().size() > Shrinker.READABLE_STEPS
@@ -75,7 +76,7 @@ final class Reduction {
   }
 
   private @Nullable Failure failsAlike(Script script) {
-    Failure found = hasTime() ? watchdog.run(script, false).failure() : null;
+    Failure found = hasTime() ? runner.apply(script) : null;
     return found != null && found.kind().equals(failure.kind()) ? found : null;
   }
 

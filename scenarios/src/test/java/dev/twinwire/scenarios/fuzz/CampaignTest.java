@@ -114,6 +114,24 @@ class CampaignTest {
   }
 
   @Test
+  void aScriptThatStaysLongMakesWayForALaterOne() {
+    Script tangled = script("heal;".repeat(20));
+    Script plain = script("settle;kill a;settle");
+    Failure failure = new Failure(Check.HANG, "kind", "message", 0);
+    Campaign.Finding finding =
+        new Reduction(
+                Plan.ofScripts(SIM, List.of(tangled, script("settle"), plain)),
+                candidate -> {
+                  String text = candidate.toString();
+                  return text.equals(tangled.toString()) || text.contains("kill") ? failure : null;
+                },
+                new Campaign.Finding(0, tangled, tangled, failure))
+            .search();
+    assertThat(finding.run()).isEqualTo(2);
+    assertThat(finding.shrunk().steps()).map(Step::toString).containsExactly("kill a");
+  }
+
+  @Test
   void aSweepHasEveryFaultAtEveryStep() throws InterruptedException {
     List<Script> sweep = Sweep.of(script("send a b 40k as s;receive b a 40k;expect s done"), SIM);
     for (int index = 0; index <= 3; index++) {
