@@ -39,6 +39,7 @@ final class Garbler {
   private static final int DUPLICATE_TAG = 2;
   private static final int UNKNOWN_TAG = 3;
   private static final int SIZE_MISMATCH = 4;
+  private static final int FENCED = 9;
 
   /** A log for the window, and requests of which the last is to be refused with this code. */
   private record Mistake(int code, MemorySegment log, List<byte[]> requests) {}
@@ -108,19 +109,22 @@ final class Garbler {
           CompletionException.class,
           "connecting with a token",
           worker.connectAsync(address, new byte[1])::join);
+      Garbler older = new Garbler(model, client, worker.connect(address));
       new Garbler(model, client, worker.connect(address))
-          .make(MISTAKES.get(index % MISTAKES.size()));
+          .make(MISTAKES.get(index % MISTAKES.size()), older);
     } catch (InterruptedException e) {
       throw new AssertionError("nothing interrupts this step", e);
     }
     server.commits += 2;
-    server.refusals += 3;
+    server.refusals += 4;
   }
 
-  private void make(Mistake mistake) throws InterruptedException {
+  private void make(Mistake mistake, Garbler older) throws InterruptedException {
     expect(frame(FREE, 0), PROTOCOL);
     ByteBuffer opened = call(frame(OPEN, (byte) 0, SPACE, 0L, 0L, 1L));
     long window = opened.getLong(opened.limit() - Long.BYTES);
+    // A request can outlive its process, and must not fence the one that has replaced it.
+    older.expect(frame(OPEN, (byte) 1, SPACE, 0L, 0L, 2L), FENCED);
     ByteBuffer placed = call(frame(ALLOCATE, 1, "x", (long) BLOCK_BYTES));
     call(frame(COMMIT, 0L, 0L, 0, ""));
     endpoint.write(mistake.log, region(window), 0);
