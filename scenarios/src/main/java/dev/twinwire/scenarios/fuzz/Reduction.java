@@ -39,7 +39,8 @@ final class Reduction {
         || failure.kind().equals(Watchdog.KIND)) {
       return first;
     }
-    Reduction reduction = new Reduction(plan, script -> watchdog.run(script, false).failure(), first);
+    Reduction reduction =
+        new Reduction(plan, script -> watchdog.run(script, false).failure(), first);
     try {
       return watchdog.watch(reduction::search);
     } catch (Watchdog.Stuck _) {
