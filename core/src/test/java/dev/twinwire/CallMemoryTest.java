@@ -108,7 +108,10 @@ class CallMemoryTest {
     assertThat(second.result).isNull();
 
     open.getFirst().fail("cancelled");
-    crowd.run(moment);
+    // In pieces, since a crowd that finds nothing to do for one round sleeps to the end of its run.
+    for (int i = 0; i < 10; i++) {
+      crowd.run(moment.dividedBy(10));
+    }
 
     assertThat(second.result).extracting(Result::status).isEqualTo(Status.DONE);
   }

@@ -87,10 +87,8 @@ final class Crowd implements AutoCloseable {
   private void run(Duration time, List<Worker> workers) {
     Duration end = simulation.elapsed().plus(time);
     while (simulation.elapsed().compareTo(end) < 0) {
-      // An empty poll lets time pass, which may bring work to a worker that has had its turn.
-      long due = simulation.nanosToNextEvent();
       if (workers.stream().mapToInt(Worker::progress).sum() == 0) {
-        long left = Math.clamp(end.minus(simulation.elapsed()).toNanos(), 0, due);
+        long left = Math.max(0, end.minus(simulation.elapsed()).toNanos());
         simulation.advance(
             Duration.ofNanos(Math.min(simulation.nanosToNextEvent(), Math.min(left, 10_000_000))));
       }
