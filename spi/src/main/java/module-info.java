@@ -3,4 +3,7 @@ module dev.twinwire.spi {
   requires static transitive org.jspecify;
 
   exports dev.twinwire.spi;
+  exports dev.twinwire.spi.internal to
+      dev.twinwire.shm,
+      dev.twinwire.verbs;
 }

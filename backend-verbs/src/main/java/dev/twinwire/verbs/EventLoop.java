@@ -2,6 +2,7 @@ package dev.twinwire.verbs;
 
 import dev.twinwire.spi.Event;
 import dev.twinwire.spi.Host;
+import dev.twinwire.spi.internal.NativeWait;
 import dev.twinwire.verbs.Structs.PollFd;
 import dev.twinwire.verbs.Structs.Timespec;
 import java.lang.foreign.Arena;

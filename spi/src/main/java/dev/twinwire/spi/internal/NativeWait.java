@@ -1,4 +1,4 @@
-package dev.twinwire.verbs;
+package dev.twinwire.spi.internal;
 
 import java.nio.channels.AsynchronousCloseException;
 import java.nio.channels.spi.AbstractInterruptibleChannel;
@@ -14,7 +14,7 @@ import java.util.function.IntSupplier;
  * Makes a blocking C call wait as a Java one does: an interrupt ends it, and leaves the flag set,
  * and a virtual thread gives up its carrier.
  */
-final class NativeWait {
+public final class NativeWait {
   /** Has a thread only while a virtual one has waited in the last two seconds. */
   private final Executor standIn =
       new ThreadPoolExecutor(
@@ -30,12 +30,13 @@ final class NativeWait {
   private Tripwire tripwire = new Tripwire();
 
   /** The second argument ends the current or next call, from any thread. */
-  NativeWait(IntSupplier call, Runnable wake) {
+  public NativeWait(IntSupplier call, Runnable wake) {
     this.call = call;
     this.wake = wake;
   }
 
-  int run() {
+  /** Makes the call, and returns its result. */
+  public int run() {
     if (Thread.currentThread().isVirtual()) {
       return onStandIn();
     }

@@ -1,4 +1,4 @@
-package dev.twinwire.verbs;
+package dev.twinwire.spi.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
