@@ -3,9 +3,11 @@ module dev.twinwire.tcp {
   requires transitive dev.twinwire.spi;
 
   exports dev.twinwire.tcp to
-      dev.twinwire.scenarios;
+      dev.twinwire.scenarios,
+      dev.twinwire.shm;
   exports dev.twinwire.tcp.pipe to
-      dev.twinwire.scenarios;
+      dev.twinwire.scenarios,
+      dev.twinwire.shm;
 
   provides dev.twinwire.spi.BackendProvider with
       dev.twinwire.tcp.TcpProvider;

@@ -156,6 +156,16 @@ final class Connection implements Link.Owner {
     }
   }
 
+  @Override
+  public boolean wholeSend(int sequence, int acknowledged, MemorySegment from, int at, int bytes)
+      throws WireException {
+    if (state != State.ESTABLISHED) {
+      return false;
+    }
+    requester.acknowledge(acknowledged);
+    return transmitter == null || responder.takeWhole(sequence, from, at, bytes);
+  }
+
   private void route(Frame frame) throws WireException {
     switch (incoming) {
       case SEND, WRITE, READ, COMPARE_AND_SWAP, FETCH_AND_ADD, PROBE -> responder.begin(frame);

@@ -16,6 +16,12 @@ final class FrameParser {
     void payload(MemorySegment from, long at, int bytes);
 
     void frameEnded(Frame frame);
+
+    /** Takes a {@link WholeSend} in one step, or returns false to get it like any other frame. */
+    default boolean wholeSend(int sequence, int acknowledged, MemorySegment from, int at, int bytes)
+        throws WireException {
+      return false;
+    }
   }
 
   private enum State {
@@ -55,13 +61,33 @@ final class FrameParser {
 
   /** Consumes all of the first bytes of a segment. After an exception it must not be fed again. */
   void feed(MemorySegment input, int length) throws WireException {
-    for (int at = 0; at < length; ) {
+    feed(input, 0, length);
+  }
+
+  /** Consumes a piece of a direct pipe, whose bytes a faulty peer may be changing meanwhile. */
+  void feedPiece(MemorySegment input, int at, int length) throws WireException {
+    if (state != State.HEADER || filled > 0 || !WholeSend.isAt(input, at, length)) {
+      feed(input, at, at + length);
+      return;
+    }
+    int sequence = WholeSend.sequence(input, at);
+    int acknowledged = WholeSend.acknowledged(input, at);
+    int bytes = length - WholeSend.HEADER_BYTES;
+    if (!sink.wholeSend(sequence, acknowledged, input, at + WholeSend.HEADER_BYTES, bytes)) {
+      frame.start(FrameType.SEND, bytes).sequence(sequence).acknowledged(acknowledged);
+      begin();
+      feed(input, at + WholeSend.HEADER_BYTES, at + length);
+    }
+  }
+
+  private void feed(MemorySegment input, int start, int end) throws WireException {
+    for (int at = start; at < end; ) {
       at +=
           switch (state) {
             case PREAMBLE -> preamble(input.get(ValueLayout.JAVA_BYTE, at));
-            case HEADER -> header(input, at, length - at);
-            case PAYLOAD -> payload(input, at, length - at);
-            case STOPPED -> length - at;
+            case HEADER -> header(input, at, end - at);
+            case PAYLOAD -> payload(input, at, end - at);
+            case STOPPED -> end - at;
           };
     }
   }
@@ -100,16 +126,22 @@ final class FrameParser {
     }
     int step = Math.min(available, type.headerBytes - filled);
     MemorySegment.copy(input, ValueLayout.JAVA_BYTE, at, frame.bytes, filled, step);
+    // The type that was checked is the one that counts.
+    frame.bytes[0] = code;
     filled += step;
     if (filled == type.headerBytes) {
       frame.validate();
       filled = 0;
-      payloadLeft = frame.payloadBytes();
-      state = State.PAYLOAD;
-      sink.frameBegan(frame);
-      delivered(0);
+      begin();
     }
     return step;
+  }
+
+  private void begin() throws WireException {
+    payloadLeft = frame.payloadBytes();
+    state = State.PAYLOAD;
+    sink.frameBegan(frame);
+    delivered(0);
   }
 
   private int payload(MemorySegment input, int at, int available) {

@@ -1,7 +1,9 @@
 package dev.twinwire.tcp;
 
+import dev.twinwire.tcp.pipe.DirectPipe;
 import dev.twinwire.tcp.pipe.Pipe;
 import java.io.IOException;
+import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,6 +19,9 @@ final class Link extends Source {
   static final long LINGER_NANOS = 5_000_000_000L;
 
   private static final int READS_PER_TURN = 16;
+
+  /** The pieces of a direct pipe are smaller than a socket's, and cost less. */
+  private static final int PIECES_PER_TURN = 128;
 
   /** Behind a large payload there is likely another, of which little should be copied. */
   private static final int GLANCE_BYTES = 1024;
@@ -70,6 +75,7 @@ final class Link extends Source {
 
   private final Reactor reactor;
   private final Pipe pipe;
+  private final @Nullable DirectPipe direct;
   private final FrameParser parser;
   private final Output output;
   private Owner owner;
@@ -86,6 +92,7 @@ final class Link extends Source {
   Link(Reactor reactor, Pipe pipe, Owner owner) throws IOException {
     this.reactor = reactor;
     this.pipe = pipe;
+    this.direct = pipe instanceof DirectPipe each ? each : null;
     this.owner = owner;
     this.parser = new FrameParser(owner);
     this.output = new Output(pipe, reactor.buffers());
@@ -116,6 +123,10 @@ final class Link extends Source {
     return state == State.OPEN;
   }
 
+  boolean isDirect() {
+    return direct != null;
+  }
+
   /** Sends a handshake, as soon as the socket is connected. */
   void greet(byte[] bytes) {
     output.conclude(0, bytes);
@@ -140,6 +151,12 @@ final class Link extends Source {
     } catch (WireException e) {
       parser.stop();
       owner.violated(e);
+    } catch (ProtocolException e) {
+      // The pipe itself is broken, so there is nothing to linger for.
+      if (state == State.OPEN) {
+        owner.violated(new WireException(String.valueOf(e.getMessage())));
+      }
+      abort();
     } catch (IOException e) {
       end(e);
     }
@@ -170,8 +187,9 @@ final class Link extends Source {
   }
 
   private boolean read() throws IOException, WireException {
-    for (int turn = 0; turn < READS_PER_TURN && state != State.CLOSED; turn++) {
-      int count = readOnce();
+    int turns = direct == null ? READS_PER_TURN : PIECES_PER_TURN;
+    for (int turn = 0; turn < turns && state != State.CLOSED; turn++) {
+      int count = direct == null ? readOnce() : parseInPlace(direct);
       if (count < 0) {
         end(null);
       } else if (count > 0 && state == State.OPEN) {
@@ -186,6 +204,16 @@ final class Link extends Source {
       }
     }
     return true;
+  }
+
+  private int parseInPlace(DirectPipe from) throws IOException, WireException {
+    int count = from.peek();
+    if (count > 0) {
+      readFilledBuffer = true;
+      parser.feedPiece(from.memory(), from.peekedAt(), count);
+      from.consume();
+    }
+    return count;
   }
 
   private int readOnce() throws IOException, WireException {

@@ -116,7 +116,7 @@ final class Reactor {
     if (ready.isEmpty()) {
       if (hot.isEmpty() || nowNanos >= nextSelectNanos || nowNanos < crowdedUntilNanos) {
         nextSelectNanos = nowNanos + SELECT_INTERVAL_NANOS;
-        select(0);
+        poll();
       }
       enqueueHot();
     }
@@ -161,6 +161,10 @@ final class Reactor {
 
   void sawInput(Link link, boolean moreFollows) {
     lull.onInput(moreFollows);
+    if (link.isDirect()) {
+      // Asking its switchboard is as cheap as asking the link.
+      return;
+    }
     link.streak =
         nowNanos - link.lastInputNanos > COOL_NANOS ? 1 : Math.min(link.streak + 1, HOT_STREAK);
     link.lastInputNanos = nowNanos;
@@ -199,10 +203,22 @@ final class Reactor {
     try {
       switchboard.select(timeoutNanos, onSelected);
     } catch (IOException e) {
-      if (!failed) {
-        failed = true;
-        events.add(this, new Event.DeviceFailed("the selector failed: " + e.getMessage()));
-      }
+      fail(e);
+    }
+  }
+
+  private void poll() {
+    try {
+      switchboard.poll(nowNanos, onSelected);
+    } catch (IOException e) {
+      fail(e);
+    }
+  }
+
+  private void fail(IOException cause) {
+    if (!failed) {
+      failed = true;
+      events.add(this, new Event.DeviceFailed("the selector failed: " + cause.getMessage()));
     }
   }
 

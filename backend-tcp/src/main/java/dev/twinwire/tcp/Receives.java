@@ -26,10 +26,14 @@ final class Receives {
         && RequestRules.admits(RequestRules.faultOfReceive(batch[taken], maxScatter), taken)
         && posted.size() < depth) {
       Work work = pool.take();
-      work.copy(batch[taken++], keys);
+      work.copyReceive(batch[taken++], keys);
       posted.add(work);
     }
     return taken;
+  }
+
+  @Nullable Work peek() {
+    return posted.peek();
   }
 
   @Nullable Work take() {

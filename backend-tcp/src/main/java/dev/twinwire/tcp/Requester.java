@@ -105,6 +105,22 @@ final class Requester {
     return null;
   }
 
+  /** Sends the next request as a {@link WholeSend} if it can, and returns whether it did. */
+  boolean sendWhole(Output output, int acknowledgement) {
+    Work work = unsent;
+    if (work == null
+        || work.opcode != Opcode.SEND
+        || work.hasImmediate
+        || !mayStart(work)
+        || !output.writeWhole(work, started, acknowledgement)) {
+      return false;
+    }
+    started++;
+    work.stage = Work.Stage.SENT;
+    unsent = work.next;
+    return true;
+  }
+
   private boolean mayStart(Work work) {
     return !paused
         && work.failure == null

@@ -4,6 +4,7 @@ import dev.twinwire.spi.Access;
 import dev.twinwire.spi.Opcode;
 import dev.twinwire.spi.QueuePairSpec;
 import dev.twinwire.spi.WorkStatus;
+import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -85,6 +86,24 @@ final class Responder {
       case COMPARE_AND_SWAP, FETCH_AND_ADD -> atomic(frame);
       default -> expected++;
     }
+  }
+
+  /** Carries out a send that is all there. If anything is amiss, it returns false instead. */
+  boolean takeWhole(int sequence, MemorySegment from, long at, int bytes) {
+    Work next = receives.peek();
+    if (state != State.SERVING || sequence != expected || next == null || bytes > next.length) {
+      return false;
+    }
+    if (!next.scatter.fill(from, at, bytes)) {
+      next.scatter.rewind();
+      return false;
+    }
+    receives.take();
+    next.length = bytes;
+    expected++;
+    complete(next, WorkStatus.SUCCESS);
+    tookReceive = true;
+    return true;
   }
 
   private void beginSend(Frame frame) {

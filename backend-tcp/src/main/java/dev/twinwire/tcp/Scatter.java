@@ -30,8 +30,11 @@ final class Scatter {
 
   /** Starts an empty list, whose entries need a right, or none to be read locally. */
   void reset(KeyTable table, @Nullable Access right, int queuePair) {
-    this.table = table;
-    this.right = right;
+    if (this.table != table || this.right != right) {
+      // Skipping the stores skips their write barriers.
+      this.table = table;
+      this.right = right;
+    }
     this.queuePair = queuePair;
     entries = 0;
     rewind();

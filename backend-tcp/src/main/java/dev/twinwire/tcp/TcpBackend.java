@@ -42,6 +42,6 @@ public final class TcpBackend implements Backend {
 
   @Override
   public Device open(@Nullable InetAddress address) {
-    return new TcpDevice(host, medium.open(address));
+    return new TcpDevice(host, medium.name(), medium.open(address));
   }
 }

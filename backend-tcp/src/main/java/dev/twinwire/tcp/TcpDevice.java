@@ -36,6 +36,7 @@ final class TcpDevice implements Device {
           .build();
 
   private final Host host;
+  private final String backend;
   private final Switchboard switchboard;
   private final Reactor reactor;
   private final Events events = new Events();
@@ -47,8 +48,9 @@ final class TcpDevice implements Device {
   private boolean polled;
   private boolean closed;
 
-  TcpDevice(Host host, Switchboard switchboard) {
+  TcpDevice(Host host, String backend, Switchboard switchboard) {
     this.host = host;
+    this.backend = backend;
     this.switchboard = switchboard;
     this.reactor = new Reactor(host, events, switchboard);
   }
@@ -176,6 +178,6 @@ final class TcpDevice implements Device {
 
   @Override
   public String toString() {
-    return "the TCP device on " + address().getHostAddress();
+    return "the " + backend + " device on " + address().getHostAddress();
   }
 }

@@ -1,7 +1,6 @@
 package dev.twinwire.tcp;
 
 import dev.twinwire.spi.WorkStatus;
-import java.nio.ByteBuffer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -12,9 +11,6 @@ import org.jspecify.annotations.Nullable;
 final class Transmitter {
   /** After so many bytes it lets other sockets have their turn. */
   private static final int BYTES_PER_TURN = 4 << 20;
-
-  /** Up to this size, copying a payload behind its header costs less than a system call. */
-  static final int COPIED_BYTES = Buffers.LARGE_BYTES / 2;
 
   private enum State {
     RUNNING,
@@ -72,6 +68,28 @@ final class Transmitter {
     if (output.isBlocked() || (acknowledge && isIdle())) {
       return;
     }
+    if (!link.isDirect() || !sendAllWhole()) {
+      pumpFrames(acknowledge);
+    }
+  }
+
+  /** Takes the short path as far as it goes, and returns whether that left nothing to send. */
+  private boolean sendAllWhole() {
+    if (state != State.RUNNING || current != null || responder.hasAnswer()) {
+      return false;
+    }
+    int acknowledged = responder.acknowledged();
+    while (requester.sendWhole(output, acknowledged)) {
+      lastAcknowledged = acknowledged;
+      signOfLife = false;
+      if (!requester.hasUnsent()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void pumpFrames(boolean acknowledge) {
     urgent |= acknowledge;
     budget = BYTES_PER_TURN;
     boolean more = true;
@@ -165,14 +183,14 @@ final class Transmitter {
       return false;
     }
     // Flushing may make room for a copy, which the frames behind this one can then join.
-    if (!canCopyPayload() && !output.flush()) {
+    if (!output.prefersToStage(left) && !output.flush()) {
       return false;
     }
     int moved;
-    if (canCopyPayload()) {
+    if (output.prefersToStage(left)) {
       moved = output.stage(work.scatter, left) ? left : -1;
     } else {
-      moved = writeDirect(work.scatter);
+      moved = output.write(work.scatter, Math.min(left, BYTES_PER_TURN));
     }
     if (moved < 0) {
       sourceLost(work);
@@ -184,26 +202,6 @@ final class Transmitter {
       finishPayload(work);
     }
     return !output.isBlocked();
-  }
-
-  private boolean canCopyPayload() {
-    return left <= COPIED_BYTES && left <= output.room();
-  }
-
-  /** Returns how many bytes the socket took, or -1 if the memory is gone. */
-  private int writeDirect(Scatter source) {
-    ByteBuffer view = source.view(Math.min(left, BYTES_PER_TURN));
-    if (view == null) {
-      return -1;
-    }
-    try {
-      int taken = output.write(view);
-      source.advance(taken);
-      return taken;
-    } catch (IllegalStateException e) {
-      // Another thread closed the arena just now.
-      return -1;
-    }
   }
 
   private void finishPayload(Work work) {

@@ -48,7 +48,7 @@ final class Work {
   boolean isInline;
   byte[] inline = {};
 
-  /** Copies what all kinds of request have, from one that has been checked. */
+  /** Copies a request for the send queue that has been checked. */
   void copy(WorkRequest request, KeyTable keys) {
     opcode = request.opcode();
     id = request.id();
@@ -63,13 +63,26 @@ final class Work {
     operand = request.operand();
     swap = request.swap();
     isInline = request.isInline();
-    scatter.reset(keys, carriesData() ? null : Access.LOCAL_WRITE, 0);
     if (isInline) {
       copyInline(request);
     } else {
-      for (int i = 0; i < request.entries(); i++) {
-        scatter.add(request.address(i), request.length(i), request.localKey(i));
-      }
+      copyScatter(request, keys, carriesData() ? null : Access.LOCAL_WRITE);
+    }
+  }
+
+  /** Copies the little that a receive has. */
+  void copyReceive(WorkRequest request, KeyTable keys) {
+    opcode = Opcode.RECEIVE;
+    id = request.id();
+    length = (int) Math.min(request.totalLength(), Integer.MAX_VALUE);
+    hasImmediate = false;
+    copyScatter(request, keys, Access.LOCAL_WRITE);
+  }
+
+  private void copyScatter(WorkRequest request, KeyTable keys, @Nullable Access right) {
+    scatter.reset(keys, right, 0);
+    for (int i = 0; i < request.entries(); i++) {
+      scatter.add(request.address(i), request.length(i), request.localKey(i));
     }
   }
 

@@ -20,7 +20,10 @@ final class WorkPool {
   }
 
   void give(Work work) {
-    work.stage = Work.Stage.QUEUED;
+    if (work.stage != Work.Stage.QUEUED) {
+      // Skipping the store skips its write barrier.
+      work.stage = Work.Stage.QUEUED;
+    }
     work.failure = null;
     work.window = null;
     work.answered = 0;

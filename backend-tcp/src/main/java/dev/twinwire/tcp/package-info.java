@@ -5,7 +5,8 @@
  * Link} moves one socket's bytes; {@code FrameParser} and {@code Transmitter} turn them into frames
  * and back; a queue pair's {@code Requester} sees its own work through, and its {@code Responder}
  * carries out the peer's. They reach sockets only through {@link dev.twinwire.tcp.pipe}, which
- * {@code SocketMedium} implements, so the same NIC runs over other streams.
+ * {@code SocketMedium} implements, so the same NIC runs over other streams, shared memory among
+ * them.
  *
  * <p>Two rules shape the rest. Whatever is read from a socket is consumed at once, so all
  * connections share one input buffer and no acknowledgement waits behind a message. And memory is

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 class CrossTrafficTest {
   private static final int REQUESTS = 300;
-  private static final int MAX_BYTES = 2 * Transmitter.COPIED_BYTES;
+  private static final int MAX_BYTES = 2 * Output.COPIED_BYTES;
   private static final long RECEIVE = -1;
 
   @AutoClose private final Rig rig = new Rig();

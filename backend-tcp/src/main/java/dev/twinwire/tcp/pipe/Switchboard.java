@@ -35,6 +35,16 @@ public interface Switchboard {
    */
   void select(long timeoutNanos, Consumer<Object> onReady) throws IOException;
 
+  /**
+   * Like a {@link #select} that does not wait, for a device that calls it again and again. It may
+   * put off for some microseconds what only the kernel can tell.
+   *
+   * @param nowNanos the device's clock, which starts at 0
+   */
+  default void poll(long nowNanos, Consumer<Object> onReady) throws IOException {
+    select(0, onReady);
+  }
+
   /** Says that the device has polled, and is going to poll again instead of sleeping. */
   default void onSpinWait() {}
 
