@@ -16,6 +16,7 @@
     <module>backend-sim</module>
     <module>backend-verbs</module>
     <module>backend-tcp</module>
+    <module>backend-shm</module>
     <module>aggregate</module>
     <module>bom</module>
     <module>remote-memory</module>
@@ -68,6 +69,11 @@
       <dependency>
         <groupId>dev.twinwire</groupId>
         <artifactId>twinwire-backend-tcp</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinwire</groupId>
+        <artifactId>twinwire-backend-shm</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>twinwire</artifactId>
-  <description>The one dependency of an application: the library with its verbs and TCP backends</description>
+  <description>The one dependency of an application: the library with its verbs, TCP and shared-memory backends</description>
 
   <properties>
     <module.name>dev.twinwire</module.name>
@@ -28,6 +28,10 @@
     <dependency>
       <groupId>dev.twinwire</groupId>
       <artifactId>twinwire-backend-tcp</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-backend-shm</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -44,6 +44,11 @@
       </dependency>
       <dependency>
         <groupId>dev.twinwire</groupId>
+        <artifactId>twinwire-backend-shm</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinwire</groupId>
         <artifactId>twinwire-remote-memory</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -34,6 +34,10 @@
       <artifactId>twinwire-backend-tcp</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-backend-shm</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -35,15 +35,15 @@ public final class Settings {
 
   /**
    * Returns the backend's name. The default, {@code auto}, takes {@code verbs} if it works here,
-   * else {@code tcp}.
+   * else {@code tcp}. It never takes {@code shm}, which reaches only this host.
    */
   public String backend() {
     return values.backend;
   }
 
   /**
-   * Returns the local address. The default, null, is the first active RDMA device's, or for TCP
-   * loopback.
+   * Returns the local address. The default, null, is the first active RDMA device's, or for TCP and
+   * shared memory loopback.
    */
   public @Nullable InetAddress address() {
     return values.address;

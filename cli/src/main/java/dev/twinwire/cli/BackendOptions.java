@@ -22,7 +22,7 @@ final class BackendOptions {
   @Option(
       names = "--backend",
       paramLabel = "NAME",
-      description = "sim, verbs or tcp (default: ${DEFAULT-VALUE}).")
+      description = "sim, verbs, tcp or shm (default: ${DEFAULT-VALUE}).")
   private String name;
 
   @Option(
@@ -30,7 +30,7 @@ final class BackendOptions {
       paramLabel = "IP",
       description =
           "The local address, which selects the device (default: for verbs that of the first"
-              + " active device, for tcp loopback).")
+              + " active device, for tcp and shm loopback).")
   private @Nullable InetAddress address;
 
   BackendOptions() {
@@ -51,7 +51,8 @@ final class BackendOptions {
 
   /** Returns {@code --address}, which is a mistake on the simulator. */
   @Nullable InetAddress address() {
-    CommandFailure.require(address == null || !isSim(), "--address is for --backend verbs or tcp");
+    CommandFailure.require(
+        address == null || !isSim(), "--address is for --backend verbs, tcp or shm");
     return address;
   }
 

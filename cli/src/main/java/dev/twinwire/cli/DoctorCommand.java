@@ -35,7 +35,7 @@ final class DoctorCommand implements Callable<Integer> {
   @Option(
       names = "--backend",
       paramLabel = "NAME",
-      description = "Examine only sim, verbs or tcp (default: all).")
+      description = "Examine only sim, verbs, tcp or shm (default: all).")
   private @Nullable String backend;
 
   @Option(names = "--address", paramLabel = "IP", description = "Try the device with this address.")

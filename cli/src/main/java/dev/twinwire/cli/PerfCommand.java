@@ -200,7 +200,7 @@ final class PerfCommand implements Callable<Integer> {
     require(iterations == null || time == null, "give --iterations or --time, not both");
     require(
         !repeat || (listen == null && !backend.isSim()),
-        "--repeat is for the measuring end, on verbs or tcp");
+        "--repeat is for the measuring end, on verbs, tcp or shm");
     if (test == Plan.Test.CALL) {
       require(window == null, "call takes --callers, not --window");
       require(!sleep, "--sleep is not for call: shared workers sleep by themselves");
@@ -214,6 +214,6 @@ final class PerfCommand implements Callable<Integer> {
     require(time == null || time.isPositive(), "--time must be positive");
     require(
         !backend.isSim() || (listen == null && connect == null),
-        "no other process can reach a simulated device; choose --backend verbs or tcp");
+        "no other process can reach a simulated device; choose --backend verbs, tcp or shm");
   }
 }

@@ -57,7 +57,7 @@ record PerfReport(Figures figures, BackendOptions backend) {
         format("  heap       %,.2f bytes per send and receive", figures.heapBytesPerMessage()));
     if (backend.isSim()) {
       lines.add(
-          "These are virtual times, and the heap is mostly the simulator's. For real figures choose --backend verbs or tcp.");
+          "These are virtual times, and the heap is mostly the simulator's. For real figures choose --backend verbs, tcp or shm.");
     }
     return lines;
   }

@@ -26,7 +26,7 @@ class DoctorCommandTest {
     Run run = Run.of("doctor");
     assertThat(run.status()).isZero();
     assertThat(run.out())
-        .contains("verbs: ", "tcp: ready", "sim: ready")
+        .contains("verbs: ", "tcp: ready", "shm: ", "sim: ready")
         .containsAnyOf("memlock", "libibverbs.so.1 is not installed");
   }
 

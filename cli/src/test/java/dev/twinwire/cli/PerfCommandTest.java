@@ -44,7 +44,8 @@ class PerfCommandTest {
   @ParameterizedTest
   @CsvSource({
     "sim, latency, 8, pool", "sim, rate, 0, pool", "sim, bandwidth, 100001, heap",
-    "tcp, latency, 70003, arena", "tcp, rate, 13, direct", "tcp, bandwidth, 300000, pool"
+    "tcp, latency, 70003, arena", "tcp, rate, 13, direct", "tcp, bandwidth, 300000, pool",
+    "shm, latency, 70003, arena", "shm, rate, 13, direct", "shm, bandwidth, 300000, pool"
   })
   void reportsFiguresThatAgreeWithEachOther(String backend, String test, int size, String memory)
       throws IOException {

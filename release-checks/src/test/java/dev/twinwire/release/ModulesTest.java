@@ -28,6 +28,7 @@ class ModulesTest {
   private static final String SIM = "dev.twinwire.sim";
   private static final String VERBS = "dev.twinwire.verbs";
   private static final String TCP = "dev.twinwire.tcp";
+  private static final String SHM = "dev.twinwire.shm";
   private static final String MEMORY = "dev.twinwire.memory";
   private static final String SCENARIOS = "dev.twinwire.scenarios";
 
@@ -39,7 +40,8 @@ class ModulesTest {
           Map.entry(SIM, Set.of(SPI)),
           Map.entry(VERBS, Set.of(SPI)),
           Map.entry(TCP, Set.of(SPI)),
-          Map.entry("dev.twinwire", Set.of(CORE, VERBS, TCP)),
+          Map.entry(SHM, Set.of(SPI, TCP)),
+          Map.entry("dev.twinwire", Set.of(CORE, VERBS, TCP, SHM)),
           Map.entry(MEMORY, Set.of(CORE)),
           Map.entry(SCENARIOS, Set.of(SPI, CORE, MEMORY, SIM, TCP)),
           Map.entry("dev.twinwire.testkit", Set.of(SPI, CORE, SIM, "org.junit.jupiter.api")));
@@ -69,10 +71,18 @@ class ModulesTest {
   }
 
   @Test
-  void tcpExportsItsSeamToTheScenariosAlone() {
+  void spiExportsItsInsidesToTheNativeBackendsAlone() {
+    assertThat(Checkout.library(SPI).descriptor().exports())
+        .filteredOn(export -> !export.source().equals(SPI))
+        .allSatisfy(export -> assertThat(export.targets()).containsExactlyInAnyOrder(VERBS, SHM));
+  }
+
+  @Test
+  void tcpExportsItsSeamToTheScenariosAndShmAlone() {
     assertThat(Checkout.library(TCP).descriptor().exports())
         .isNotEmpty()
-        .allSatisfy(export -> assertThat(export.targets()).containsExactly(SCENARIOS));
+        .allSatisfy(
+            export -> assertThat(export.targets()).containsExactlyInAnyOrder(SCENARIOS, SHM));
   }
 
   @Test
@@ -81,7 +91,8 @@ class ModulesTest {
     for (ClassModel type : coreClasses()) {
       for (PoolEntry entry : type.constantPool()) {
         if (entry instanceof StringEntry text
-            && text.stringValue().matches("(?i)(dev\\.twinwire\\.)?(sim|verbs|tcp|rxe)(\\..*)?")) {
+            && text.stringValue()
+                .matches("(?i)(dev\\.twinwire\\.)?(sim|verbs|tcp|shm|rxe)(\\..*)?")) {
           found.add(type.thisClass().asInternalName() + " has \"" + text.stringValue() + "\"");
         }
       }

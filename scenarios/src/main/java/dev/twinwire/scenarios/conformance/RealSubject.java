@@ -42,7 +42,8 @@ final class RealSubject extends Subject {
 
   @Override
   Optional<String> column() {
-    if (backend.name().equals("tcp")) {
+    // Both are the same software NIC.
+    if (backend.name().equals("tcp") || backend.name().equals("shm")) {
       return Optional.of("tcp");
     }
     return device.startsWith("rxe") ? Optional.of("rxe") : Optional.empty();

@@ -1,0 +1,34 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.twinwire</groupId>
+    <artifactId>twinwire-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>twinwire-backend-shm</artifactId>
+  <description>The transport interface over shared memory, between processes on one host</description>
+
+  <properties>
+    <module.name>dev.twinwire.shm</module.name>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-spi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-backend-tcp</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+  </dependencies>
+</project>
