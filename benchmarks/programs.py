@@ -21,10 +21,8 @@ TIMEOUT_S = 300
 GUEST_WARM_UP_S = 150
 
 TCP = {"UCX_TLS": "tcp", "UCX_NET_DEVICES": "lo"}
+SM = {"UCX_TLS": "sm"}
 RXE = {"UCX_TLS": "rc_verbs,ud_verbs", "UCX_NET_DEVICES": "rxe0:1"}
-
-# In the guest every server has one CPU and every client the other; scripts/softroce says why a JVM needs that.
-SERVER_CPU, CLIENT_CPU = (["taskset", "--cpu-list", cpu] if IN_GUEST else [] for cpu in (0, 1))
 
 
 class Failure(Exception):
@@ -78,6 +76,19 @@ def install_ucx():
     return program
 
 
+def pins(shared_memory):
+    """Returns what to put before a server's command and its client's, which is the same for every contender.
+
+    Each has a CPU of its own over shared memory, where both poll, and in the guest; scripts/softroce says why.
+    """
+    if not (shared_memory or IN_GUEST):
+        return [], []
+    cpus = sorted(os.sched_getaffinity(0))
+    if len(cpus) < 2:
+        raise Failure("this row needs two CPUs")
+    return [["taskset", "--cpu-list", cpu] for cpu in cpus[:2]]
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         return probe.getsockname()[1]
@@ -104,13 +115,14 @@ def started(command, env=None, **streams):
 
 def pair(server, client, port, env=None):
     """Runs a server and its client, and returns the client's output."""
-    with started([*SERVER_CPU, *server], env, stdout=subprocess.DEVNULL) as process:
+    server_cpu, client_cpu = pins(env == SM)
+    with started([*server_cpu, *server], env, stdout=subprocess.DEVNULL) as process:
         deadline = time.monotonic() + TIMEOUT_S
         while not is_listening(port):
             if process.poll() is not None or time.monotonic() > deadline:
                 raise Failure(f"{server[0]} did not listen on port {port}")
             time.sleep(0.05)
-        return run([*CLIENT_CPU, *client], env)
+        return run([*client_cpu, *client], env)
 
 
 def ucx(test, size, iterations, env, options=()):
@@ -166,11 +178,13 @@ def warm_twinwire(backend, test, *options):
     """Starts both ends of `twinwire perf`; yields its first figures and a function that measures again."""
     command = [ROOT / "twinwire", "perf", test, "--backend", backend, "--json"]
     env = {"TWINWIRE_NO_BUILD": "1"}
-    if IN_GUEST:
+    server_cpu, client_cpu = pins(backend == "shm")
+    if server_cpu:
         # A JVM that sees one CPU would choose another collector than it does on any real host.
         env["TWINWIRE_JAVA_OPTS"] = "-XX:ActiveProcessorCount=2"
+    if IN_GUEST:
         options = (*options, "--warmup", f"{GUEST_WARM_UP_S}s")
-    with started([*SERVER_CPU, *command, "--listen", 0], env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as server:
+    with started([*server_cpu, *command, "--listen", 0], env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as server:
         said = []
         for line in server.stderr:
             if line.startswith("listening on "):
@@ -178,7 +192,7 @@ def warm_twinwire(backend, test, *options):
             said.append(line)
         else:
             raise Failure("".join(said))
-        with started([*CLIENT_CPU, *command, *options, "--repeat", "--connect", line.split()[-1]], env,
+        with started([*client_cpu, *command, *options, "--repeat", "--connect", line.split()[-1]], env,
                      stdin=subprocess.PIPE, stdout=subprocess.PIPE) as client:
             yield from turns(client, f"twinwire perf {test}")
 
