@@ -7,6 +7,7 @@ import dev.twinwire.Status;
 import dev.twinwire.Worker;
 import dev.twinwire.core.engine.FrontSupport;
 import dev.twinwire.core.stats.Log;
+import dev.twinwire.core.util.Alarms;
 import dev.twinwire.core.util.Spinner;
 import dev.twinwire.core.util.Timers;
 import dev.twinwire.spi.Host;
@@ -55,7 +56,9 @@ final class ProgressLoop {
   final Lane receives;
   final Lane connects;
   final Lane alarms;
-  final LateAlarms lateAlarms;
+
+  /** The time-outs of stages that outlast the worker. */
+  final Alarms lateAlarms;
 
   /** Their actions are tasks: they run no user's code. */
   final Timers timers;
@@ -90,7 +93,7 @@ final class ProgressLoop {
     receives = new Lane(Lane.Kind.INBOUND, settings);
     connects = new Lane(Lane.Kind.INBOUND, settings);
     alarms = new Lane(Lane.Kind.ALARMS, settings);
-    lateAlarms = new LateAlarms(host);
+    lateAlarms = new Alarms(host, "twinwire-late-alarms");
     timers = new Timers(host::nanoTime);
     stopped = new HostFuture<>(host, null, () -> "the close of a shared worker");
   }

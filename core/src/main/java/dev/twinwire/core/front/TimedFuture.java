@@ -1,6 +1,8 @@
 package dev.twinwire.core.front;
 
 import dev.twinwire.Worker;
+import dev.twinwire.core.util.Alarms;
+import dev.twinwire.core.util.Timers;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -48,7 +50,9 @@ class TimedFuture<T extends @Nullable Object> extends HostFuture<T> {
         action.run();
       } else if (!isDone()) {
         // The worker has closed, but this stage may depend on something else as well.
-        loop.lateAlarms.set(this, left, action);
+        Timers.Timer late = loop.lateAlarms.create(action);
+        loop.lateAlarms.set(late, start + Math.min(timeoutNanos, Alarms.LONGEST_NANOS));
+        onEnd(() -> loop.lateAlarms.clear(late));
       }
     });
   }

@@ -1,5 +1,6 @@
 package dev.twinwire.core.task;
 
+import dev.twinwire.core.util.Alarms;
 import dev.twinwire.core.util.Timers;
 import dev.twinwire.spi.Host;
 import java.util.ArrayList;
@@ -28,9 +29,6 @@ import org.jspecify.annotations.Nullable;
  * code runs in production and on the simulator.
  */
 public final class HostExecutor implements ScheduledExecutorService {
-  /** About 36 years. Longer delays count as this, so that due times can be compared. */
-  private static final long LONGEST_NANOS = 1L << 60;
-
   /** A job with a delay or a period, until it ends. */
   private record Timed(Job<?> job, Timers.Timer alarm) {}
 
@@ -54,7 +52,7 @@ public final class HostExecutor implements ScheduledExecutorService {
     terminating = new Sleepers(host, "the end of an executor's tasks");
     racing = new Sleepers(host, "the first result of an executor's tasks");
     crew = new Crew(host, threads, terminating::wakeAll);
-    alarms = new Alarms(host);
+    alarms = new Alarms(host, "twinwire-timer");
   }
 
   @Override
@@ -121,7 +119,7 @@ public final class HostExecutor implements ScheduledExecutorService {
     if (period <= 0) {
       throw new IllegalArgumentException("a period must be positive, not " + period);
     }
-    return Math.min(unit.toNanos(period), LONGEST_NANOS);
+    return Math.min(unit.toNanos(period), Alarms.LONGEST_NANOS);
   }
 
   private static Callable<?> withoutResult(Runnable task) {
@@ -139,7 +137,7 @@ public final class HostExecutor implements ScheduledExecutorService {
   private <V extends @Nullable Object> Job<V> start(
       Callable<V> task, long delayNanos, @Nullable LongUnaryOperator nextDue) {
     Objects.requireNonNull(task, "task");
-    long due = host.nanoTime() + Math.clamp(delayNanos, 0, LONGEST_NANOS);
+    long due = host.nanoTime() + Math.clamp(delayNanos, 0, Alarms.LONGEST_NANOS);
     Job<V> job = new Job<>(host, owner, serials.getAndIncrement(), task, due, nextDue);
     if (delayNanos <= 0 && nextDue == null) {
       execute(job);

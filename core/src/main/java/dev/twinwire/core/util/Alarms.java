@@ -1,6 +1,5 @@
-package dev.twinwire.core.front;
+package dev.twinwire.core.util;
 
-import dev.twinwire.core.util.Timers;
 import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Waiter;
 import java.util.Queue;
@@ -8,45 +7,53 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The time-outs of stages that outlast their worker. One thread of the host's rings them all, and
- * lives only while there are any. Thread-safe.
- */
-final class LateAlarms implements Waiter {
+/** Timers that any thread may set. One thread rings them, and lives only while there are any. */
+public final class Alarms implements Waiter {
+  /** About 36 years. Longer delays count as this, so that due times can be compared. */
+  public static final long LONGEST_NANOS = 1L << 60;
+
   private final Host host;
+  private final String threadName;
   private final Timers timers;
   private final Queue<Runnable> changes = new ConcurrentLinkedQueue<>();
   private final AtomicBoolean running = new AtomicBoolean();
   private volatile @Nullable Thread thread;
 
-  LateAlarms(Host host) {
+  /** The timers' clock: set to each due time, so that alarms for one instant keep their order. */
+  private long dueNanos;
+
+  public Alarms(Host host, String threadName) {
     this.host = host;
-    timers = new Timers(host::nanoTime);
+    this.threadName = threadName;
+    timers = new Timers(() -> dueNanos);
   }
 
-  /** Runs the action after the delay, unless the stage ends first. */
-  void set(HostFuture<?> stage, long delayNanos, Runnable action) {
-    Timers.Timer timer = timers.newDeadline(action);
-    long start = host.nanoTime();
-    submit(() -> timer.start(delayNanos - (host.nanoTime() - start)));
-    stage.onEnd(() -> submit(timer::stop));
+  /** While an action runs, no other alarm rings. */
+  public Timers.Timer create(Runnable action) {
+    return timers.newDeadline(action);
+  }
+
+  public void set(Timers.Timer alarm, long nanoTime) {
+    submit(() -> {
+      dueNanos = nanoTime;
+      alarm.start(0);
+    });
+  }
+
+  public void clear(Timers.Timer alarm) {
+    submit(alarm::stop);
   }
 
   @Override
   public String describe() {
-    return "the time-out of a future whose worker has closed";
-  }
-
-  @Override
-  public boolean hasDeadline() {
-    return true;
+    return "the time of a scheduled task or of a future's time-out";
   }
 
   private void submit(Runnable change) {
     changes.add(change);
     Thread sleeper = thread;
     if (running.compareAndSet(false, true)) {
-      host.startThread("twinwire-late-alarms", this::run);
+      host.startThread(threadName, this::run);
     } else if (sleeper != null) {
       host.unpark(sleeper);
     }
@@ -60,7 +67,7 @@ final class LateAlarms implements Waiter {
         if (change != null) {
           change.run();
         } else if (timers.fire(host.nanoTime()) == 0) {
-          // A dependent may have left the flag set, which would end every sleep at once.
+          // An action may have left the flag set, which would end every sleep at once.
           Thread.interrupted();
           host.park(timers.nanosUntilNext(host.nanoTime()), this);
         }
