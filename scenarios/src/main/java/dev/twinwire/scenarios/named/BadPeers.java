@@ -23,15 +23,12 @@ import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
 /** A peer that does not keep to the protocol. */
 final class BadPeers {
-  private static final long HUGE = 1L << 60;
-
   private final Cluster cluster;
   private final Node server;
   private final Link bystander;
@@ -85,56 +82,15 @@ final class BadPeers {
     quiet.verifyUsable();
   }
 
-  private static Map<String, Function<RawPeer, MemorySegment>> offences() {
-    Map<String, Function<RawPeer, MemorySegment>> offences = new LinkedHashMap<>();
-    offences.put("an empty packet", _ -> Payload.blank(0));
-    offences.put("half a header", peer -> message(peer, 8).asSlice(0, 9));
-    offences.put("half a frame", peer -> message(peer, 50).asSlice(0, 40));
-    offences.put("an oversized packet", peer -> message(peer, RawPeer.LONGEST_PACKET_BYTES - 64));
-    offences.put("an unknown frame", peer -> peer.packet(out -> out.idFrame(0xEE, 1)));
-    offences.put("a second hello", peer -> peer.packet(out -> out.hello(new byte[0], 0, 0)));
-    offences.put("a welcome from the connecting side", peer -> peer.packet(out -> out.welcome()));
-    offences.put(
-        "a packet out of sequence",
-        peer -> {
-          message(peer, 8);
-          return message(peer, 8);
-        });
-    offences.put(
-        "credits that were never spent",
-        peer -> peer.packet(out -> out.header(Wire.REGULAR, 1_000, 0, 0, 2)));
-    offences.put(
-        "an eager message of an exabyte",
-        peer -> peer.packet(out -> out.begin(1, 1, HUGE, 0, Wire.TAGGED, true)));
-    offences.put(
-        "a negative length",
-        peer -> peer.packet(out -> out.begin(1, 1, -1, 0, Wire.TAGGED, false)));
-    offences.put(
-        "more data than was announced",
-        peer ->
-            peer.packet(out -> {
-              out.begin(1, 1, 10, 0, Wire.TAGGED, true);
-              out.payloadFrame(Wire.DATA, 1, 11);
-            }));
-    return offences;
-  }
-
-  private static MemorySegment message(RawPeer peer, int length) {
-    return peer.packet(out -> {
-      Payload.fill(out.memory().asSlice(out.payloadOffset(), length), length);
-      out.payloadFrame(Wire.MESSAGE, 7, length);
-    });
-  }
-
   private void frames() {
-    Map<String, Function<RawPeer, MemorySegment>> offences = offences();
+    Map<String, Offences.Offence> offences = Offences.all();
     int random = cluster.iterations("random packets", 20, 3);
     for (int i = 0; i < random; i++) {
       int key = i;
       offences.put(
           "random frames " + key,
-          peer -> {
-            MemorySegment packet = message(peer, 30 + 7 * key % 900);
+          (peer, _) -> {
+            MemorySegment packet = Offences.message(peer, 30 + 7 * key % 900);
             Payload.fill(packet.asSlice(Wire.PACKET_HEADER_BYTES), key);
             return packet;
           });
@@ -147,7 +103,7 @@ final class BadPeers {
   }
 
   /** Behaves well at first, which shows that it is the offence that ends the connection. */
-  private void commit(String name, Function<RawPeer, MemorySegment> offence) {
+  private void commit(String name, Offences.Offence offence) {
     try (RawPeer peer = new RawPeer(cluster, rogueHost)) {
       Event outcome = peer.connect(address, peer.greeting());
       Check.that(outcome instanceof Event.Established, "a proper greeting is accepted");
@@ -156,12 +112,12 @@ final class BadPeers {
       Side side = accepted.removeFirst();
       MemorySegment into = Payload.blank(SMALL);
       Op good = side.receive(7, into);
-      peer.send(message(peer, SMALL));
+      peer.send(Offences.message(peer, SMALL));
       good.done();
       Payload.verify(into, SMALL);
 
       Op next = side.receive(7, Payload.guard(into));
-      peer.send(offence.apply(peer));
+      peer.send(offence.prepare(peer, side));
       peer.until("the endpoint to fail after " + name, next::hasEnded);
       Check.equal(Status.PEER_FAILED, next.await().status(), "a receive after " + name);
       Payload.verifyUntouched(into);

@@ -30,7 +30,7 @@ import java.util.function.Consumer;
 /** One connection made straight on the SPI, which sends whatever bytes it is given. */
 final class RawPeer implements AutoCloseable {
   static final int LONGEST_PACKET_BYTES = 12 * Units.KIB;
-  private static final int RECEIVES = 4;
+  private static final int RECEIVES = 8;
   private static final int RECEIVE_BYTES = Wire.SMALLEST_PACKET_BYTES;
 
   private final Cluster cluster;
@@ -73,7 +73,7 @@ final class RawPeer implements AutoCloseable {
 
   /** Returns the private data with which a real worker would connect. */
   byte[] greeting() {
-    return new Greeting(2, RECEIVE_BYTES, 1, 0, sequence, host.newIncarnation(), 1).toBytes();
+    return new Greeting(4, RECEIVE_BYTES, 1, 0, sequence, host.newIncarnation(), 1).toBytes();
   }
 
   /** Connects, and returns the event that tells how that went. */
@@ -81,6 +81,11 @@ final class RawPeer implements AutoCloseable {
     queuePair.connect(peer, privateData);
     until("the raw peer's connection", () -> !events.isEmpty());
     return events.getFirst();
+  }
+
+  /** Returns the limits that the other side has given. */
+  Greeting limits() {
+    return Greeting.parse(((Event.Established) events.getFirst()).privateData());
   }
 
   /** Returns a well-formed packet with these frames, next in sequence. */
