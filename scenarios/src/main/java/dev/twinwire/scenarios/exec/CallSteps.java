@@ -157,10 +157,11 @@ final class CallSteps {
   }
 
   private static void failWithCode(Served served) {
+    served.errorText = Scripted.text(served.call.serial, Scripted.ERROR_BYTES);
     if (served.errorCode == 0) {
-      served.handle.fail(Scripted.TEXT);
+      served.handle.fail(served.errorText);
     } else {
-      served.handle.fail(served.errorCode, Scripted.TEXT);
+      served.handle.fail(served.errorCode, served.errorText);
     }
   }
 

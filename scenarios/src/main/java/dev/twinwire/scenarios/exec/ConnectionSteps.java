@@ -115,12 +115,20 @@ final class ConnectionSteps {
             journal.fail(
                 Check.UNJUSTIFIED, link.caller.node.name(), "{} is done, unaccepted", link.connect);
           }
+          if (result.detail().contains(Scripted.TEXT)
+              && !Scripted.tells(result.detail(), reason(link), Scripted.REASON_BYTES)) {
+            journal.fail(Check.PAYLOAD, link.caller.node.name(), "{} is given a wrong reason", link.connect);
+          }
           done.onComplete(result);
         };
     Endpoint endpoint =
         link.caller.node.worker().connect(link.callee.node.address(), token, noting);
     attach(link.caller, endpoint);
     return endpoint.connectRequest();
+  }
+
+  private String reason(ScriptLink link) {
+    return Scripted.text(model.header.seed() + link.id, Scripted.REASON_BYTES);
   }
 
   private static byte[] token(ScriptLink link, Step step) {
@@ -142,7 +150,7 @@ final class ConnectionSteps {
     } else if (link.rejected || !link.callee.node.equals(node)) {
       link.rejected = true;
       journal.reach(Situation.CONNECT_REJECTED);
-      incoming.reject(Scripted.TEXT);
+      incoming.reject(reason(link));
     } else {
       checkers.fairness.offered(link);
       attach(link.callee, incoming.accept());

@@ -20,6 +20,7 @@ final class Served {
   boolean failed;
 
   int errorCode;
+  String errorText = Scripted.TEXT;
 
   /** The handler has been told of a cancel. */
   boolean told;

@@ -30,10 +30,10 @@ final class Crowds {
 
   static Script generate(long seed, Target target) {
     Crowds crowds = new Crowds(seed, target);
-    if (crowds.dice.oneIn(4)) {
-      crowds.messages();
-    } else {
-      crowds.calls();
+    switch (crowds.dice.below(8)) {
+      case 0, 1 -> crowds.messages();
+      case 2 -> crowds.departures();
+      default -> crowds.calls();
     }
     return crowds.lines.script();
   }
@@ -102,6 +102,21 @@ final class Crowds {
       }
       lines.add("settle");
     }
+  }
+
+  /** Peers come, leave something unread and go, until their remains fill one of the limits. */
+  private void departures() {
+    long size = dice.of(0, 200, 200);
+    lines.add("set max-endpoints", dice.between(2, 4), "for", SERVER).add("set eager-bytes 600");
+    lines.add("set shared-unexpected-bytes", dice.of(0, 500));
+    lines.add("set endpoint-unexpected-bytes", dice.of(200, 700));
+    lines.add("set max-unexpected-messages", dice.of(4, 4096, 4096));
+    lines.add("set shared-unexpected-messages", dice.of(0, 40));
+    lines.add("repeat", dice.between(8, 24)).add("connect b", SERVER).add("settle");
+    lines.repeat(dice.between(1, 3), "send b", SERVER, size).add("settle");
+    lines.add(dice.oneIn(2) ? "close b" : "abort b", SERVER).add("settle").add("end");
+    lines.repeat(dice.between(1, 80), "discard", SERVER, "any");
+    lines.add("settle").add("connect c", SERVER);
   }
 
   /** Returns a length that takes a whole share, or a part of the space for passing. */

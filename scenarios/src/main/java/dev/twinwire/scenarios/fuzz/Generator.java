@@ -99,7 +99,7 @@ public final class Generator {
   static Script motif(long seed, Target target) {
     Generator generator = new Generator(seed, target, UnaryOperator.identity());
     generator.playMotif(verb -> !generator.dice.oneIn(4) && target.reproduces(verb));
-    if (!generator.steps.isEmpty() && generator.dice.oneIn(3)) {
+    if (!generator.steps.isEmpty() && generator.dice.oneIn(2)) {
       generator.steps.addFirst(Step.of(Verb.REPEAT).with(Field.COUNT, 2).build());
       generator.steps.add(Step.of(Verb.SETTLE).build());
       generator.steps.add(Step.of(Verb.END).build());

@@ -61,7 +61,7 @@ final class Motifs {
         && dice.oneIn(2)) {
       breakInMidPacket(sender, receiver);
     }
-    switch (dice.below(13)) {
+    switch (dice.below(15)) {
       case 0 -> reuseAddress(sender, receiver);
       case 1 -> confirmIntoTheVoid(sender, receiver);
       case 2 -> freezeHandshake(sender, receiver);
@@ -72,6 +72,7 @@ final class Motifs {
       case 7 -> outstayCaller(sender, receiver);
       case 8 -> outliveKey(sender, receiver);
       case 9 -> burstAtSleeper(sender, receiver);
+      case 10 -> outliveOwner(sender, receiver);
       default -> interruptTransfer(sender, receiver);
     }
   }
@@ -90,7 +91,9 @@ final class Motifs {
                 : receive(receiver, sender, size).with(Field.MEMORY, kind));
     add(Step.of(Verb.STEP).with(Field.COUNT, 3 + dice.magnitude(60)));
     Verb freeze = dice.oneIn(3) ? Verb.PAUSE : Verb.STALL;
-    long nanos = dice.between(100, 900) * MILLISECOND;
+    // Past half of the grace, a receive gives its message up but keeps its connection.
+    long halfGrace = header.settingsOf(receiver).build().cancelGrace().toNanos() / 2;
+    long nanos = simulated && dice.oneIn(2) ? halfGrace + 20 * MILLISECOND : dice.between(100, 900) * MILLISECOND;
     boolean frozen = mayUse.test(Verb.STALL) && mayUse.test(freeze);
     if (frozen) {
       add(
@@ -98,7 +101,7 @@ final class Motifs {
               .with(Field.NODE, dice.oneIn(4) ? receiver : sender)
               .with(Field.TIME, nanos));
     }
-    String victim = (claims || dice.oneIn(frozen ? 4 : 2) ? send : receive).word(Field.AS);
+    String victim = (claims || dice.oneIn(frozen ? 6 : 2) ? send : receive).word(Field.AS);
     add(
         frees
             ? Step.of(Verb.FREE).with(Field.BLOCK, victim)
@@ -273,6 +276,24 @@ final class Motifs {
     }
     add(send(sender, receiver, 8));
     add(Step.of(Verb.RUN).with(Field.TIME, 1500 * MILLISECOND));
+  }
+
+  /** A descriptor is used on a connection, or with a worker, that it was not made for. */
+  private void outliveOwner(String reader, String owner) {
+    if (!mayUse.test(Verb.KILL)) {
+      return;
+    }
+    Step.Builder expose = Step.of(Verb.EXPOSE).with(Field.NODE, owner).with(Field.SIZE, 64);
+    String exposure = add(dice.oneIn(3) ? expose : expose.with(Field.TO, reader)).word(Field.AS);
+    add(Step.of(Verb.SETTLE));
+    if (!dice.oneIn(4)) {
+      add(Step.of(dice.oneIn(2) ? Verb.KILL : Verb.SHUTDOWN).with(Field.NODE, owner));
+      add(Step.of(Verb.RESTART).with(Field.NODE, owner));
+    }
+    add(between(Verb.CONNECT, reader, owner));
+    add(dice.oneIn(3) ? Step.of(Verb.HEAL) : Step.of(Verb.SETTLE));
+    add(between(dice.oneIn(2) ? Verb.READ : Verb.WRITE, reader, owner).with(Field.EXPOSURE, exposure).with(Field.SIZE, 8));
+    add(Step.of(Verb.SETTLE));
   }
 
   /** A revoked descriptor is used when the same memory has been exposed again. */

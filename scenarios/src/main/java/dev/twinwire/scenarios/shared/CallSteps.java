@@ -15,6 +15,7 @@ import dev.twinwire.scenarios.script.MemoryKind;
 import dev.twinwire.scenarios.script.Outcome;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
+import dev.twinwire.scenarios.threaded.WatchedBackend;
 import dev.twinwire.spi.Host;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -283,6 +284,10 @@ final class CallSteps {
   /** A handler that has answered may throw as well, and its caller gets the answer. */
   private static void throwIfTold(Served served) {
     if (handler(served.request.step) == Handler.THROW) {
+      if (served.request.id % 2 == 1) {
+        served.failed(WatchedBackend.Crash.TEXT, 0);
+        throw new WatchedBackend.Crash();
+      }
       served.failed(Scripted.TEXT, 0);
       throw new Scripted();
     }
@@ -329,6 +334,7 @@ final class CallSteps {
   private void reply(Served served, boolean echo) {
     Request call = served.request;
     boolean echoes = echo && served.end.member.isRunning();
+    served.end.member.mayCache |= echoes;
     MemorySegment reply =
         echoes ? served.call.body() : Payload.of(-call.id - 2L, call.step.count(Field.REPLY));
     served.answered = true;

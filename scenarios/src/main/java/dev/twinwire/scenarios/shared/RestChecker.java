@@ -264,7 +264,7 @@ final class RestChecker {
   }
 
   void checkCache(Member member) {
-    if (keepsRegistration(member)) {
+    if (model.holding == 0 && keepsRegistration(member)) {
       // An invalidation is only queued, until the worker next wakes.
       var _ = member.worker.describePending();
       model.stage.settle();

@@ -108,8 +108,6 @@ public final class SharedRun implements Play {
       }
     }
     rest.settle();
-    model.members.forEach(rest::checkPool);
-    model.members.forEach(rest::checkCache);
   }
 
   @Override
@@ -229,6 +227,7 @@ public final class SharedRun implements Play {
     stage.pass(Math.max(0, end - model.now()));
     if (nanos > SLACK) {
       rest.settle();
+      model.members.forEach(rest::checkCache);
     }
   }
 
@@ -293,6 +292,8 @@ public final class SharedRun implements Play {
       }
     }
     rest.settle();
+    model.members.forEach(rest::checkPool);
+    model.members.forEach(rest::checkCache);
   }
 
   @Override
@@ -305,6 +306,9 @@ public final class SharedRun implements Play {
     if (member != null
         && String.valueOf(error.getMessage()).startsWith("a callback does not return")) {
       stalls.onDeputy(member);
+      return true;
+    }
+    if (error.getThrown() instanceof WatchedBackend.Crash && "a call handler threw".equals(error.getMessage())) {
       return true;
     }
     return member != null

@@ -253,6 +253,9 @@ final class Traffic {
             ? Handler.REPLY
             : dice.oneIn(3) ? Handler.LATER : dice.of(List.of(Handler.values()));
     boolean blocks = dice.oneIn(3);
+    if (dice.oneIn(12)) {
+      handler = Handler.THROW;
+    }
     if (blocks && dice.oneIn(8)) {
       call.with(Field.NO_ANSWER);
     } else if (handler != Handler.REPLY) {

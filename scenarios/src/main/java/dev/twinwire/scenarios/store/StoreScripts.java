@@ -290,10 +290,14 @@ public final class StoreScripts {
       }
       default -> {
         draft.add(block(Verb.CHANGE, first).with(Field.SIZE, 8));
-        draft.add(on(Verb.FAIL_CONNECTION).with(Field.AT_EVENT, dice.below(16)));
-        draft.add(on(Verb.COMMIT));
+        if (dice.oneIn(2)) {
+          draft.add(on(Verb.FAIL_CONNECTION).with(Field.AT_EVENT, dice.below(16)));
+          draft.add(on(Verb.COMMIT));
+        } else {
+          draft.add(on(Verb.FAIL_CONNECTION).with(Field.AT_EVENT, dice.below(3)));
+        }
         draft.add(on(Verb.ROLLBACK));
-        draft.add(on(Verb.RECONNECT));
+        draft.add(on(dice.oneIn(2) ? Verb.RECONNECT : Verb.VERIFY));
         draft.add(block(Verb.LOOK, first));
       }
     }

@@ -25,12 +25,13 @@ import org.jspecify.annotations.Nullable;
 
 /** A simulated process whose threads are counted, and whose device can throw an error. */
 public final class WatchedBackend implements Backend, Host {
-  /** What the device throws because the script says so. */
+  /** The error that the device or a handler throws because the script says so. */
   public static final class Crash extends Error {
+    public static final String TEXT = "the script says to crash";
     private static final long serialVersionUID = 1;
 
-    Crash() {
-      super("the script says to crash", null, false, false);
+    public Crash() {
+      super(TEXT, null, false, false);
     }
   }
 
@@ -142,7 +143,7 @@ public final class WatchedBackend implements Backend, Host {
     try {
       body.run();
     } catch (Crash _) {
-      // The progress thread passes on what ended it.
+      // The progress thread, or a blocking handler's, passes on what ended it.
     } finally {
       threads.remove(Thread.currentThread());
     }
