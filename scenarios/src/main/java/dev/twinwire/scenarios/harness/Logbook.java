@@ -36,7 +36,12 @@ public final class Logbook extends Handler implements AutoCloseable {
     synchronized (logger) {
       logger.removeHandler(this);
       logger.setUseParentHandlers(
-          Arrays.stream(logger.getHandlers()).noneMatch(Logbook.class::isInstance));
+          Arrays.stream(logger.getHandlers()).noneMatch(Logbook::isLogbook));
     }
+  }
+
+  /** By name, since the drills load a second copy of this class. */
+  private static boolean isLogbook(Handler handler) {
+    return handler.getClass().getName().equals(Logbook.class.getName());
   }
 }
