@@ -93,7 +93,10 @@ public enum Dialect {
           Stream.of(Verb.values()).filter(verb -> verb.group() == Verb.Group.SPACE).toList())),
 
   /** There are no steps: the seed picks one of the TCP backend's trials. */
-  TCP_TRIAL("a 'tcp-trial' script", Map.of());
+  TCP_TRIAL("a 'tcp-trial' script", Map.of()),
+
+  /** There are no steps: the seed picks a drill. */
+  DRILL("a 'drill' script", Map.of());
 
   final String description;
   private final Map<Verb, List<Field>> options;

@@ -27,7 +27,7 @@ final class DialectRules {
     if (header.dialect() == Dialect.BARE) {
       return;
     }
-    if (header.dialect() == Dialect.TCP_TRIAL) {
+    if (header.dialect().verbs().isEmpty()) {
       if (header.age() > 0
           || !header.settings().isEmpty()
           || header.modes().stream().anyMatch(mode -> mode != Header.Mode.LENIENT)) {
@@ -65,7 +65,7 @@ final class DialectRules {
         exclude(step, Field.STREAMED, Field.BLANK);
         need(step, Field.THROWS, Field.STREAMED);
       }
-      case BARE, TCP_TRIAL -> {}
+      case BARE, TCP_TRIAL, DRILL -> {}
     }
   }
 

@@ -54,6 +54,9 @@ final class Formats {
   }
 
   static int neededBy(Header header) {
+    if (header.dialect() == Dialect.DRILL) {
+      return 5;
+    }
     List<Enum<?>> words = new ArrayList<>(header.modes());
     words.add(header.device());
     header.settings().forEach(assignment -> words.add(assignment.setting()));

@@ -35,7 +35,7 @@ final class HeaderParser {
         return true;
       }
     }
-    for (Dialect other : List.of(Dialect.SHARED, Dialect.REMOTE_MEMORY, Dialect.TCP_TRIAL)) {
+    for (Dialect other : EnumSet.complementOf(EnumSet.of(Dialect.BARE))) {
       if (line.accept(Words.of(other))) {
         if (dialect != Dialect.BARE) {
           throw line.error("this script is '" + Words.of(dialect) + "' already");
