@@ -112,6 +112,11 @@ final class Runner {
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "--enable-native-access=ALL-UNNAMED",
+                // As ./twinwire has them for the fuzzer.
+                "-XX:Tier4InvocationThreshold=200000",
+                "-XX:Tier4MinInvocationThreshold=20000",
+                "-XX:Tier4CompileThreshold=400000",
+                "-XX:Tier4BackEdgeThreshold=1000000",
                 "-cp",
                 folder.resolve("classes") + File.pathSeparator + classPath,
                 Trial.class.getName())

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.fuzz;
 
+import dev.twinwire.scenarios.drill.Drills;
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.exec.Executor;
 import dev.twinwire.scenarios.exec.Failure;
@@ -7,11 +8,13 @@ import dev.twinwire.scenarios.exec.Report;
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
+import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.scenarios.shared.SharedRun;
 import dev.twinwire.scenarios.store.StoreRun;
 import dev.twinwire.scenarios.trial.Trials;
 import java.util.List;
 import java.util.Set;
+import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,19 +28,21 @@ public final class Dialects {
       case BARE -> traced ? Executor.trace(script, target) : Executor.run(script, target);
       case SHARED -> SharedRun.run(script, target, traced);
       case REMOTE_MEMORY -> StoreRun.run(script, target, traced);
-      case TCP_TRIAL -> trial(script, target);
+      case TCP_TRIAL -> seeded(script, target, "trial", Check.DEVICE, Trials::run);
+      case DRILL -> seeded(script, target, "drill", Check.EXPECTATION, Drills::run);
     };
   }
 
-  private static Report trial(Script script, Target target) {
+  /** Runs a script that is nothing but a seed. */
+  private static Report seeded(Script script, Target target, String noun, Check check, LongFunction<Trials.Verdict> runner) {
     if (!target.isSimulated()) {
-      String message = "a 'tcp-trial' runs over the simulator's sockets; leave out --backend";
+      String message = "a '" + Words.of(script.header().dialect()) + "' runs on the simulator; leave out --backend";
       return report(new Failure(Check.SCRIPT, message, message, -1), 0);
     }
-    Trials.Verdict verdict = Trials.run(script.header().seed());
-    String message = "the trial " + verdict.name() + ": " + verdict.failure();
+    Trials.Verdict verdict = runner.apply(script.header().seed());
+    String message = "the " + noun + " " + verdict.name() + ": " + verdict.failure();
     return report(
-        verdict.failure() == null ? null : new Failure(Check.DEVICE, verdict.name(), message, -1),
+        verdict.failure() == null ? null : new Failure(check, verdict.name(), message, -1),
         verdict.digest());
   }
 

@@ -2,9 +2,11 @@ package dev.twinwire.scenarios.fuzz;
 
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.harness.Dice;
+import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.ScriptParser;
+import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.scenarios.shared.SharedScripts;
 import dev.twinwire.scenarios.store.StoreScripts;
 import java.util.ArrayList;
@@ -25,6 +27,9 @@ public final class Seeds {
 
   /** One seed in this many is a trial of the TCP backend alone. It shares no factor with 100. */
   private static final int TRIAL_EVERY = 9;
+
+  /** One seed in this many is a drill. It shares no factor with 100, nor with the above. */
+  private static final int DRILL_EVERY = 11;
 
   private interface Source {
     Script script(long seed, Target target);
@@ -61,9 +66,12 @@ public final class Seeds {
       Bulk.Kind[] kinds = Bulk.Kind.values();
       return Bulk.large(seed, target, kinds[Math.floorMod(seed / LARGE_EVERY, kinds.length)]);
     }
+    if (target.device() == null && Math.floorMod(seed, DRILL_EVERY) == DRILL_EVERY - 1) {
+      return seeded(Dialect.DRILL, Math.floorDiv(seed, DRILL_EVERY));
+    }
     boolean mayBeTcp = target.device() == null || target.device() == Header.Profile.TCP;
     if (mayBeTcp && Math.floorMod(seed, TRIAL_EVERY) == TRIAL_EVERY - 1) {
-      return trial(Math.floorDiv(seed, TRIAL_EVERY));
+      return seeded(Dialect.TCP_TRIAL, Math.floorDiv(seed, TRIAL_EVERY));
     }
     Kind kind = TURNS.get(Math.floorMod(seed, TURNS.size()));
     if (!kind.isBare && !Dialects.hasThreads(target)) {
@@ -73,8 +81,8 @@ public final class Seeds {
     return kind.source.script(seed, overTcp ? Target.piped() : target);
   }
 
-  private static Script trial(long seed) {
-    return ScriptParser.parse("twinwire-script 4\ntcp-trial\nseed " + seed);
+  private static Script seeded(Dialect dialect, long seed) {
+    return ScriptParser.parse("twinwire-script " + Script.FORMAT + "\n" + Words.of(dialect) + "\nseed " + seed);
   }
 
   /** Spreads each kind evenly over a hundred seeds. */
