@@ -31,6 +31,38 @@ final class CallbackRaces {
     return worker.withTimeout(Duration.ofNanos(nanos)).discardAsync(0, Inbox.EXACT);
   }
 
+  /** Threads keep submitting while the worker closes, and each request is refused or ended. */
+  void lastRequests() throws Exception {
+    boolean[] closed = {false};
+    List<CompletableFuture<?>> futures = new ArrayList<>();
+    Rig.Task submit =
+        () -> {
+          for (int i = 0; i < 60 && !closed[0]; i++) {
+            futures.add(endingAfter(dice.of(0, 100 * SECOND)));
+            rig.sleep(dice.magnitude(300) * 1000);
+          }
+        };
+    Rig.Task query =
+        () -> {
+          try {
+            for (int i = 0; i < 60; i++) {
+              var _ = worker.peek(0, Inbox.ANY_TAG);
+            }
+          } catch (IllegalStateException e) {
+            Check.mentions("closed", e.getMessage(), "the refusal of a query");
+          }
+        };
+    rig.together(
+        () -> {
+          rig.sleep(dice.magnitude(500) * 1000);
+          rig.within(PROMPTLY, "a close", worker::close);
+          closed[0] = true;
+        },
+        submit,
+        dice.oneIn(2) ? submit : query);
+    Check.that(futures.stream().allMatch(CompletableFuture::isDone), "a close leaves no future pending");
+  }
+
   /** Stages get time-outs before, during and after the worker's close. */
   void stages() throws Exception {
     CompletableFuture<?> request = endingAfter(dice.of(0, 10 * SECOND));

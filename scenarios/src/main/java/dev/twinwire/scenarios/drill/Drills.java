@@ -24,6 +24,7 @@ public final class Drills {
           "stages",
           "traffic-and-close",
           "context",
+          "last-requests",
           "executor",
           "bare-worker",
           SCENARIO,

@@ -24,6 +24,7 @@ public final class Races implements ToLongBiFunction<String, Long> {
       case "traffic-and-close" -> new TrafficRace(rig)::closing;
       case "executor" -> new ExecutorRace(rig)::run;
       case "stages" -> new CallbackRaces(rig)::stages;
+      case "last-requests" -> new CallbackRaces(rig)::lastRequests;
       case "deputy" -> new CallbackRaces(rig)::deputy;
       case "context" -> new OwnerRaces(rig)::context;
       case "bare-worker" -> new OwnerRaces(rig)::bareWorker;

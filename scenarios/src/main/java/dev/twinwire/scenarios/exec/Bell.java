@@ -2,6 +2,7 @@ package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.Worker;
 import dev.twinwire.scenarios.harness.Fabric;
+import dev.twinwire.scenarios.harness.ForwardingDevice;
 import dev.twinwire.scenarios.harness.SimulatedFabric;
 import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.Backend;
@@ -147,12 +148,11 @@ final class Bell implements Backend {
     return new Sleeper(opened, opened.limits());
   }
 
-  private final class Sleeper implements Device {
-    private final Device device;
+  private final class Sleeper extends ForwardingDevice {
     private final Limits limits;
 
     Sleeper(Device device, Limits limits) {
-      this.device = device;
+      super(device);
       this.limits = limits;
     }
 
@@ -169,53 +169,9 @@ final class Bell implements Backend {
     }
 
     @Override
-    public String name() {
-      return device.name();
-    }
-
-    @Override
-    public Set<Trait> traits() {
-      return device.traits();
-    }
-
-    @Override
-    public InetAddress address() {
-      return device.address();
-    }
-
-    @Override
     public Limits limits() {
       return limits;
     }
 
-    @Override
-    public Domain createDomain() {
-      return device.createDomain();
-    }
-
-    @Override
-    public CompletionQueue createCompletionQueue(int entries) {
-      return device.createCompletionQueue(entries);
-    }
-
-    @Override
-    public Acceptor listen(int port) {
-      return device.listen(port);
-    }
-
-    @Override
-    public @Nullable Event pollEvent(long nowNanos) {
-      return device.pollEvent(nowNanos);
-    }
-
-    @Override
-    public void wake() {
-      device.wake();
-    }
-
-    @Override
-    public void close() {
-      device.close();
-    }
   }
 }

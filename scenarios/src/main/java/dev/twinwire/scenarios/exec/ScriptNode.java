@@ -83,11 +83,11 @@ final class ScriptNode extends Node {
     super(model.cluster, name, faults, Twinwire.open(faults, settings));
     this.settings = settings;
     this.bell = bell;
-    if (header.age() > 0) {
-      inspection().age(header.age());
-    }
     if (header.modes().contains(Header.Mode.WRAP_COUNTERS)) {
       inspection().wrapCountersSoon();
+    }
+    if (header.age() > 0) {
+      inspection().age(header.age());
     }
     if (!model.hasExtensions()) {
       inspection().dropExtensions();

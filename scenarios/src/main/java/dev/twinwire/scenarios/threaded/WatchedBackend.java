@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.threaded;
 
 import dev.twinwire.scenarios.exec.Check;
+import dev.twinwire.scenarios.harness.ForwardingDevice;
 import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.CompletionQueue;
@@ -179,68 +180,22 @@ public final class WatchedBackend implements Backend, Host {
     return host.newIncarnation();
   }
 
-  private final class Crashing implements Device {
-    private final Device real;
+  private final class Crashing extends ForwardingDevice {
 
-    Crashing(Device real) {
-      this.real = real;
-    }
-
-    @Override
-    public String name() {
-      return real.name();
-    }
-
-    @Override
-    public InetAddress address() {
-      return real.address();
-    }
-
-    @Override
-    public Limits limits() {
-      return real.limits();
-    }
-
-    @Override
-    public Set<Trait> traits() {
-      return real.traits();
-    }
-
-    @Override
-    public Domain createDomain() {
-      return real.createDomain();
-    }
-
-    @Override
-    public CompletionQueue createCompletionQueue(int entries) {
-      return real.createCompletionQueue(entries);
-    }
-
-    @Override
-    public Acceptor listen(int port) {
-      return real.listen(port);
+    Crashing(Device device) {
+      super(device);
     }
 
     @Override
     public @Nullable Event pollEvent(long nowNanos) {
       strike();
-      return real.pollEvent(nowNanos);
+      return device.pollEvent(nowNanos);
     }
 
     @Override
     public void await(long timeoutNanos, Waiter waiter) {
       strike();
-      real.await(timeoutNanos, waiter);
-    }
-
-    @Override
-    public void wake() {
-      real.wake();
-    }
-
-    @Override
-    public void close() {
-      real.close();
+      device.await(timeoutNanos, waiter);
     }
 
     private void strike() {
