@@ -30,6 +30,8 @@ public final class Drills {
           SCENARIO,
           "deputy",
           "shortage",
+          "arguments",
+          "settings",
           "memory-server");
 
   /**

@@ -36,6 +36,7 @@ final class ExecutorRace {
   private int running;
   private boolean shuttingDown;
   private boolean stopping;
+  private boolean dropsSilently;
 
   /** A task that notes when it starts, and checks what it may find then. */
   private final class Chore implements Runnable {
@@ -84,7 +85,7 @@ final class ExecutorRace {
     Check.that(futures.stream().allMatch(Future::isDone), "every future is done after the termination");
     for (Chore chore : owed) {
       Check.that(
-          chore.starts.size() + (chore.dropped ? 1 : 0) == 1 || (chore.starts.isEmpty() && stopping && chore.mayBeInterrupted),
+          chore.starts.size() + (chore.dropped ? 1 : 0) == 1 || (chore.starts.isEmpty() && dropsSilently),
           "a task runs once or is handed back");
     }
     Check.throwing(RejectedExecutionException.class, "a late task", () -> executor.execute(() -> {}));
@@ -102,8 +103,7 @@ final class ExecutorRace {
       case 2 -> executor.shutdownNow().stream().filter(Chore.class::isInstance).forEach(task -> ((Chore) task).dropped = true);
       default -> {
         context.close();
-        // It hands nothing back.
-        owed.forEach(chore -> chore.mayBeInterrupted = true);
+        dropsSilently = true;
       }
     }
     Check.that(executor.isShutdown() && (how != 1 || executor.isTerminated()), "it has shut down");

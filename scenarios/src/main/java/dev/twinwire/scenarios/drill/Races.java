@@ -30,6 +30,8 @@ public final class Races implements ToLongBiFunction<String, Long> {
       case "bare-worker" -> new OwnerRaces(rig)::bareWorker;
       case "memory-server" -> new ServerRace(rig)::run;
       case "shortage" -> new Shortages(rig)::run;
+      case "arguments" -> new Arguments(rig)::run;
+      case "settings" -> () -> SettingRanges.check(rig.dice);
       default -> throw new IllegalArgumentException("there is no race " + name);
     };
   }

@@ -83,13 +83,20 @@ final class Motifs {
     boolean frees = mayUse.test(Verb.FREE) && dice.oneIn(2);
     MemoryKind kind = frees && !dice.oneIn(3) ? MemoryKind.ARENA : MemoryKind.POOL;
     Step send = add(send(sender, receiver, size).with(Field.MEMORY, kind));
+    // A receive that finds its message waiting has matched, and the sender does not know yet.
+    boolean justMatched = dice.oneIn(3);
+    if (justMatched) {
+      add(Step.of(Verb.SETTLE));
+    }
     boolean claims = mayUse.test(Verb.CLAIM) && dice.oneIn(2);
     Step receive =
         add(
             claims
                 ? inbox(Verb.CLAIM, receiver, sender)
                 : receive(receiver, sender, size).with(Field.MEMORY, kind));
-    add(Step.of(Verb.STEP).with(Field.COUNT, 3 + dice.magnitude(60)));
+    if (!justMatched) {
+      add(Step.of(Verb.STEP).with(Field.COUNT, 3 + dice.magnitude(60)));
+    }
     Verb freeze = dice.oneIn(3) ? Verb.PAUSE : Verb.STALL;
     // Past half of the grace, a receive gives its message up but keeps its connection.
     long halfGrace = header.settingsOf(receiver).build().cancelGrace().toNanos() / 2;

@@ -58,7 +58,7 @@ public enum Setting {
   }
 
   /** Sets it, or throws {@link IllegalArgumentException} as the builder does. */
-  void apply(Settings.Builder builder, long value) {
+  public void apply(Settings.Builder builder, long value) {
     setter.accept(builder, value);
   }
 
