@@ -14,10 +14,13 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The host's sockets, with its network interfaces as the ports. */
-final class SocketMedium implements Medium {
+public final class SocketMedium implements Medium {
   static final String NAME = "tcp";
 
   private final Dialer dialer = new Dialer();
+
+  /** Creates a medium that has used no port yet. */
+  public SocketMedium() {}
 
   @Override
   public String name() {

@@ -1,9 +1,11 @@
 package dev.twinwire.scenarios.drill;
 
 import dev.twinwire.Buffer;
+import dev.twinwire.Claim;
 import dev.twinwire.Completion;
 import dev.twinwire.Endpoint;
 import dev.twinwire.Exposure;
+import dev.twinwire.Inbox;
 import dev.twinwire.Incoming;
 import dev.twinwire.LeakException;
 import dev.twinwire.RemoteRegion;
@@ -27,6 +29,8 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** A bare worker gets arguments at the edge of their rules, in any order, and goes on working. */
 final class Arguments {
@@ -60,7 +64,7 @@ final class Arguments {
 
   void run() throws Exception {
     List<Rig.Task> all =
-        List.of(this::connections, this::arenas, this::exposures, this::results, this::invalidations, this::largeBodies, this::servers);
+        List.of(this::memory, this::memory, this::connections, this::arenas, this::exposures, this::results, this::invalidations, this::largeBodies, this::servers);
     for (int i = 0; i < 4; i++) {
       dice.of(all).run();
       exchange(Payload.of(i, 100));
@@ -134,12 +138,58 @@ final class Arguments {
     }
   }
 
-  private void results() throws Exception {
+  private void results() {
     Check.throwing(IllegalStateException.class, "the claim of a receive", exchange(Payload.of(1, 8))::claim);
     illegal("an await of nothing", () -> worker.await(Worker.BUSY));
+  }
+
+  /** Every call that takes memory refuses what it cannot use, and starts nothing. */
+  private void memory() throws Exception {
     List<MemorySegment> foreign = new ArrayList<>();
     rig.together(() -> {}, () -> foreign.add(Arena.ofConfined().allocate(8)));
-    Check.throwing(WrongThreadException.class, "another thread's memory", () -> endpoint.send(1, foreign.getFirst(), IGNORE));
+    MemorySegment closed;
+    try (Arena arena = Arena.ofConfined()) {
+      closed = arena.allocate(8);
+    }
+    Buffer freed = worker.allocate(8);
+    try (Buffer buffer = worker.allocate(8)) {
+      MemorySegment gone = freed.segment();
+      freed.close();
+      MemorySegment good = buffer.segment();
+      Exposure exposure = worker.expose(good, Set.of(Right.READ, Right.WRITE));
+      RemoteRegion region = RemoteRegion.of(exposure.descriptor());
+      endpoint.send(3, good, IGNORE);
+      Claim claim = worker.await(worker.claim(3, Inbox.EXACT, IGNORE)).claim();
+      worker.await(endpoint.flush(IGNORE));
+      long live = worker.statistics().liveRequests();
+      List<Consumer<MemorySegment>> writers =
+          List.of(
+              bad -> worker.receive(1, bad, IGNORE),
+              bad -> endpoint.receive(1, Inbox.EXACT, List.of(good, bad), IGNORE),
+              bad -> claim.receive(bad, 0, 8, IGNORE),
+              bad -> claim.receive(List.of(good, bad), IGNORE),
+              bad -> endpoint.call(1, good, bad, IGNORE),
+              bad -> endpoint.call(1, List.of(good), List.of(good, bad), IGNORE),
+              bad -> endpoint.read(bad, 0, 8, region, 0, IGNORE),
+              bad -> worker.expose(bad, Set.of(Right.WRITE)));
+      List<Consumer<MemorySegment>> readers =
+          List.of(
+              bad -> endpoint.send(1, bad, IGNORE),
+              bad -> endpoint.send(1, List.of(good, bad), IGNORE),
+              bad -> endpoint.call(1, bad, IGNORE),
+              bad -> endpoint.call(1, bad, good, IGNORE),
+              bad -> endpoint.call(1, List.of(good, bad), List.of(good), IGNORE),
+              bad -> endpoint.write(bad, 0, 8, region, 0, IGNORE));
+      writers.forEach(use -> illegal("read-only memory", () -> use.accept(good.asReadOnly())));
+      for (Consumer<MemorySegment> use : Stream.concat(writers.stream(), readers.stream()).toList()) {
+        Check.throwing(WrongThreadException.class, "another thread's memory", () -> use.accept(foreign.getFirst()));
+        Check.throwing(IllegalStateException.class, "closed memory", () -> use.accept(closed));
+        Check.throwing(IllegalStateException.class, "a freed buffer", () -> use.accept(gone));
+      }
+      Check.equal(live, worker.statistics().liveRequests(), "requests after calls that threw");
+      worker.await(claim.discard(IGNORE)).orThrow();
+      worker.await(exposure.revoke(IGNORE)).orThrow();
+    }
   }
 
   /** However many invalidations wait, none is lost. */

@@ -8,6 +8,7 @@ import dev.twinwire.scenarios.named.Catalog;
 import dev.twinwire.scenarios.suite.CaseResult;
 import dev.twinwire.scenarios.suite.SuiteResult;
 import dev.twinwire.scenarios.trial.Trials.Verdict;
+import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.ToLongBiFunction;
@@ -15,6 +16,7 @@ import java.util.function.ToLongBiFunction;
 /** Turns a seed into one drill. Consecutive seeds take the kinds in turn. */
 public final class Drills {
   private static final String SCENARIO = "scenario";
+  private static final String SOCKETS = "sockets";
   private static final List<String> ROUND =
       List.of(
           "traffic",
@@ -32,6 +34,7 @@ public final class Drills {
           "shortage",
           "arguments",
           "settings",
+          SOCKETS,
           "memory-server");
 
   /**
@@ -63,8 +66,12 @@ public final class Drills {
       return scenario(SCENARIOS.get(Math.floorMod(number, SCENARIOS.size())), seed);
     }
     try {
+      if (name.equals(SOCKETS)) {
+        RealSockets.run(new Dice(seed));
+        return new Verdict(name, 0, null);
+      }
       return new Verdict(name, RACES.applyAsLong(name, seed), null);
-    } catch (RuntimeException | AssertionError e) {
+    } catch (IOException | RuntimeException | AssertionError e) {
       return new Verdict(name, 0, CaseResult.describe(Objects.requireNonNullElse(e.getCause(), e)));
     }
   }

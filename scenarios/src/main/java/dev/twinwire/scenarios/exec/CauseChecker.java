@@ -28,6 +28,7 @@ final class CauseChecker implements Checker {
   @Override
   public void ended(Request request, Result result) {
     End end = request.involved();
+    checkProtocol(request.node, result.detail());
     if (end != null && (request.isGivenUp(model.now()) || mayBeOverdue(request))) {
       end.link.needsAnswers = true;
       end.link.broken |= breaks.breaksDevice(request);
@@ -62,6 +63,7 @@ final class CauseChecker implements Checker {
 
   void endpointFailed(End end, Status status, String detail) {
     Outcome outcome = Outcome.of(status);
+    checkProtocol(end.node, detail);
     // Whoever closes an endpoint is not told that it has ended.
     boolean ownClose = outcome == Outcome.CLOSED && end.link.established;
     if (ownClose || !mayEndAs(end, outcome)) {
@@ -71,6 +73,13 @@ final class CauseChecker implements Checker {
           "{} ended as " + status + " for no reason: {}",
           end,
           detail);
+    }
+  }
+
+  /** No fault garbles a packet, so nothing excuses one end's finding fault with the other's. */
+  private void checkProtocol(ScriptNode node, String detail) {
+    if (detail.contains("broke the protocol")) {
+      journal.failQuoting(Check.UNJUSTIFIED, node.name(), detail);
     }
   }
 

@@ -65,13 +65,16 @@ final class Interruptions {
       }
       lines.add("step", dice.oneIn(4) ? dice.between(1, 120) : dice.between(1, 24));
       long frozenMillis = dice.oneIn(2) ? freeze() : 0;
+      if (dice.oneIn(5)) {
+        pester(dice.recent(requests), frozenMillis);
+      }
       for (int count = (int) dice.of(0, 1, 1, 1, 2); count > 0; count--) {
         interrupt();
         if (dice.oneIn(2)) {
           lines.add("step", dice.between(1, 8));
         }
       }
-      lines.add(frozenMillis > 0 && !dice.oneIn(3) ? "run " + frozenMillis + "ms" : "settle");
+      lines.add(frozenMillis > 0 && !dice.oneIn(3) ? "run " + (frozenMillis + dice.of(0, 60)) + "ms" : "settle");
       while (!sequels.isEmpty() && dice.oneIn(2)) {
         lines.add(sequels.removeLast());
       }
@@ -203,6 +206,16 @@ final class Interruptions {
     String how = dice.of(List.of("pause", "pause", "stall", "stall", "hold-events", "hold-memory"));
     lines.add(how, node(), millis + "ms");
     return millis;
+  }
+
+  /** Tells one request to end several times over, in different ways and at different times. */
+  private void pester(String request, long frozenMillis) {
+    for (long count = dice.between(2, 3); count > 0; count--) {
+      lines.add(dice.oneIn(2) ? "cancel " + request : Lines.join("deadline", request, dice.of(0, 1, 100, 5000) + "ms"));
+      if (dice.oneIn(2)) {
+        lines.add("run", frozenMillis * 1000 / dice.of(4, 1000) + "us");
+      }
+    }
   }
 
   private void interrupt() {

@@ -114,7 +114,8 @@ final class Motifs {
             ? Step.of(Verb.FREE).with(Field.BLOCK, victim)
             : Step.of(Verb.CANCEL).with(Field.REQUEST, victim));
     if (frozen) {
-      add(Step.of(Verb.RUN).with(Field.TIME, nanos));
+      // The checkers take two freezes for one, unless there is a gap.
+      add(Step.of(Verb.RUN).with(Field.TIME, nanos + 60 * MILLISECOND));
     }
   }
 

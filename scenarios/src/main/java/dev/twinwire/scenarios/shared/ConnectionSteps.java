@@ -160,7 +160,8 @@ final class ConnectionSteps {
           model.query(
               member,
               () ->
-                  member.worker.listen(
+                  // What a view makes does not inherit its time-out.
+ member.worker.withTimeout(Duration.ZERO).listen(
                       Model.PORT,
                       incoming -> model.stage.guard(() -> decide(member, door, incoming))));
     } finally {

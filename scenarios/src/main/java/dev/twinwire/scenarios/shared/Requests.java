@@ -18,6 +18,7 @@ import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.scenarios.threaded.Actor;
 import dev.twinwire.sim.timeline.Moment;
 import java.time.Duration;
+import java.time.temporal.ChronoUnit;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -67,11 +68,11 @@ final class Requests {
     };
   }
 
-  /** Returns the view of something that has the step's time-out. */
+  /** Returns the view of something that has the step's time-out, which may be an endless one. */
   static <T> T view(Step step, T plain, Function<Duration, T> withTimeout) {
     return step.has(Field.TIMEOUT)
         ? withTimeout.apply(Duration.ofNanos(step.amount(Field.TIMEOUT)))
-        : plain;
+        : step.amount(Field.SIZE) % 3 == 1 ? withTimeout.apply(ChronoUnit.FOREVER.getDuration()) : plain;
   }
 
   static SharedEndpoint endpoint(Request request) {

@@ -249,6 +249,11 @@ public final class SharedScripts {
   private void keepBusy() {
     String node = dice.of(nodes);
     draft.repeat(90, hopeless(node).with(Field.SLOW, 90 * MILLISECOND));
+    // A second close does not start the limit again.
+    for (int thread = dice.below(5); thread > 0; thread--) {
+      draft.add(on(Verb.SHUTDOWN, node).with(Field.THREAD, thread));
+      run(2 * SECOND);
+    }
     draft.add(on(Verb.SHUTDOWN, node));
     run(SECOND);
     draft.add(on(Verb.RESTART, node));

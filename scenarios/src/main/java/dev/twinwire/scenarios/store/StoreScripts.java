@@ -114,8 +114,11 @@ public final class StoreScripts {
   }
 
   private void transaction() {
+    // Half of them keep coming back to a block that is stored.
+    boolean focused = !program.committed.isEmpty() && dice.oneIn(2);
+    long focus = focused ? dice.of(List.copyOf(program.committed.keySet())) : 0;
     for (int i = 1 + dice.below(5); i > 0; i--) {
-      long tag = dice.below(TAGS);
+      long tag = focused && !dice.oneIn(4) ? focus : dice.below(TAGS);
       if (dice.oneIn(12) || !program.sizes.containsKey(tag)) {
         put(tag);
       } else if (dice.oneIn(3)) {
@@ -135,7 +138,7 @@ public final class StoreScripts {
     if (struck) {
       plan();
     }
-    if (dice.oneIn(5)) {
+    if (dice.oneIn(focused ? 3 : 5)) {
       draft.add(program.on(Verb.ROLLBACK));
       program.sizes = new TreeMap<>(program.committed);
     } else {
