@@ -109,6 +109,7 @@ final class CallbackRaces {
                 });
     CompletableFuture<?> victim = endingAfter(100 * SECOND);
     rig.sleep(2 * PROMPTLY);
+    rig.within(PROMPTLY, "statistics beside a stuck callback", worker::statistics);
     rig.within(Rig.CLOSE_TIMEOUT + 2 * SECOND, "a cancel behind a stuck callback", () -> victim.cancel(false));
 
     int count = (int) dice.between(2, 12);

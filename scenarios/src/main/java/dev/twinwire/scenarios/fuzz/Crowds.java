@@ -40,6 +40,7 @@ final class Crowds {
 
   private void calls() {
     boolean inward = !dice.oneIn(4);
+    boolean bothWays = dice.oneIn(4);
     boolean kept = !dice.oneIn(3);
     boolean small = dice.oneIn(5);
     if (small) {
@@ -48,7 +49,7 @@ final class Crowds {
     }
     for (int round = dice.below(3); round >= 0; round--) {
       for (long count = dice.between(3, small ? 24 : 10); count > 0; count--) {
-        call(inward, kept, small ? dice.below(100) : size());
+        call(bothWays ? dice.oneIn(2) : inward, kept, small ? dice.below(100) : size());
       }
       if (!kept || dice.oneIn(4)) {
         lines.add("step", dice.between(4, 100));

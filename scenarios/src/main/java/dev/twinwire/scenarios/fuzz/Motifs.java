@@ -61,7 +61,7 @@ final class Motifs {
         && dice.oneIn(2)) {
       breakInMidPacket(sender, receiver);
     }
-    switch (dice.below(15)) {
+    switch (dice.below(16)) {
       case 0 -> reuseAddress(sender, receiver);
       case 1 -> confirmIntoTheVoid(sender, receiver);
       case 2 -> freezeHandshake(sender, receiver);
@@ -73,6 +73,7 @@ final class Motifs {
       case 8 -> outliveKey(sender, receiver);
       case 9 -> burstAtSleeper(sender, receiver);
       case 10 -> outliveOwner(sender, receiver);
+      case 11 -> outwaitSender(sender, receiver);
       default -> interruptTransfer(sender, receiver);
     }
   }
@@ -98,9 +99,7 @@ final class Motifs {
       add(Step.of(Verb.STEP).with(Field.COUNT, 3 + dice.magnitude(60)));
     }
     Verb freeze = dice.oneIn(3) ? Verb.PAUSE : Verb.STALL;
-    // Past half of the grace, a receive gives its message up but keeps its connection.
-    long halfGrace = header.settingsOf(receiver).build().cancelGrace().toNanos() / 2;
-    long nanos = simulated && dice.oneIn(2) ? halfGrace + 20 * MILLISECOND : dice.between(100, 900) * MILLISECOND;
+    long nanos = dice.between(100, 900) * MILLISECOND;
     boolean frozen = mayUse.test(Verb.STALL) && mayUse.test(freeze);
     if (frozen) {
       add(
@@ -117,6 +116,21 @@ final class Motifs {
       // The checkers take two freezes for one, unless there is a gap.
       add(Step.of(Verb.RUN).with(Field.TIME, nanos + 60 * MILLISECOND));
     }
+  }
+
+  /** A matched receive is cancelled while its sender stands still, but not for the whole grace. */
+  private void outwaitSender(String sender, String receiver) {
+    if (!simulated || !mayUse.test(Verb.PAUSE) || !mayUse.test(Verb.CANCEL)) {
+      return;
+    }
+    long grace = header.settingsOf(receiver).build().cancelGrace().toNanos();
+    MemoryKind kind = dice.oneIn(2) ? MemoryKind.POOL : MemoryKind.HEAP;
+    add(send(sender, receiver, sizes.largest()));
+    add(Step.of(Verb.SETTLE));
+    Step receive = add(receive(receiver, sender, sizes.largest()).with(Field.MEMORY, kind));
+    add(Step.of(Verb.PAUSE).with(Field.NODE, sender).with(Field.TIME, grace * dice.of(1, 3, 3) / 4));
+    add(Step.of(Verb.CANCEL).with(Field.REQUEST, receive.word(Field.AS)));
+    add(Step.of(Verb.RUN).with(Field.TIME, grace));
   }
 
   /** A flush or a close is asked about a message that may never arrive. */

@@ -263,7 +263,11 @@ public final class SharedScripts {
   private void saturate() {
     String node = dice.of(nodes);
     String peer = traffic.peerOf(node);
+    traffic.small(peer, node);
+    String claim = draft.name(on(Verb.CLAIM, node).with(Field.SOURCE, peer).with(Field.MASK, 0));
+    draft.add(Step.of(Verb.SETTLE));
     draft.repeat(requests, hopeless(node).with(Field.TIMEOUT, 200 * MILLISECOND));
+    draft.add(Step.of(Verb.DISCARD_CLAIM).with(Field.CLAIM, claim));
     for (int i = dice.below(3); i > 0; i--) {
       traffic.small(peer, node);
     }

@@ -285,6 +285,17 @@ final class Exchanges {
     }
     puppet.send(Arrays.copyOfRange(frame, at, frame.length)).expectAcknowledged(1);
     target.expect("the data", data);
+
+    // A trickle that never pauses draws them too.
+    byte[] steady = new WireFrame(WireFrame.WRITE).sequence(1).target(target.address(), target.key()).payload(data).toBytes();
+    int before = 0;
+    for (at = 0; at < 64; at++) {
+      before = at == 4 ? puppet.loneAcknowledgements() : before;
+      puppet.send(Arrays.copyOfRange(steady, at, at + 1)).flush();
+      bench.pass(MOMENT / 16);
+    }
+    Check.that(puppet.loneAcknowledgements() > before, "no sign of life came in a steady trickle");
+    puppet.send(Arrays.copyOfRange(steady, at, steady.length)).expectAcknowledged(2);
   }
 
   /** A reply carries the acknowledgement. One that is still owed leaves when the owner rests. */
