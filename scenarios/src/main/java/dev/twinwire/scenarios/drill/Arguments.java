@@ -59,12 +59,23 @@ final class Arguments {
   private void accept(Incoming incoming) {
     accepted.add(incoming.accept());
     decided.add(incoming);
-    rig.guard(() -> Check.throwing(IllegalStateException.class, "a second decision", () -> incoming.reject("")));
+    rig.guard(() ->
+        Check.throwing(
+            IllegalStateException.class, "a second decision", () -> incoming.reject("")));
   }
 
   void run() throws Exception {
     List<Rig.Task> all =
-        List.of(this::memory, this::memory, this::connections, this::arenas, this::exposures, this::results, this::invalidations, this::largeBodies, this::servers);
+        List.of(
+            this::memory,
+            this::memory,
+            this::connections,
+            this::arenas,
+            this::exposures,
+            this::results,
+            this::invalidations,
+            this::largeBodies,
+            this::servers);
     for (int i = 0; i < 4; i++) {
       dice.of(all).run();
       exchange(Payload.of(i, 100));
@@ -126,9 +137,13 @@ final class Arguments {
       byte[] damaged = descriptor.clone();
       damaged[dice.below(damaged.length)] ^= (byte) (1 << dice.below(8));
       illegal("a damaged descriptor", () -> RemoteRegion.of(damaged));
-      illegal("part of a descriptor", () -> RemoteRegion.of(Arrays.copyOf(descriptor, dice.below(descriptor.length))));
+      illegal(
+          "part of a descriptor",
+          () -> RemoteRegion.of(Arrays.copyOf(descriptor, dice.below(descriptor.length))));
       RemoteRegion region = RemoteRegion.of(descriptor);
-      illegal("an atomic out of line", () -> endpoint.fetchAndAdd(region, dice.between(1, 7), 1, IGNORE));
+      illegal(
+          "an atomic out of line",
+          () -> endpoint.fetchAndAdd(region, dice.between(1, 7), 1, IGNORE));
       Check.throwing(
           IndexOutOfBoundsException.class,
           "an atomic out of bounds",
@@ -139,7 +154,8 @@ final class Arguments {
   }
 
   private void results() {
-    Check.throwing(IllegalStateException.class, "the claim of a receive", exchange(Payload.of(1, 8))::claim);
+    Check.throwing(
+        IllegalStateException.class, "the claim of a receive", exchange(Payload.of(1, 8))::claim);
     illegal("an await of nothing", () -> worker.await(Worker.BUSY));
   }
 
@@ -181,8 +197,12 @@ final class Arguments {
               bad -> endpoint.call(1, List.of(good, bad), List.of(good), IGNORE),
               bad -> endpoint.write(bad, 0, 8, region, 0, IGNORE));
       writers.forEach(use -> illegal("read-only memory", () -> use.accept(good.asReadOnly())));
-      for (Consumer<MemorySegment> use : Stream.concat(writers.stream(), readers.stream()).toList()) {
-        Check.throwing(WrongThreadException.class, "another thread's memory", () -> use.accept(foreign.getFirst()));
+      for (Consumer<MemorySegment> use :
+          Stream.concat(writers.stream(), readers.stream()).toList()) {
+        Check.throwing(
+            WrongThreadException.class,
+            "another thread's memory",
+            () -> use.accept(foreign.getFirst()));
         Check.throwing(IllegalStateException.class, "closed memory", () -> use.accept(closed));
         Check.throwing(IllegalStateException.class, "a freed buffer", () -> use.accept(gone));
       }
@@ -217,7 +237,9 @@ final class Arguments {
       int size = (1 << 20) + (int) dice.of(1, 1, 300_000);
       try (Buffer body = worker.allocate(size);
           Buffer reply = worker.allocate(size)) {
-        worker.await(endpoint.call(1, Payload.fill(body.segment(), i), reply.segment(), IGNORE)).orThrow();
+        worker
+            .await(endpoint.call(1, Payload.fill(body.segment(), i), reply.segment(), IGNORE))
+            .orThrow();
         Payload.verify(reply.segment(), i);
       }
     }
@@ -226,14 +248,19 @@ final class Arguments {
   private void servers() {
     illegal("a server's port", () -> MemoryServer.start(context, (int) dice.of(-1, 65_536), 1));
     illegal("a capacity", () -> MemoryServer.start(context, 0, dice.of(0, -1, Long.MAX_VALUE)));
-    illegal("a client's time-out", () -> MemoryClient.builder(context, address).timeout(Duration.ofDays(dice.of(0, -1, 366))));
+    illegal(
+        "a client's time-out",
+        () -> MemoryClient.builder(context, address).timeout(Duration.ofDays(dice.of(0, -1, 366))));
     illegal("an executor of no threads", () -> context.newScheduledExecutor(0));
   }
 
   private void counters() throws ReflectiveOperationException {
     Statistics statistics = worker.statistics();
     for (Map.Entry<String, Long> entry : statistics.toMap().entrySet()) {
-      Check.equal(entry.getValue(), Statistics.class.getMethod(entry.getKey()).invoke(statistics), entry.getKey());
+      Check.equal(
+          entry.getValue(),
+          Statistics.class.getMethod(entry.getKey()).invoke(statistics),
+          entry.getKey());
     }
     Check.atLeast(800, statistics.bytesCopied(), "the bytes copied for four small messages");
     Check.atLeast(4, statistics.workRequests(), "work requests");

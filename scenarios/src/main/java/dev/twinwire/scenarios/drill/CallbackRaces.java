@@ -60,7 +60,8 @@ final class CallbackRaces {
         },
         submit,
         dice.oneIn(2) ? submit : query);
-    Check.that(futures.stream().allMatch(CompletableFuture::isDone), "a close leaves no future pending");
+    Check.that(
+        futures.stream().allMatch(CompletableFuture::isDone), "a close leaves no future pending");
   }
 
   /** Stages get time-outs before, during and after the worker's close. */
@@ -102,15 +103,17 @@ final class CallbackRaces {
     boolean[] released = {false};
     CompletableFuture<?> stuck =
         endingAfter(PROMPTLY)
-            .handle(
-                (_, _) -> {
-                  rig.guard(() -> stick(released));
-                  return true;
-                });
+            .handle((_, _) -> {
+              rig.guard(() -> stick(released));
+              return true;
+            });
     CompletableFuture<?> victim = endingAfter(100 * SECOND);
     rig.sleep(2 * PROMPTLY);
     rig.within(PROMPTLY, "statistics beside a stuck callback", worker::statistics);
-    rig.within(Rig.CLOSE_TIMEOUT + 2 * SECOND, "a cancel behind a stuck callback", () -> victim.cancel(false));
+    rig.within(
+        Rig.CLOSE_TIMEOUT + 2 * SECOND,
+        "a cancel behind a stuck callback",
+        () -> victim.cancel(false));
 
     int count = (int) dice.between(2, 12);
     long nanos = dice.of(0, 20, 40) * MILLISECOND;
@@ -120,12 +123,11 @@ final class CallbackRaces {
       int number = i;
       dependents.add(
           endingAfter(PROMPTLY)
-              .handle(
-                  (_, _) -> {
-                    edges.add(number);
-                    rig.sleep(nanos);
-                    return edges.add(number);
-                  }));
+              .handle((_, _) -> {
+                edges.add(number);
+                rig.sleep(nanos);
+                return edges.add(number);
+              }));
     }
     rig.sleep(comesBackEarly ? PROMPTLY - 5 * MILLISECOND + dice.magnitude(20 * MILLISECOND) : 0);
     released[0] = comesBackEarly;

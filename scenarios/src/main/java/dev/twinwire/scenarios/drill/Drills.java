@@ -62,7 +62,8 @@ public final class Drills {
     int turn = Math.floorMod(seed, ROUND.size());
     String name = ROUND.get(turn);
     if (name.equals(SCENARIO)) {
-      long number = 2 * Math.floorDiv(seed, ROUND.size()) + (turn > ROUND.indexOf(SCENARIO) ? 1 : 0);
+      long number =
+          2 * Math.floorDiv(seed, ROUND.size()) + (turn > ROUND.indexOf(SCENARIO) ? 1 : 0);
       return scenario(SCENARIOS.get(Math.floorMod(number, SCENARIOS.size())), seed);
     }
     try {
@@ -79,7 +80,8 @@ public final class Drills {
   private static Verdict scenario(Scenario scenario, long seed) {
     Venue venue = Venue.simulated(new Dice(seed).of(List.of("rxe", "strict", "mlx5")), seed);
     SuiteResult suite =
-        new Runner(venue, new Runner.Options(0, Runner.Extent.BRIEF, null)).run(List.of(scenario), _ -> {});
+        new Runner(venue, new Runner.Options(0, Runner.Extent.BRIEF, null))
+            .run(List.of(scenario), _ -> {});
     CaseResult result = suite.cases().getFirst();
     return new Verdict(
         scenario.name(),
@@ -91,7 +93,8 @@ public final class Drills {
   private static ToLongBiFunction<String, Long> copyOfRaces() {
     try {
       ClassLoader loader = new PreemptingLoader(Drills.class.getClassLoader());
-      return (ToLongBiFunction<String, Long>) loader.loadClass(Races.class.getName()).getConstructor().newInstance();
+      return (ToLongBiFunction<String, Long>)
+          loader.loadClass(Races.class.getName()).getConstructor().newInstance();
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException("cannot load a second copy of the library", e);
     }

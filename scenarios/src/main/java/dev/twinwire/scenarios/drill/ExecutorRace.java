@@ -60,7 +60,9 @@ final class ExecutorRace {
       }
       running--;
       interrupted |= Thread.currentThread().isInterrupted();
-      rig.guard(() -> Check.that(!interrupted || mayBeInterrupted || stopping, "no task gets another's interrupt"));
+      rig.guard(() ->
+          Check.that(
+              !interrupted || mayBeInterrupted || stopping, "no task gets another's interrupt"));
     }
   }
 
@@ -79,16 +81,21 @@ final class ExecutorRace {
     boolean early = dice.oneIn(2);
     rig.together(this::moves, this::moves, early ? this::shutDown : this::moves);
     if (!early) {
-      Check.that(!executor.isShutdown() && !executor.awaitTermination(0, NANOSECONDS), "an idle executor lives");
+      Check.that(
+          !executor.isShutdown() && !executor.awaitTermination(0, NANOSECONDS),
+          "an idle executor lives");
       shutDown();
     }
-    Check.that(futures.stream().allMatch(Future::isDone), "every future is done after the termination");
+    Check.that(
+        futures.stream().allMatch(Future::isDone), "every future is done after the termination");
     for (Chore chore : owed) {
       Check.that(
-          chore.starts.size() + (chore.dropped ? 1 : 0) == 1 || (chore.starts.isEmpty() && dropsSilently),
+          chore.starts.size() + (chore.dropped ? 1 : 0) == 1
+              || (chore.starts.isEmpty() && dropsSilently),
           "a task runs once or is handed back");
     }
-    Check.throwing(RejectedExecutionException.class, "a late task", () -> executor.execute(() -> {}));
+    Check.throwing(
+        RejectedExecutionException.class, "a late task", () -> executor.execute(() -> {}));
   }
 
   private void shutDown() throws Exception {
@@ -100,19 +107,30 @@ final class ExecutorRace {
     switch (how) {
       case 0 -> executor.shutdown();
       case 1 -> executor.close();
-      case 2 -> executor.shutdownNow().stream().filter(Chore.class::isInstance).forEach(task -> ((Chore) task).dropped = true);
+      case 2 ->
+          executor.shutdownNow().stream()
+              .filter(Chore.class::isInstance)
+              .forEach(task -> ((Chore) task).dropped = true);
       default -> {
         context.close();
         dropsSilently = true;
       }
     }
     Check.that(executor.isShutdown() && (how != 1 || executor.isTerminated()), "it has shut down");
-    Check.that(executor.awaitTermination(10 * SECOND, NANOSECONDS) && running == 0, "it terminates");
+    Check.that(
+        executor.awaitTermination(10 * SECOND, NANOSECONDS) && running == 0, "it terminates");
     Check.atMost(2 * PROMPTLY, rig.now() - start, "nanoseconds until the termination");
   }
 
   private void moves() throws Exception {
-    List<Rig.Task> all = List.of(this::execute, this::schedule, this::schedule, this::cancel, this::repeat, this::invoke);
+    List<Rig.Task> all =
+        List.of(
+            this::execute,
+            this::schedule,
+            this::schedule,
+            this::cancel,
+            this::repeat,
+            this::invoke);
     for (long left = dice.between(1, 5); left > 0; left--) {
       try {
         rig.within(PROMPTLY, "a move", dice.of(all));
@@ -139,7 +157,8 @@ final class ExecutorRace {
     executor.execute(first);
     owed.add(first);
     Check.equal("result", track(executor.submit(second, "result")).get(), "a task's result");
-    Check.that(threads > 1 || stopping || first.starts.size() == 1, "one thread runs tasks in order");
+    Check.that(
+        threads > 1 || stopping || first.starts.size() == 1, "one thread runs tasks in order");
   }
 
   private void schedule() throws Exception {
@@ -154,7 +173,10 @@ final class ExecutorRace {
         };
     boolean fails = dice.oneIn(4);
     ScheduledFuture<?> future =
-        track(fails ? executor.schedule(throwing, delay, NANOSECONDS) : executor.schedule(chore, delay, NANOSECONDS));
+        track(
+            fails
+                ? executor.schedule(throwing, delay, NANOSECONDS)
+                : executor.schedule(chore, delay, NANOSECONDS));
     Check.atMost(Math.max(0, delay), future.getDelay(NANOSECONDS), "the delay that is left");
     try {
       future.get();
@@ -162,7 +184,9 @@ final class ExecutorRace {
     } catch (ExecutionException e) {
       Check.equal(failure, e.getCause(), "the cause in a future");
     }
-    Check.that(chore.starts.size() == 1 && chore.starts.getFirst() >= due, "a task runs once, and not early");
+    Check.that(
+        chore.starts.size() == 1 && chore.starts.getFirst() >= due,
+        "a task runs once, and not early");
     Check.that(!future.cancel(true) && !future.isCancelled(), "a task that has run stays so");
   }
 
@@ -170,7 +194,8 @@ final class ExecutorRace {
   private void cancel() throws Exception {
     Chore endless = new Chore(100 * SECOND);
     endless.mayBeInterrupted = true;
-    Future<?> future = track(executor.schedule(endless, dice.of(0, 0, 200_000, Long.MAX_VALUE), NANOSECONDS));
+    Future<?> future =
+        track(executor.schedule(endless, dice.of(0, 0, 200_000, Long.MAX_VALUE), NANOSECONDS));
     long patience = dice.magnitude(2000) * 1000;
     long start = rig.now();
     try {
@@ -181,7 +206,9 @@ final class ExecutorRace {
     }
     List<Boolean> verdicts = new ArrayList<>();
     rig.together(() -> verdicts.add(future.cancel(true)), () -> verdicts.add(future.cancel(true)));
-    Check.that(stopping || (verdicts.contains(true) && verdicts.contains(false) && future.isCancelled()), "one of two cancels succeeds");
+    Check.that(
+        stopping || (verdicts.contains(true) && verdicts.contains(false) && future.isCancelled()),
+        "one of two cancels succeeds");
   }
 
   private void repeat() throws Exception {
@@ -194,12 +221,17 @@ final class ExecutorRace {
             byRate
                 ? executor.scheduleAtFixedRate(chore, 0, period, NANOSECONDS)
                 : executor.scheduleWithFixedDelay(chore, 0, period, NANOSECONDS));
-    rig.until("a periodic task", () -> chore.starts.size() >= 3 || (shuttingDown && future.isCancelled()));
+    rig.until(
+        "a periodic task",
+        () -> chore.starts.size() >= 3 || (shuttingDown && future.isCancelled()));
     if (!shuttingDown && dice.oneIn(2)) {
       future.cancel(false);
     }
     for (int i = 1; i < chore.starts.size(); i++) {
-      long earliest = byRate ? first + i * period : chore.starts.get(i - 1) + period + (stopping ? 0 : chore.nanos);
+      long earliest =
+          byRate
+              ? first + i * period
+              : chore.starts.get(i - 1) + period + (stopping ? 0 : chore.nanos);
       Check.atLeast(earliest, chore.starts.get(i), "the start of a periodic task");
     }
   }
@@ -222,7 +254,10 @@ final class ExecutorRace {
       }
       return;
     }
-    Check.equal("quick", executor.invokeAll(List.of(failing, quick)).getLast().get(), "the result of invokeAll");
+    Check.equal(
+        "quick",
+        executor.invokeAll(List.of(failing, quick)).getLast().get(),
+        "the result of invokeAll");
     Future<String> late = executor.invokeAll(List.of(endless), MILLISECOND, NANOSECONDS).getFirst();
     Check.that(late.isCancelled() || stopping, "invokeAll cancels what is late");
   }
@@ -247,10 +282,12 @@ final class ExecutorRace {
     Check.that(distant.cancel(false), "the longest delay does not pass");
     List<Thread> own = new ArrayList<>();
     for (int i = 0; i < 2; i++) {
-      context.executor().execute(() -> {
-        own.add(Thread.currentThread());
-        rig.guard(() -> rig.until("a task's neighbour", () -> own.size() == 2));
-      });
+      context
+          .executor()
+          .execute(() -> {
+            own.add(Thread.currentThread());
+            rig.guard(() -> rig.until("a task's neighbour", () -> own.size() == 2));
+          });
     }
     rig.until("two tasks side by side", () -> own.size() == 2);
   }

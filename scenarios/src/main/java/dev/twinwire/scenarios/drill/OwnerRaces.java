@@ -28,7 +28,9 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ExecutorService;
 
-/** Races around what has an owner: a context's workers and pin budget, and a bare worker's thread. */
+/**
+ * Races around what has an owner: a context's workers and pin budget, and a bare worker's thread.
+ */
 final class OwnerRaces {
   private static final int PIN_LIMIT = 1 << 20;
 
@@ -74,11 +76,16 @@ final class OwnerRaces {
       switch (dice.below(4)) {
         case 0 -> {
           SharedWorker worker = context.newSharedWorker();
-          closedChecks.add(() -> Check.throwing(IllegalStateException.class, "a worker that outlasts its context", () -> worker.allocate(8)));
+          closedChecks.add(() ->
+              Check.throwing(
+                  IllegalStateException.class,
+                  "a worker that outlasts its context",
+                  () -> worker.allocate(8)));
         }
         case 1 -> {
           ExecutorService executor = context.newScheduledExecutor(1);
-          closedChecks.add(() -> Check.that(executor.isShutdown(), "no executor outlasts its context"));
+          closedChecks.add(
+              () -> Check.that(executor.isShutdown(), "no executor outlasts its context"));
         }
         default -> pinAll();
       }
@@ -132,10 +139,16 @@ final class OwnerRaces {
           giveUp(worker, worker.discard(-key, Inbox.EXACT, Completion.IGNORE));
           Check.equal(
               List.of(request, key, (long) size, endpoint, Status.DONE),
-              List.of(result.request(), result.tag(), result.length(), result.endpoint(), result.status()),
+              List.of(
+                  result.request(),
+                  result.tag(),
+                  result.length(),
+                  result.endpoint(),
+                  result.status()),
               "the result of an await");
           Payload.verify(into, key);
-          Check.throwing(IllegalArgumentException.class, "a second await", () -> worker.await(request));
+          Check.throwing(
+              IllegalArgumentException.class, "a second await", () -> worker.await(request));
         }
       }
     }
@@ -143,15 +156,25 @@ final class OwnerRaces {
     rig.together(
         () -> {},
         () -> {
-          uses.forEach(use -> Check.throwing(WrongThreadException.class, "a foreign thread's call", use));
-          List.<Runnable>of(worker::progress, worker::close, worker::describePending, () -> worker.cancel(1), () -> worker.setTimeout(1, 1))
-              .forEach(use -> Check.throwing(WrongThreadException.class, "a foreign thread's call", use));
+          uses.forEach(
+              use -> Check.throwing(WrongThreadException.class, "a foreign thread's call", use));
+          List.<Runnable>of(
+                  worker::progress,
+                  worker::close,
+                  worker::describePending,
+                  () -> worker.cancel(1),
+                  () -> worker.setTimeout(1, 1))
+              .forEach(use ->
+                  Check.throwing(WrongThreadException.class, "a foreign thread's call", use));
         });
     // A close waits for its peers even so, and keeps the flag.
     Thread.currentThread().interrupt();
     worker.close();
-    Check.that(Thread.interrupted() && worker.progress() == 0, "a closed worker keeps an interrupt, and does nothing");
-    uses.forEach(use -> Check.throwing(IllegalStateException.class, "a call of a closed worker", use));
+    Check.that(
+        Thread.interrupted() && worker.progress() == 0,
+        "a closed worker keeps an interrupt, and does nothing");
+    uses.forEach(
+        use -> Check.throwing(IllegalStateException.class, "a call of a closed worker", use));
     worker.wake();
   }
 
@@ -220,9 +243,11 @@ final class OwnerRaces {
     Result result = worker.await(request);
     Check.that(rig.now() >= due && rig.now() < due + PROMPTLY, "an await ends at its time");
     Check.equal(interrupts, Thread.interrupted(), "the interrupt flag after an await");
-    RequestFailedException failed = Check.throwing(RequestFailedException.class, "orThrow", result::orThrow);
+    RequestFailedException failed =
+        Check.throwing(RequestFailedException.class, "orThrow", result::orThrow);
     Check.that(
-        failed.status().equals(interrupts ? Status.CANCELLED : Status.TIMED_OUT) && failed.isSafeToRetry(),
+        failed.status().equals(interrupts ? Status.CANCELLED : Status.TIMED_OUT)
+            && failed.isSafeToRetry(),
         "an await does not end as " + failed);
   }
 
@@ -237,12 +262,14 @@ final class OwnerRaces {
         worker.await(endpoint.send(tag, cached.getLast(), Completion.IGNORE)).orThrow();
       }
       Check.atLeast(1, worker.statistics().cacheEntries(), "cached registrations");
-      cached.forEach(memory -> invalidators.add(rig.start("an invalidation", () -> worker.invalidate(memory))));
+      cached.forEach(memory ->
+          invalidators.add(rig.start("an invalidation", () -> worker.invalidate(memory))));
       while (!invalidators.stream().allMatch(Program::isDone) || worker.progress() > 0) {
         worker.progress();
         rig.sleep(50_000);
       }
-      Check.equal(0, worker.statistics().cacheEntries(), "registrations that outlast their invalidation");
+      Check.equal(
+          0, worker.statistics().cacheEntries(), "registrations that outlast their invalidation");
     }
   }
 }

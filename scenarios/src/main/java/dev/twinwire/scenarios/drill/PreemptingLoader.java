@@ -45,7 +45,8 @@ final class PreemptingLoader extends ClassLoader {
     super("preempting", parent);
     classFiles =
         ClassFile.of(
-            ClassFile.ClassHierarchyResolverOption.of(ClassHierarchyResolver.ofClassLoading(parent)));
+            ClassFile.ClassHierarchyResolverOption.of(
+                ClassHierarchyResolver.ofClassLoading(parent)));
   }
 
   @Override
@@ -78,11 +79,10 @@ final class PreemptingLoader extends ClassLoader {
     return SHARED.matcher(name).matches()
         || (!name.startsWith("dev.twinwire.scenarios.")
             && StreamSupport.stream(model.constantPool().spliterator(), false)
-                .anyMatch(
-                    entry ->
-                        entry instanceof ClassEntry used
-                            && used.asInternalName().startsWith("java/util/concurrent/atomic/Atomic")
-                            && !used.asInternalName().endsWith("Array")));
+                .anyMatch(entry ->
+                    entry instanceof ClassEntry used
+                        && used.asInternalName().startsWith("java/util/concurrent/atomic/Atomic")
+                        && !used.asInternalName().endsWith("Array")));
   }
 
   private byte[] withPoints(ClassModel model) {
@@ -92,7 +92,8 @@ final class PreemptingLoader extends ClassLoader {
           // An initializer's object is not shared yet.
           if (element instanceof MethodModel method
               && !method.methodName().stringValue().startsWith("<")) {
-            out.transformMethod(method, MethodTransform.transformingCode(new Points(model, method)));
+            out.transformMethod(
+                method, MethodTransform.transformingCode(new Points(model, method)));
           } else {
             out.with(element);
           }
@@ -107,7 +108,8 @@ final class PreemptingLoader extends ClassLoader {
     Points(ClassModel owner, MethodModel method) {
       this.owner = owner;
       site =
-          (owner.thisClass().asInternalName() + method.methodName() + method.methodType()).hashCode();
+          (owner.thisClass().asInternalName() + method.methodName() + method.methodType())
+              .hashCode();
     }
 
     @Override
@@ -115,7 +117,8 @@ final class PreemptingLoader extends ClassLoader {
       boolean racy =
           switch (element) {
             case FieldInstruction access -> isMutable(access);
-            case InvokeInstruction call -> CONCURRENT.matcher(call.owner().asInternalName()).matches();
+            case InvokeInstruction call ->
+                CONCURRENT.matcher(call.owner().asInternalName()).matches();
             default -> false;
           };
       if (racy) {
@@ -127,9 +130,8 @@ final class PreemptingLoader extends ClassLoader {
     private boolean isMutable(FieldInstruction access) {
       return access.owner().equals(owner.thisClass())
           && owner.fields().stream()
-              .anyMatch(
-                  field ->
-                      field.fieldName().equals(access.name()) && !field.flags().has(AccessFlag.FINAL));
+              .anyMatch(field ->
+                  field.fieldName().equals(access.name()) && !field.flags().has(AccessFlag.FINAL));
     }
   }
 }

@@ -44,7 +44,8 @@ public final class Preemption {
 
   /** Returns whether every thread but the caller that has run the library's code has ended. */
   boolean haveThreadsEnded() {
-    return threads.stream().allMatch(thread -> !thread.isAlive() || thread.equals(Thread.currentThread()));
+    return threads.stream()
+        .allMatch(thread -> !thread.isAlive() || thread.equals(Thread.currentThread()));
   }
 
   void end() {
@@ -65,6 +66,9 @@ public final class Preemption {
   /** The simulator asks a sleeper what it waits for, and nothing may wait meanwhile. */
   private static boolean isInsideSimulator() {
     return StackWalker.getInstance()
-        .walk(frames -> frames.limit(WAITER_FRAMES).anyMatch(frame -> WAITER_METHODS.contains(frame.getMethodName())));
+        .walk(frames ->
+            frames
+                .limit(WAITER_FRAMES)
+                .anyMatch(frame -> WAITER_METHODS.contains(frame.getMethodName())));
   }
 }

@@ -49,7 +49,8 @@ final class RealSockets {
 
   private void sleep() throws IOException {
     CompletableFuture<Void> alarm =
-        CompletableFuture.runAsync(board::wakeUp, CompletableFuture.delayedExecutor(PATIENCE_NANOS, TimeUnit.NANOSECONDS));
+        CompletableFuture.runAsync(
+            board::wakeUp, CompletableFuture.delayedExecutor(PATIENCE_NANOS, TimeUnit.NANOSECONDS));
     long start = System.nanoTime();
     board.select(dice.of(0, 1, dice.magnitude(2_000_000)), _ -> {});
     board.wakeUp();
@@ -65,12 +66,14 @@ final class RealSockets {
       keep(board.listen(listener.port(), 4));
       Check.that(false, "a port cannot be taken twice");
     } catch (BindException _) {
-      Check.that(listener.isOpen() && listener.accept() == null, "a listener has no connection yet");
+      Check.that(
+          listener.isOpen() && listener.accept() == null, "a listener has no connection yet");
     }
     Pipe caller = keep(board.dial(address));
     if (!caller.isConnected()) {
       await(caller, Selectable.CONNECTION);
-      Check.that(caller.finishConnect() && caller.isConnected(), "a pipe that is reported has connected");
+      Check.that(
+          caller.finishConnect() && caller.isConnected(), "a pipe that is reported has connected");
     }
     await(listener, Selectable.INPUT);
     Pipe callee = keep(Check.present(listener.accept(), "a connection"));
@@ -115,7 +118,8 @@ final class RealSockets {
   private void await(Selectable selectable, int readiness) throws IOException {
     List<Object> ready = new ArrayList<>();
     selectable.want(readiness);
-    for (long start = System.nanoTime(); ready.isEmpty() && System.nanoTime() - start < PATIENCE_NANOS; ) {
+    for (long start = System.nanoTime();
+        ready.isEmpty() && System.nanoTime() - start < PATIENCE_NANOS; ) {
       board.select(PATIENCE_NANOS, ready::add);
     }
     selectable.want(0);

@@ -144,7 +144,9 @@ final class Rig implements AutoCloseable {
       sleep(Math.max(MILLISECOND, (now() - start) / 2));
     }
     if (failure != null) {
-      throw failure instanceof AssertionError e ? e : new AssertionError(failure.toString(), failure);
+      throw failure instanceof AssertionError e
+          ? e
+          : new AssertionError(failure.toString(), failure);
     }
   }
 
@@ -165,7 +167,9 @@ final class Rig implements AutoCloseable {
   private void logged(LogRecord entry) {
     String text = entry.getMessage() + ": " + entry.getThrown();
     if (equals(current()) && entry.getLevel().intValue() >= Level.SEVERE.intValue()) {
-      guard(() -> Check.that(expectedErrors.stream().anyMatch(text::contains), "this is not logged: " + text));
+      guard(() ->
+          Check.that(
+              expectedErrors.stream().anyMatch(text::contains), "this is not logged: " + text));
     }
   }
 

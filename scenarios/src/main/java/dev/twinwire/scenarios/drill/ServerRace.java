@@ -57,7 +57,8 @@ final class ServerRace {
     if (dice.oneIn(3)) {
       rig.together(() -> commit("one"), () -> commit("other"));
       Check.equal(commits, server.statistics().commits(), "the commits that a server counts");
-      Check.atLeast(100L * commits, client.statistics().bytesWritten(), "the bytes that a client counts");
+      Check.atLeast(
+          100L * commits, client.statistics().bytesWritten(), "the bytes that a client counts");
     }
     rig.together(this::close, dice.oneIn(2) ? this::close : () -> commit("last"));
   }
@@ -78,7 +79,9 @@ final class ServerRace {
       Thread.currentThread().interrupt();
     }
     server.awaitStop();
-    Check.that(closing && Thread.interrupted() == interrupted, "the wait for a server's stop ends with it, and keeps the flag");
+    Check.that(
+        closing && Thread.interrupted() == interrupted,
+        "the wait for a server's stop ends with it, and keeps the flag");
   }
 
   private void close() throws Exception {

@@ -25,12 +25,20 @@ final class SettingRanges {
     Map<Setting, Long> given = new EnumMap<>(Setting.class);
     for (Setting setting : Setting.values()) {
       Range range = range(setting);
-      long value = dice.of(range.least, range.most, range.least + dice.magnitude((range.most - range.least) / 2));
+      long value =
+          dice.of(
+              range.least,
+              range.most,
+              range.least + dice.magnitude((range.most - range.least) / 2));
       setting.apply(builder, value);
       given.put(setting, value);
       if (range.most > 1) {
-        long wrong = range.most == Long.MAX_VALUE || dice.oneIn(2) ? range.least - 1 : range.most + 1;
-        Check.throwing(IllegalArgumentException.class, setting + " of " + wrong, () -> setting.apply(builder, wrong));
+        long wrong =
+            range.most == Long.MAX_VALUE || dice.oneIn(2) ? range.least - 1 : range.most + 1;
+        Check.throwing(
+            IllegalArgumentException.class,
+            setting + " of " + wrong,
+            () -> setting.apply(builder, wrong));
       }
     }
     Settings built = builder.build();
@@ -66,10 +74,12 @@ final class SettingRanges {
       case PACKET_WINDOW -> new Range(2, KIB);
       case SHARED_RECEIVE_BUFFERS, MAX_ENDPOINTS, MAX_OPEN_CALLS -> new Range(1, 64 * KIB);
       case CHUNK_BYTES -> new Range(64, GIB);
-      case MAX_UNEXPECTED_MESSAGES, ENDPOINT_UNEXPECTED_MESSAGES, MAX_REQUESTS, MAX_QUEUED_SENDS -> new Range(1, 16 * MIB);
+      case MAX_UNEXPECTED_MESSAGES, ENDPOINT_UNEXPECTED_MESSAGES, MAX_REQUESTS, MAX_QUEUED_SENDS ->
+          new Range(1, 16 * MIB);
       case SHARED_UNEXPECTED_MESSAGES -> new Range(0, 16 * MIB);
       case ENDPOINT_UNEXPECTED_BYTES, SHARED_UNEXPECTED_BYTES -> new Range(0, GIB);
-      case CONNECT_TIMEOUT, KEEPALIVE_INTERVAL, PEER_TIMEOUT, CANCEL_GRACE, CLOSE_TIMEOUT -> new Range(1, Duration.ofDays(365).toNanos());
+      case CONNECT_TIMEOUT, KEEPALIVE_INTERVAL, PEER_TIMEOUT, CANCEL_GRACE, CLOSE_TIMEOUT ->
+          new Range(1, Duration.ofDays(365).toNanos());
     };
   }
 }

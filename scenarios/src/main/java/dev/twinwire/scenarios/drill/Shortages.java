@@ -82,17 +82,23 @@ final class Shortages {
       Check.mentions(tight ? "ulimit -l" : "", e.getMessage(), "the refusal of a worker");
       Check.that(!tight || e instanceof LimitException, "a low pin limit is a limit");
     }
-    Check.equal(0, context.pinnedBytes() + node.resources().mappings() + node.resources().domains(), "what a worker leaves");
+    Check.equal(
+        0,
+        context.pinnedBytes() + node.resources().mappings() + node.resources().domains(),
+        "what a worker leaves");
     node.clearPlannedFaults();
     node.setPinLimit(node.profile().pinLimitBytes());
     return context.newSharedWorker();
   }
 
-  private static void call(SharedEndpoint endpoint, MemorySegment body) throws InterruptedException {
+  private static void call(SharedEndpoint endpoint, MemorySegment body)
+      throws InterruptedException {
     try {
-      Check.equal(-1, body.mismatch(endpoint.call(ECHO, body)), "the first byte in which a reply differs");
+      Check.equal(
+          -1, body.mismatch(endpoint.call(ECHO, body)), "the first byte in which a reply differs");
     } catch (RequestFailedException e) {
-      Check.that(e.isSafeToRetry() && e.detail().contains("no memory"), "a call does not end as " + e);
+      Check.that(
+          e.isSafeToRetry() && e.detail().contains("no memory"), "a call does not end as " + e);
     }
   }
 

@@ -79,7 +79,8 @@ final class TrafficRace {
         several(1 + dice.below(3), this::moves));
     quietly(client::close);
     server.close();
-    Check.that(futures.stream().allMatch(CompletableFuture::isDone), "a close leaves no future pending");
+    Check.that(
+        futures.stream().allMatch(CompletableFuture::isDone), "a close leaves no future pending");
   }
 
   private static Rig.Task[] several(int count, Rig.Task task) {
@@ -136,7 +137,9 @@ final class TrafficRace {
         }
       }
       Check.atMost(
-          PROMPTLY + (ending ? 2 * Rig.CLOSE_TIMEOUT : 0), rig.now() - start, "nanoseconds for a move");
+          PROMPTLY + (ending ? 2 * Rig.CLOSE_TIMEOUT : 0),
+          rig.now() - start,
+          "nanoseconds for a move");
     }
   }
 
@@ -184,7 +187,8 @@ final class TrafficRace {
           dice.oneIn(2) ? there.call(handler, body) : track(there.callAsync(handler, body)).join();
       Check.equal(-1, body.mismatch(reply), "the first byte in which a reply differs");
     } catch (RequestFailedException | CompletionException e) {
-      RequestFailedException failed = (RequestFailedException) (e instanceof CompletionException ? e.getCause() : e);
+      RequestFailedException failed =
+          (RequestFailedException) (e instanceof CompletionException ? e.getCause() : e);
       if (handler != CONTESTED || failed == null || failed.errorCode() != CONTESTED) {
         throw e;
       }
@@ -199,7 +203,9 @@ final class TrafficRace {
   private void once(String what, Rig.Task one, Rig.Task other) throws Exception {
     List<Rig.Task> winners = new ArrayList<>();
     rig.together(() -> attempt(one, winners), () -> attempt(other, winners));
-    Check.that(winners.size() == 1 || (ending && winners.isEmpty()), "one of two threads succeeds with " + what);
+    Check.that(
+        winners.size() == 1 || (ending && winners.isEmpty()),
+        "one of two threads succeeds with " + what);
   }
 
   private static void attempt(Rig.Task task, List<Rig.Task> winners) throws Exception {
@@ -217,7 +223,8 @@ final class TrafficRace {
     MemorySegment into = Payload.blank(8);
     boolean[] got = {false};
     rig.together(
-        () -> got[0] = dice.oneIn(3) ? receiveUntilInterrupted(tag, into) : receiveBriefly(tag, into),
+        () ->
+            got[0] = dice.oneIn(3) ? receiveUntilInterrupted(tag, into) : receiveBriefly(tag, into),
         () -> {
           rig.dawdle();
           var _ = track(there.sendAsync(tag, Payload.of(tag, 8)));
@@ -238,7 +245,9 @@ final class TrafficRace {
             var _ = receive.orTimeout(dice.magnitude(1000), TimeUnit.MICROSECONDS);
           } else {
             boolean cancelled = receive.cancel(false);
-            Check.that(receive.isDone() && cancelled == receive.isCancelled(), "a cancel tells the outcome");
+            Check.that(
+                receive.isDone() && cancelled == receive.isCancelled(),
+                "a cancel tells the outcome");
           }
         };
     rig.together(end, several(dice.below(2), end));
@@ -260,7 +269,8 @@ final class TrafficRace {
     } catch (InterruptedException e) {
       thrown = true;
       Check.that(
-          !(e.getCause() instanceof RequestFailedException failed) || failed.effect() == Effect.NONE,
+          !(e.getCause() instanceof RequestFailedException failed)
+              || failed.effect() == Effect.NONE,
           "an interrupted receive of one packet has no effect");
     } finally {
       interrupter.join();
@@ -311,14 +321,19 @@ final class TrafficRace {
     SharedEndpoint extra =
         dice.oneIn(2)
             ? client.connect(listener.address())
-            : client.reconnecting(listener.address().getAddress().getHostAddress(), listener.address().getPort());
+            : client.reconnecting(
+                listener.address().getAddress().getHostAddress(), listener.address().getPort());
     Duration patience = Duration.ofNanos(PROMPTLY);
     try (extra) {
       extra.withTimeout(patience).flush();
-      listener.withTimeout(patience).accept().onFailure((peer, status, _) -> {
-        rig.guard(() -> Check.that(ending || status.equals(Status.PEER_CLOSED), "a peer is not " + status));
-        peer.close();
-      });
+      listener
+          .withTimeout(patience)
+          .accept()
+          .onFailure((peer, status, _) -> {
+            rig.guard(() ->
+                Check.that(ending || status.equals(Status.PEER_CLOSED), "a peer is not " + status));
+            peer.close();
+          });
     }
   }
 

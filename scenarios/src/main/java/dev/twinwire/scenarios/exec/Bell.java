@@ -4,21 +4,15 @@ import dev.twinwire.Worker;
 import dev.twinwire.scenarios.harness.Fabric;
 import dev.twinwire.scenarios.harness.ForwardingDevice;
 import dev.twinwire.scenarios.harness.SimulatedFabric;
-import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.Backend;
-import dev.twinwire.spi.CompletionQueue;
 import dev.twinwire.spi.Device;
-import dev.twinwire.spi.Domain;
-import dev.twinwire.spi.Event;
 import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.PortInfo;
-import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.Waiter;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Objects;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -172,6 +166,5 @@ final class Bell implements Backend {
     public Limits limits() {
       return limits;
     }
-
   }
 }

@@ -126,7 +126,9 @@ final class CallChecker implements Checker {
     Served served = call.served;
     int code = 0;
     if (call.outcome == Outcome.REMOTE_ERROR) {
-      if (served != null && served.failed && Scripted.tells(result.detail(), served.errorText, Scripted.ERROR_BYTES)) {
+      if (served != null
+          && served.failed
+          && Scripted.tells(result.detail(), served.errorText, Scripted.ERROR_BYTES)) {
         code = model.hasExtensions() ? served.errorCode : 0;
       } else if (call.partner == null || !call.partner.isWithdrawn(model.now())) {
         journal.fail(

@@ -117,7 +117,8 @@ final class ConnectionSteps {
           }
           if (result.detail().contains(Scripted.TEXT)
               && !Scripted.tells(result.detail(), reason(link), Scripted.REASON_BYTES)) {
-            journal.fail(Check.PAYLOAD, link.caller.node.name(), "{} is given a wrong reason", link.connect);
+            journal.fail(
+                Check.PAYLOAD, link.caller.node.name(), "{} is given a wrong reason", link.connect);
           }
           done.onComplete(result);
         };

@@ -24,7 +24,8 @@ public final class Scripted extends RuntimeException {
     if (number % 3 != 0) {
       return TEXT;
     }
-    String wide = Character.toString(new int[] {'x', 0xE9, 0x20AC, 0x1F600}[Math.floorMod(number, 4)]);
+    String wide =
+        Character.toString(new int[] {'x', 0xE9, 0x20AC, 0x1F600}[Math.floorMod(number, 4)]);
     int bytes = mostBytes - TEXT.length() + Math.floorMod(number / 3, 7) - 2;
     return TEXT + wide.repeat(bytes / wide.getBytes(StandardCharsets.UTF_8).length) + "!";
   }

@@ -14,7 +14,8 @@ final class Waits {
     }
     return switch (request.verb) {
       case RECEIVE, DISCARD, CLAIM ->
-          request.partner == null && (request.end == null ? !request.node.deviceRemoved : !request.end.isClosedHere());
+          request.partner == null
+              && (request.end == null ? !request.node.deviceRemoved : !request.end.isClosedHere());
       case SEND ->
           request.stage == Stage.WAITING
               || request.stage == Stage.CLAIMED

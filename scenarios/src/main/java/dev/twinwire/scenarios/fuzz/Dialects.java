@@ -34,9 +34,13 @@ public final class Dialects {
   }
 
   /** Runs a script that is nothing but a seed. */
-  private static Report seeded(Script script, Target target, String noun, Check check, LongFunction<Trials.Verdict> runner) {
+  private static Report seeded(
+      Script script, Target target, String noun, Check check, LongFunction<Trials.Verdict> runner) {
     if (!target.isSimulated()) {
-      String message = "a '" + Words.of(script.header().dialect()) + "' runs on the simulator; leave out --backend";
+      String message =
+          "a '"
+              + Words.of(script.header().dialect())
+              + "' runs on the simulator; leave out --backend";
       return report(new Failure(Check.SCRIPT, message, message, -1), 0);
     }
     Trials.Verdict verdict = runner.apply(script.header().seed());

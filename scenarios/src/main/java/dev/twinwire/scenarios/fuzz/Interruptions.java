@@ -74,7 +74,10 @@ final class Interruptions {
           lines.add("step", dice.between(1, 8));
         }
       }
-      lines.add(frozenMillis > 0 && !dice.oneIn(3) ? "run " + (frozenMillis + dice.of(0, 60)) + "ms" : "settle");
+      lines.add(
+          frozenMillis > 0 && !dice.oneIn(3)
+              ? "run " + (frozenMillis + dice.of(0, 60)) + "ms"
+              : "settle");
       while (!sequels.isEmpty() && dice.oneIn(2)) {
         lines.add(sequels.removeLast());
       }
@@ -211,7 +214,10 @@ final class Interruptions {
   /** Tells one request to end several times over, in different ways and at different times. */
   private void pester(String request, long frozenMillis) {
     for (long count = dice.between(2, 3); count > 0; count--) {
-      lines.add(dice.oneIn(2) ? "cancel " + request : Lines.join("deadline", request, dice.of(0, 1, 100, 5000) + "ms"));
+      lines.add(
+          dice.oneIn(2)
+              ? "cancel " + request
+              : Lines.join("deadline", request, dice.of(0, 1, 100, 5000) + "ms"));
       if (dice.oneIn(2)) {
         lines.add("run", frozenMillis * 1000 / dice.of(4, 1000) + "us");
       }

@@ -128,7 +128,10 @@ final class Motifs {
     add(send(sender, receiver, sizes.largest()));
     add(Step.of(Verb.SETTLE));
     Step receive = add(receive(receiver, sender, sizes.largest()).with(Field.MEMORY, kind));
-    add(Step.of(Verb.PAUSE).with(Field.NODE, sender).with(Field.TIME, grace * dice.of(1, 3, 3) / 4));
+    add(
+        Step.of(Verb.PAUSE)
+            .with(Field.NODE, sender)
+            .with(Field.TIME, grace * dice.of(1, 3, 3) / 4));
     add(Step.of(Verb.CANCEL).with(Field.REQUEST, receive.word(Field.AS)));
     add(Step.of(Verb.RUN).with(Field.TIME, grace));
   }
@@ -314,7 +317,10 @@ final class Motifs {
     }
     add(between(Verb.CONNECT, reader, owner));
     add(dice.oneIn(3) ? Step.of(Verb.HEAL) : Step.of(Verb.SETTLE));
-    add(between(dice.oneIn(2) ? Verb.READ : Verb.WRITE, reader, owner).with(Field.EXPOSURE, exposure).with(Field.SIZE, 8));
+    add(
+        between(dice.oneIn(2) ? Verb.READ : Verb.WRITE, reader, owner)
+            .with(Field.EXPOSURE, exposure)
+            .with(Field.SIZE, 8));
     add(Step.of(Verb.SETTLE));
   }
 

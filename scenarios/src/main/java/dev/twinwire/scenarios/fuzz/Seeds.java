@@ -82,7 +82,8 @@ public final class Seeds {
   }
 
   private static Script seeded(Dialect dialect, long seed) {
-    return ScriptParser.parse("twinwire-script " + Script.FORMAT + "\n" + Words.of(dialect) + "\nseed " + seed);
+    return ScriptParser.parse(
+        "twinwire-script " + Script.FORMAT + "\n" + Words.of(dialect) + "\nseed " + seed);
   }
 
   /** Spreads each kind evenly over a hundred seeds. */

@@ -42,11 +42,10 @@ final class Offences {
   }
 
   static MemorySegment message(RawPeer peer, int length) {
-    return peer.packet(
-        out -> {
-          Payload.fill(out.memory().asSlice(out.payloadOffset(), length), length);
-          out.payloadFrame(Wire.MESSAGE, 7, length);
-        });
+    return peer.packet(out -> {
+      Payload.fill(out.memory().asSlice(out.payloadOffset(), length), length);
+      out.payloadFrame(Wire.MESSAGE, 7, length);
+    });
   }
 
   private void packets() {
@@ -70,12 +69,11 @@ final class Offences {
     all.put(
         "more messages than credits",
         (peer, _) ->
-            peer.packet(
-                out -> {
-                  for (int i = peer.limits().messageWindow(); i >= 0; i--) {
-                    out.payloadFrame(Wire.MESSAGE, STRANGE, 0);
-                  }
-                }));
+            peer.packet(out -> {
+              for (int i = peer.limits().messageWindow(); i >= 0; i--) {
+                out.payloadFrame(Wire.MESSAGE, STRANGE, 0);
+              }
+            }));
     all.put(
         "more eager bytes than credits",
         (peer, _) -> peer.packet(begin(peer.limits().byteWindow() + 1L, true)));
@@ -109,7 +107,9 @@ final class Offences {
     add("empty data", begin(10, true).andThen(data(0)));
     add("more data than was announced", begin(10, true).andThen(data(4)).andThen(data(7)));
     add("data that was not granted", begin(10, false).andThen(data(1)));
-    add("a confirmation without a grant", begin(10, false).andThen(out -> out.idFrame(Wire.SERVED, 1)));
+    add(
+        "a confirmation without a grant",
+        begin(10, false).andThen(out -> out.idFrame(Wire.SERVED, 1)));
     granted("more data than was granted", data(6));
     granted("a confirmation before the data", data(4).andThen(out -> out.idFrame(Wire.SERVED, 1)));
   }
@@ -119,7 +119,10 @@ final class Offences {
     reply("a reply of an unknown kind", Wire.REPLY_CODED + 1, 4);
     reply("an error that is too long", Wire.REPLY_ERROR, Wire.LONGEST_ERROR_BYTES + 1);
     reply("an error without its code", Wire.REPLY_CODED, Integer.BYTES - 1);
-    reply("a coded error that is too long", Wire.REPLY_CODED, Integer.BYTES + Wire.LONGEST_ERROR_BYTES + 1);
+    reply(
+        "a coded error that is too long",
+        Wire.REPLY_CODED,
+        Integer.BYTES + Wire.LONGEST_ERROR_BYTES + 1);
     reply("an eager reply that is too long", Wire.REPLY_DONE, Wire.LONGEST_EAGER_BYTES + 1);
     toSend("a grant past the end", (out, id) -> out.grant(id, 11, 0, 0, Wire.LAST));
     toSend(
@@ -197,7 +200,8 @@ final class Offences {
 
   /** Returns a copy with one byte set, and with its end moved. */
   private static MemorySegment changed(MemorySegment packet, int at, int value, int longerBy) {
-    byte[] bytes = Arrays.copyOf(packet.toArray(ValueLayout.JAVA_BYTE), (int) packet.byteSize() + longerBy);
+    byte[] bytes =
+        Arrays.copyOf(packet.toArray(ValueLayout.JAVA_BYTE), (int) packet.byteSize() + longerBy);
     bytes[at] = (byte) value;
     return MemorySegment.ofArray(bytes);
   }

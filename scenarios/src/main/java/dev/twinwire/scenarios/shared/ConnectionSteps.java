@@ -161,9 +161,12 @@ final class ConnectionSteps {
               member,
               () ->
                   // What a view makes does not inherit its time-out.
- member.worker.withTimeout(Duration.ZERO).listen(
-                      Model.PORT,
-                      incoming -> model.stage.guard(() -> decide(member, door, incoming))));
+                  member
+                      .worker
+                      .withTimeout(Duration.ZERO)
+                      .listen(
+                          Model.PORT,
+                          incoming -> model.stage.guard(() -> decide(member, door, incoming))));
     } finally {
       member.acquiring--;
     }

@@ -72,7 +72,9 @@ final class Requests {
   static <T> T view(Step step, T plain, Function<Duration, T> withTimeout) {
     return step.has(Field.TIMEOUT)
         ? withTimeout.apply(Duration.ofNanos(step.amount(Field.TIMEOUT)))
-        : step.amount(Field.SIZE) % 3 == 1 ? withTimeout.apply(ChronoUnit.FOREVER.getDuration()) : plain;
+        : step.amount(Field.SIZE) % 3 == 1
+            ? withTimeout.apply(ChronoUnit.FOREVER.getDuration())
+            : plain;
   }
 
   static SharedEndpoint endpoint(Request request) {

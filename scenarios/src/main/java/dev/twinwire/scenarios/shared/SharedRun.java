@@ -308,7 +308,8 @@ public final class SharedRun implements Play {
       stalls.onDeputy(member);
       return true;
     }
-    if (error.getThrown() instanceof WatchedBackend.Crash && "a call handler threw".equals(error.getMessage())) {
+    if (error.getThrown() instanceof WatchedBackend.Crash
+        && "a call handler threw".equals(error.getMessage())) {
       return true;
     }
     return member != null

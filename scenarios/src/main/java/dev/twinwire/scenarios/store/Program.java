@@ -1,22 +1,11 @@
 package dev.twinwire.scenarios.store;
 
-import static dev.twinwire.scenarios.threaded.Stage.MILLISECOND;
-import static dev.twinwire.scenarios.threaded.Stage.SECOND;
-
-import dev.twinwire.scenarios.exec.Target;
-import dev.twinwire.scenarios.harness.Dice;
-import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Field;
-import dev.twinwire.scenarios.script.Header;
-import dev.twinwire.scenarios.script.Script;
-import dev.twinwire.scenarios.script.Setting;
 import dev.twinwire.scenarios.script.Step;
-import dev.twinwire.scenarios.script.Varied;
 import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.scenarios.threaded.Draft;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.TreeMap;
 
 /** The client that a script is being generated for, and what it would have if nothing failed. */

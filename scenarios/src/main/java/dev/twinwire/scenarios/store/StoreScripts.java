@@ -13,11 +13,9 @@ import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.Setting;
 import dev.twinwire.scenarios.script.Step;
-import dev.twinwire.scenarios.script.Varied;
 import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.scenarios.threaded.Draft;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.TreeMap;
 
@@ -153,7 +151,8 @@ public final class StoreScripts {
 
   private void put(long tag) {
     long size = size();
-    Step.Builder put = draft.maybe(4, program.block(Verb.PUT, tag).with(Field.SIZE, size), Field.ROOT);
+    Step.Builder put =
+        draft.maybe(4, program.block(Verb.PUT, tag).with(Field.SIZE, size), Field.ROOT);
     if (dice.oneIn(4)) {
       draft.maybe(5, put.with(Field.STREAMED), Field.THROWS);
     } else {
@@ -186,7 +185,8 @@ public final class StoreScripts {
               0,
               size);
       draft.add(
-          program.block(Verb.CHANGE, tag)
+          program
+              .block(Verb.CHANGE, tag)
               .with(Field.SIZE, Math.min(size - near, dice.of(1, 4, 4, 50)))
               .with(Field.OFFSET, near));
     }
@@ -239,10 +239,13 @@ public final class StoreScripts {
     program.client = program.other();
     switch (dice.below(5)) {
       case 0 -> draft.add(program.on(Verb.LIST).with(Field.SPACE, dice.of(1, 1, 2)));
-      case 1, 2 -> draft.add(program.on(Verb.GARBLE).with(Field.INDEX, dice.below(Garbler.mistakes())));
+      case 1, 2 ->
+          draft.add(program.on(Verb.GARBLE).with(Field.INDEX, dice.below(Garbler.mistakes())));
       default -> {
         draft.add(
-            program.on(dice.oneIn(4) ? Verb.RECOVER : Verb.CREATE).with(Field.SPACE, dice.of(1, 2, 2, 2)));
+            program
+                .on(dice.oneIn(4) ? Verb.RECOVER : Verb.CREATE)
+                .with(Field.SPACE, dice.of(1, 2, 2, 2)));
         draft.add(program.block(Verb.PUT, TAGS).with(Field.SIZE, size()));
         draft.add(program.on(Verb.COMMIT));
         draft.add(Step.of(Verb.SETTLE));
@@ -270,7 +273,8 @@ public final class StoreScripts {
     draft.add(fault);
     if (fault.verb() == Verb.RECOVER && dice.oneIn(2)) {
       draft.add(
-          program.on(Verb.RECOVER, "d")
+          program
+              .on(Verb.RECOVER, "d")
               .with(Field.AT_EVENT, fault.build().amount(Field.AT_EVENT) + dice.below(4)));
     }
   }
@@ -278,14 +282,18 @@ public final class StoreScripts {
   private void fault() {
     if (dice.oneIn(3)) {
       Step.Builder end =
-          program.on(dice.of(List.of(Verb.SHUTDOWN, Verb.SHUTDOWN, Verb.KILL, Verb.POWER_OFF)), SERVER);
+          program.on(
+              dice.of(List.of(Verb.SHUTDOWN, Verb.SHUTDOWN, Verb.KILL, Verb.POWER_OFF)), SERVER);
       draft.add(end.with(Field.AT_EVENT, dice.below(30)));
       draft.add(program.on(Verb.COMMIT));
       draft.add(program.on(Verb.SERVE, SERVER).with(Field.SIZE, capacity));
       if (dice.oneIn(2)) {
         draft.add(program.on(Verb.CREATE, program.other()));
       }
-      draft.add(dice.oneIn(2) ? program.on(Verb.RECONNECT) : draft.maybe(2, program.on(Verb.RECOVER), Field.BY_ID));
+      draft.add(
+          dice.oneIn(2)
+              ? program.on(Verb.RECONNECT)
+              : draft.maybe(2, program.on(Verb.RECOVER), Field.BY_ID));
       program.create();
       draft.add(program.on(Verb.RECOVER));
     } else {

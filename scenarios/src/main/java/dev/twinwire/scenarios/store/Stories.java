@@ -1,24 +1,14 @@
 package dev.twinwire.scenarios.store;
 
 import static dev.twinwire.scenarios.store.Program.TAGS;
-import static dev.twinwire.scenarios.threaded.Stage.MILLISECOND;
-import static dev.twinwire.scenarios.threaded.Stage.SECOND;
 
-import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.harness.Dice;
-import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Field;
-import dev.twinwire.scenarios.script.Header;
-import dev.twinwire.scenarios.script.Script;
-import dev.twinwire.scenarios.script.Setting;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Varied;
 import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.scenarios.threaded.Draft;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.util.TreeMap;
 
 /** Runs of steps on remote memory that random ones would seldom make. */
 final class Stories {
@@ -40,20 +30,25 @@ final class Stories {
     long second = TAGS + 5;
     int choice = dice.below(6);
     draft.add(
-        program.block(Verb.PUT, first).with(Field.SIZE, choice == 0 ? 33 * KIB : 100).with(Field.ROOT));
+        program
+            .block(Verb.PUT, first)
+            .with(Field.SIZE, choice == 0 ? 33 * KIB : 100)
+            .with(Field.ROOT));
     draft.add(program.block(Verb.PUT, second).with(Field.SIZE, 100));
     program.commit();
     switch (choice) {
       case 0 ->
           draft.add(
-              program.block(Verb.CHANGE, first)
+              program
+                  .block(Verb.CHANGE, first)
                   .with(Field.SIZE, Edit.WINDOW_BYTES - 26 + dice.of(0, 0, 1)));
       case 1, 2 -> {
         // The hole that a block leaves is zeroed, and fits the next one to the byte, or nearly.
         draft.add(program.block(Verb.DROP, first));
         draft.add(program.block(Verb.CHANGE, second).with(Field.SIZE, 1).with(Field.ROOT));
         program.commit();
-        draft.add(program.block(Verb.PUT, first).with(Field.SIZE, dice.of(99, 100)).with(Field.BLANK));
+        draft.add(
+            program.block(Verb.PUT, first).with(Field.SIZE, dice.of(99, 100)).with(Field.BLANK));
       }
       case 3 -> {
         draft.add(program.on(Verb.DESTROY));
@@ -97,7 +92,8 @@ final class Stories {
         for (Verb verb : List.of(Verb.PUT, Verb.CHANGE)) {
           draft.repeat(
               count,
-              program.on(verb)
+              program
+                  .on(verb)
                   .with(Field.TAG, 500)
                   .with(Field.SIZE, 50 * KIB)
                   .with(Field.VARY, Varied.TAG));
@@ -109,7 +105,8 @@ final class Stories {
         // A directory around the end of a page, by its entries or by the length of its tags.
         boolean byLength = dice.oneIn(2);
         Step.Builder put =
-            program.on(Verb.PUT)
+            program
+                .on(Verb.PUT)
                 .with(Field.TAG, 1000)
                 .with(Field.SIZE, dice.of(0, 8))
                 .with(Field.VARY, Varied.TAG);
@@ -118,7 +115,8 @@ final class Stories {
         program.commit();
         draft.add(program.on(Verb.RECOVER));
         if (!byLength) {
-          draft.repeat(count, program.on(Verb.DROP).with(Field.TAG, 1000).with(Field.VARY, Varied.TAG));
+          draft.repeat(
+              count, program.on(Verb.DROP).with(Field.TAG, 1000).with(Field.VARY, Varied.TAG));
           program.commit();
         }
       }
@@ -128,7 +126,8 @@ final class Stories {
         program.commit();
         draft.repeat(
             20,
-            program.block(Verb.CHANGE, TAGS + 1)
+            program
+                .block(Verb.CHANGE, TAGS + 1)
                 .with(Field.SIZE, 8)
                 .with(Field.VARY, Varied.OFFSET)
                 .with(Field.BY, 16));
@@ -151,7 +150,10 @@ final class Stories {
       }
       default -> {
         for (int i = 0; i < 4; i++) {
-          draft.add(program.on(Verb.GARBLE, program.other()).with(Field.INDEX, dice.below(Garbler.mistakes())));
+          draft.add(
+              program
+                  .on(Verb.GARBLE, program.other())
+                  .with(Field.INDEX, dice.below(Garbler.mistakes())));
         }
       }
     }

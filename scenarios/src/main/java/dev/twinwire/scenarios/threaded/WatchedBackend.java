@@ -2,17 +2,12 @@ package dev.twinwire.scenarios.threaded;
 
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.harness.ForwardingDevice;
-import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.Backend;
-import dev.twinwire.spi.CompletionQueue;
 import dev.twinwire.spi.Device;
-import dev.twinwire.spi.Domain;
 import dev.twinwire.spi.Event;
 import dev.twinwire.spi.Host;
-import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.Mapping;
 import dev.twinwire.spi.PortInfo;
-import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.Waiter;
 import java.net.InetAddress;
 import java.net.UnknownHostException;

@@ -287,7 +287,12 @@ final class Exchanges {
     target.expect("the data", data);
 
     // A trickle that never pauses draws them too.
-    byte[] steady = new WireFrame(WireFrame.WRITE).sequence(1).target(target.address(), target.key()).payload(data).toBytes();
+    byte[] steady =
+        new WireFrame(WireFrame.WRITE)
+            .sequence(1)
+            .target(target.address(), target.key())
+            .payload(data)
+            .toBytes();
     int before = 0;
     for (at = 0; at < 64; at++) {
       before = at == 4 ? puppet.loneAcknowledgements() : before;
