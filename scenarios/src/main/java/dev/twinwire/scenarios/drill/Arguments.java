@@ -160,9 +160,17 @@ final class Arguments {
   }
 
   /** Every call that takes memory refuses what it cannot use, and starts nothing. */
-  private void memory() throws Exception {
+  private void memory() {
     List<MemorySegment> foreign = new ArrayList<>();
-    rig.together(() -> {}, () -> foreign.add(Arena.ofConfined().allocate(8)));
+    rig.start(
+        "an arena's owner",
+        () -> {
+          try (Arena arena = Arena.ofConfined()) {
+            foreign.add(arena.allocate(8));
+            rig.until("the calls with its memory", foreign::isEmpty);
+          }
+        });
+    rig.until("another thread's memory", () -> !foreign.isEmpty());
     MemorySegment closed;
     try (Arena arena = Arena.ofConfined()) {
       closed = arena.allocate(8);
@@ -206,6 +214,7 @@ final class Arguments {
         Check.throwing(IllegalStateException.class, "closed memory", () -> use.accept(closed));
         Check.throwing(IllegalStateException.class, "a freed buffer", () -> use.accept(gone));
       }
+      foreign.clear();
       Check.equal(live, worker.statistics().liveRequests(), "requests after calls that threw");
       worker.await(claim.discard(IGNORE)).orThrow();
       worker.await(exposure.revoke(IGNORE)).orThrow();
