@@ -4,12 +4,14 @@ import dev.twinwire.Settings;
 import dev.twinwire.Twinwire;
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Dice;
+import dev.twinwire.scenarios.harness.ForwardingBackend;
 import dev.twinwire.scenarios.harness.Logbook;
 import dev.twinwire.sim.Profile;
 import dev.twinwire.sim.Program;
 import dev.twinwire.sim.Resources;
 import dev.twinwire.sim.SimNode;
 import dev.twinwire.sim.Simulation;
+import dev.twinwire.spi.Backend;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,8 +33,8 @@ final class Rig implements AutoCloseable {
 
   private static final long PATIENCE = 40 * SECOND;
 
-  /** The library's threads inherit it from those that start them. */
-  private static final InheritableThreadLocal<Rig> CURRENT = new InheritableThreadLocal<>();
+  /** Is bound on the application's threads and on the library's. */
+  private static final ScopedValue<Rig> CURRENT = ScopedValue.newInstance();
 
   /** Some steps of an application thread. */
   interface Task {
@@ -64,11 +66,10 @@ final class Rig implements AutoCloseable {
             .build();
     application = simulation.addNode("application");
     preemption = new Preemption(simulation, new Dice(~seed));
-    CURRENT.set(this);
   }
 
   static @Nullable Rig current() {
-    return CURRENT.get();
+    return CURRENT.isBound() ? CURRENT.get() : null;
   }
 
   /** Opens a context on a node of its own, whose keepalives come too late to hide anything. */
@@ -84,7 +85,9 @@ final class Rig implements AutoCloseable {
             .keepaliveInterval(Duration.ofSeconds(20))
             .peerTimeout(Duration.ofSeconds(20))
             .closeTimeout(Duration.ofNanos(CLOSE_TIMEOUT));
-    contexts.add(Twinwire.open(simulation.addNode().backend(), changes.apply(settings).build()));
+    contexts.add(
+        Twinwire.open(
+            new Adopting(simulation.addNode().backend()), changes.apply(settings).build()));
     return contexts.getLast();
   }
 
@@ -108,7 +111,7 @@ final class Rig implements AutoCloseable {
   }
 
   Program start(String name, Task task) {
-    programs.add(application.start(name, () -> guard(task)));
+    programs.add(application.start(name, adopted(() -> guard(task))));
     return programs.getLast();
   }
 
@@ -164,6 +167,10 @@ final class Rig implements AutoCloseable {
     Check.equal(List.of(), simulation.violations(), "violations that the device saw");
   }
 
+  private Runnable adopted(Runnable body) {
+    return () -> ScopedValue.where(CURRENT, this).run(body);
+  }
+
   private void logged(LogRecord entry) {
     String text = entry.getMessage() + ": " + entry.getThrown();
     if (equals(current()) && entry.getLevel().intValue() >= Level.SEVERE.intValue()) {
@@ -176,9 +183,20 @@ final class Rig implements AutoCloseable {
   @Override
   public void close() {
     preemption.end();
-    CURRENT.remove();
     try (logbook) {
       simulation.close();
+    }
+  }
+
+  /** Makes the threads that the library starts part of the race. */
+  private final class Adopting extends ForwardingBackend {
+    Adopting(Backend backend) {
+      super(backend);
+    }
+
+    @Override
+    public Thread startThread(String name, Runnable body) {
+      return host.startThread(name, adopted(body));
     }
   }
 }

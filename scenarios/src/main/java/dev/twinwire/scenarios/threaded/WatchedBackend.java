@@ -1,17 +1,14 @@
 package dev.twinwire.scenarios.threaded;
 
 import dev.twinwire.scenarios.exec.Check;
+import dev.twinwire.scenarios.harness.ForwardingBackend;
 import dev.twinwire.scenarios.harness.ForwardingDevice;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Event;
-import dev.twinwire.spi.Host;
-import dev.twinwire.spi.Mapping;
-import dev.twinwire.spi.PortInfo;
 import dev.twinwire.spi.Waiter;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
-import java.time.InstantSource;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
@@ -20,7 +17,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A simulated process whose threads are counted, and whose device can throw an error. */
-public final class WatchedBackend implements Backend, Host {
+public final class WatchedBackend extends ForwardingBackend {
   /** The error that the device or a handler throws because the script says so. */
   public static final class Crash extends Error {
     public static final String TEXT = "the script says to crash";
@@ -35,8 +32,6 @@ public final class WatchedBackend implements Backend, Host {
   private static final int MOST_READINGS = 2_000_000;
 
   private final Stage stage;
-  private final Backend backend;
-  private final Host host;
   private final Function<String, List<InetAddress>> names;
   private final Set<Thread> threads = new LinkedHashSet<>();
   private @Nullable Device device;
@@ -47,9 +42,8 @@ public final class WatchedBackend implements Backend, Host {
 
   /** Creates a backend whose name service knows a name if this function gives an address for it. */
   public WatchedBackend(Stage stage, Backend backend, Function<String, List<InetAddress>> names) {
+    super(backend);
     this.stage = stage;
-    this.backend = backend;
-    this.host = backend.host();
     this.names = names;
   }
 
@@ -74,21 +68,6 @@ public final class WatchedBackend implements Backend, Host {
   }
 
   @Override
-  public String name() {
-    return backend.name();
-  }
-
-  @Override
-  public Host host() {
-    return this;
-  }
-
-  @Override
-  public List<PortInfo> ports() {
-    return backend.ports();
-  }
-
-  @Override
   public Device open(@Nullable InetAddress address) {
     device = new Crashing(backend.open(address));
     return device;
@@ -105,26 +84,6 @@ public final class WatchedBackend implements Backend, Host {
       throw new Crash();
     }
     return now;
-  }
-
-  @Override
-  public InstantSource clock() {
-    return host.clock();
-  }
-
-  @Override
-  public int pageBytes() {
-    return host.pageBytes();
-  }
-
-  @Override
-  public long pinLimitBytes() {
-    return host.pinLimitBytes();
-  }
-
-  @Override
-  public Mapping map(long bytes) {
-    return host.map(bytes);
   }
 
   @Override
@@ -152,27 +111,12 @@ public final class WatchedBackend implements Backend, Host {
   }
 
   @Override
-  public void unpark(Thread thread) {
-    host.unpark(thread);
-  }
-
-  @Override
   public List<InetAddress> resolve(String name) throws UnknownHostException {
     List<InetAddress> found = names.apply(name);
     if (found.isEmpty()) {
       throw new UnknownHostException(name);
     }
     return found;
-  }
-
-  @Override
-  public long spinNanos() {
-    return host.spinNanos();
-  }
-
-  @Override
-  public long newIncarnation() {
-    return host.newIncarnation();
   }
 
   private final class Crashing extends ForwardingDevice {
