@@ -46,6 +46,9 @@ public final class HostExecutor implements ScheduledExecutorService {
   private final Job.Owner owner = new Jobs();
   private volatile boolean shutdown;
 
+  /** Is kept, since a thread that is about to be rejected counts as submitting for a moment. */
+  private volatile boolean terminated;
+
   /** Runs at most this many tasks at a time; for the largest int, each has a thread of its own. */
   public HostExecutor(Host host, int threads) {
     this.host = host;
@@ -258,7 +261,10 @@ public final class HostExecutor implements ScheduledExecutorService {
 
   @Override
   public boolean isTerminated() {
-    return shutdown && submitting.get() == 0 && timed.isEmpty() && crew.isIdle(true);
+    if (shutdown && submitting.get() == 0 && timed.isEmpty() && crew.isIdle(true)) {
+      terminated = true;
+    }
+    return terminated;
   }
 
   @Override

@@ -120,6 +120,10 @@ final class ExecutorRace {
     Check.that(
         executor.awaitTermination(10 * SECOND, NANOSECONDS) && running == 0, "it terminates");
     Check.atMost(2 * PROMPTLY, rig.now() - start, "nanoseconds until the termination");
+    for (int i = 0; i < 10; i++) {
+      rig.sleep(50_000);
+      Check.that(executor.isTerminated(), "it stays terminated while it rejects tasks");
+    }
   }
 
   private void moves() throws Exception {

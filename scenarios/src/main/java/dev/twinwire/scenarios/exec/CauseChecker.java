@@ -96,6 +96,7 @@ final class CauseChecker implements Checker {
       case PEER_CLOSED ->
           partner != null
               && isOwed(partner)
+              && !partner.replyTooLong
               && !partner.isWithdrawn(model.now())
               && !request.isGivenUp(model.now())
               && end.link.hindrance.longestNanos() == 0;

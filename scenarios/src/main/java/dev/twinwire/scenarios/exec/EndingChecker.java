@@ -161,7 +161,7 @@ final class EndingChecker implements Checker {
       End end = request.end;
       boolean inService =
           end == null || end.isOpen() || (beforeTimeouts && end.isIn(Endpoint.State.CLOSING));
-      if (!inService || request.isOverdue(model.now()) || !Waits.forScript(request)) {
+      if (!inService || model.now() >= request.newestDeadlineNanos || !Waits.forScript(request)) {
         return new Overdue(Check.HANG, node, Words.of(request.verb) + " never ends: {}", request);
       }
     }

@@ -59,6 +59,9 @@ final class Request {
   /** The earliest deadline that it has had; replacing one that has passed comes too late. */
   long deadlineNanos = End.NEVER;
 
+  /** The one that must strike. One that had passed when this replaced it only may have. */
+  long newestDeadlineNanos = End.NEVER;
+
   /** From when it is to end within the grace period, on its node's unhindered clock. */
   long dueNanos = End.NEVER;
 

@@ -131,7 +131,7 @@ final class Requests {
       long now = model.now();
       boolean passed = request.deadlineNanos <= now;
       request.deadlineNanos = passed ? request.deadlineNanos : now + nanos;
-
+      request.newestDeadlineNanos = now + nanos;
       request.hadDeadline = true;
       long due = node.hindrance.unhindered(now) + nanos;
       request.dueNanos = request.cancelled ? request.dueNanos : due;
