@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>There are four lanes, each in order, so that none holds up another: messages (which may be out
  * of credits), replies (which need none), granted transfers, and one-sided operations. They take
- * turns of one work request each.
+ * turns of one work request each. One that is blocked keeps its place, so it has the first claim on
+ * the next credit.
  */
 public final class Outbox {
   private static final int LANES = 4;
@@ -26,8 +27,11 @@ public final class Outbox {
   private final Chain<Outgoing> replies = new Chain<>();
   private final Chain<Outgoing> granted = new Chain<>();
   private final Chain<Outgoing> operations = new Chain<>();
+
+  /** The lanes, starting with the one that has gone longest without a turn. */
+  private final int[] order = {0, 1, 2, 3};
+
   private long sequence;
-  private int turn;
   private boolean delivered;
 
   public Outbox(Connection connection, Packets packets) {
@@ -104,11 +108,15 @@ public final class Outbox {
 
   /** Hands the device all that it can take. The last packet may stay open. */
   public void pump() {
-    for (int idleTurns = 0; idleTurns < LANES && !hasNoBacklog(); turn = (turn + 1) % LANES) {
-      long posted = packets.queue.posted();
-      idleTurns++;
-      while (packets.queue.posted() == posted && connection.isOpen() && step()) {
-        idleTurns = 0;
+    int place = 0;
+    while (place < LANES && !hasNoBacklog()) {
+      int lane = order[place];
+      if (takeTurn(lane)) {
+        System.arraycopy(order, place + 1, order, place, LANES - 1 - place);
+        order[LANES - 1] = lane;
+        place = 0;
+      } else {
+        place++;
       }
     }
   }
@@ -141,9 +149,19 @@ public final class Outbox {
     return messages.isEmpty() && replies.isEmpty() && granted.isEmpty() && operations.isEmpty();
   }
 
-  private boolean step() {
+  /** Lets a lane go on until it has posted, and returns whether it got anywhere. */
+  private boolean takeTurn(int lane) {
+    long posted = packets.queue.posted();
+    boolean moved = false;
+    while (packets.queue.posted() == posted && connection.isOpen() && step(lane)) {
+      moved = true;
+    }
+    return moved;
+  }
+
+  private boolean step(int lane) {
     Outgoing request =
-        switch (turn) {
+        switch (lane) {
           case 0 -> unlessBehindOperation(messages.first());
           case 1 -> unlessBehindOperation(replies.first());
           case 2 -> granted.first();
