@@ -36,6 +36,10 @@
     </dependency>
     <dependency>
       <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-backend-shm</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
       <artifactId>twinwire-scenarios</artifactId>
     </dependency>
     <dependency>

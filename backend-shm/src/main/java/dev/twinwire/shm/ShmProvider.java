@@ -3,7 +3,6 @@ package dev.twinwire.shm;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.BackendProvider;
 import dev.twinwire.spi.Finding;
-import dev.twinwire.spi.Host;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.tcp.TcpBackend;
 import java.io.IOException;
@@ -34,7 +33,7 @@ public final class ShmProvider implements BackendProvider {
           throw new TransportException(
               TransportException.Reason.UNAVAILABLE, obstacle.detail() + "; " + obstacle.remedy());
         });
-    return new TcpBackend(Host.system(), new ShmMedium());
+    return new TcpBackend(new ShmHost(), new ShmMedium());
   }
 
   @Override

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
+import java.util.function.LongSupplier;
 
 /**
  * Decides which of a device's sockets to serve, and keeps its time. It has no thread: it runs a
@@ -36,6 +37,7 @@ final class Reactor {
   private static final long COOL_NANOS = 10_000_000;
 
   private final Host host;
+  private final LongSupplier clock;
   private final Events events;
   private final Switchboard switchboard;
   private final Buffers buffers;
@@ -59,6 +61,7 @@ final class Reactor {
 
   Reactor(Host host, Events events, Switchboard switchboard) {
     this.host = host;
+    this.clock = host.newPollingClock();
     this.events = events;
     this.switchboard = switchboard;
     this.buffers = new Buffers(switchboard);
@@ -110,7 +113,7 @@ final class Reactor {
 
   /** Does what can be done without blocking. */
   void pass() {
-    advanceClock();
+    advanceClock(clock.getAsLong());
     payAcknowledgements();
     // Sources that an earlier pass left over go first, so that none starves.
     if (ready.isEmpty()) {
@@ -135,7 +138,7 @@ final class Reactor {
       pass();
       switchboard.onSpinWait();
     } else {
-      advanceClock();
+      advanceClock(host.nanoTime());
       payAcknowledgements();
       while (!hot.isEmpty()) {
         cool(hot.size() - 1);
@@ -145,7 +148,7 @@ final class Reactor {
       sleeping = true;
       select(woken.get() || nanos <= 0 ? 0 : nanos);
       sleeping = false;
-      advanceClock();
+      advanceClock(host.nanoTime());
       serveReady();
     }
     return !woken.getAndSet(false) && !Thread.currentThread().isInterrupted() && !failed;
@@ -193,10 +196,11 @@ final class Reactor {
     switchboard.close();
   }
 
-  private void advanceClock() {
-    long hostNanos = host.nanoTime();
-    nowNanos += Math.clamp(hostNanos - lastPassHostNanos, 0, MAX_GAP_NANOS);
-    lastPassHostNanos = hostNanos;
+  private void advanceClock(long hostNanos) {
+    if (hostNanos - lastPassHostNanos > 0) {
+      nowNanos += Math.min(hostNanos - lastPassHostNanos, MAX_GAP_NANOS);
+      lastPassHostNanos = hostNanos;
+    }
   }
 
   private void select(long timeoutNanos) {

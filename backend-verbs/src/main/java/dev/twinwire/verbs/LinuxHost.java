@@ -1,22 +1,21 @@
 package dev.twinwire.verbs;
 
-import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Mapping;
 import dev.twinwire.spi.TransportException;
-import dev.twinwire.spi.Waiter;
+import dev.twinwire.spi.internal.SystemHost;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.function.LongSupplier;
 
-/** The system host, with pages straight from the kernel and the real pin limit. */
-final class LinuxHost implements Host {
+/** The system host, with pages straight from the kernel, its coarse clock and the real pin limit. */
+final class LinuxHost extends SystemHost {
   private static final long MAP_FAILED = -1;
 
-  private final Host system = Host.system();
   private final int pageBytes = CFunction.GETPAGESIZE.call().number("read the page size");
 
   @Override
-  public long nanoTime() {
-    return System.nanoTime();
+  public LongSupplier newPollingClock() {
+    return new CoarseClock();
   }
 
   @Override
@@ -52,41 +51,6 @@ final class LinuxHost implements Host {
                 bytes,
                 arena,
                 _ -> CFunction.MUNMAP.call(mapped.value(), bytes).check("unmap pages")));
-  }
-
-  @Override
-  public Thread startThread(String name, Runnable body) {
-    return system.startThread(name, body);
-  }
-
-  @Override
-  public Thread startTask(String name, Runnable body) {
-    return system.startTask(name, body);
-  }
-
-  @Override
-  public void offload(Runnable work) {
-    system.offload(work);
-  }
-
-  @Override
-  public void park(long timeoutNanos, Waiter waiter) {
-    system.park(timeoutNanos, waiter);
-  }
-
-  @Override
-  public void unpark(Thread thread) {
-    system.unpark(thread);
-  }
-
-  @Override
-  public long spinNanos() {
-    return system.spinNanos();
-  }
-
-  @Override
-  public long newIncarnation() {
-    return system.newIncarnation();
   }
 
   private record Pages(Arena arena, MemorySegment segment) implements Mapping {

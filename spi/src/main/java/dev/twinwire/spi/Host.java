@@ -1,10 +1,12 @@
 package dev.twinwire.spi;
 
+import dev.twinwire.spi.internal.SystemHost;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
+import java.util.function.LongSupplier;
 import java.util.function.Supplier;
 
 /**
@@ -15,6 +17,9 @@ public interface Host {
   /** A time-out that never ends, or a limit that does not exist. */
   long UNLIMITED = Long.MAX_VALUE;
 
+  /** How far a {@link #newPollingClock} may be behind: two ticks of the slowest kernel clock. */
+  long POLLING_LAG_NANOS = 20_000_000;
+
   /** Returns the host that this JVM runs on, with no pin limit. */
   static Host system() {
     return new SystemHost();
@@ -22,6 +27,15 @@ public interface Host {
 
   /** Returns monotonic time. Only differences mean anything, and the value may wrap. */
   long nanoTime();
+
+  /**
+   * Returns {@link #nanoTime} for one polling loop, which uses it from one thread at a time. To be
+   * cheaper it may repeat a value up to 100 times, but is never more than {@link #POLLING_LAG_NANOS}
+   * behind.
+   */
+  default LongSupplier newPollingClock() {
+    return this::nanoTime;
+  }
 
   /** Returns the time of day, for applications. The library itself goes by {@link #nanoTime}. */
   default InstantSource clock() {

@@ -1,5 +1,6 @@
 package dev.twinwire.benchmarks.loop;
 
+import dev.twinwire.shm.ShmProvider;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Host;
@@ -10,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens in-memory devices. */
 public final class LoopBackend implements Backend {
-  private final Host host = Host.system();
+  /** A host with the clock that a NIC's has, and that needs no RDMA library. */
+  private final Host host = new ShmProvider().create().host();
 
   @Override
   public String name() {

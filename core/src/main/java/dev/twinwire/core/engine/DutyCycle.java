@@ -1,9 +1,11 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.core.util.Timers;
+import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Waiter;
 import java.util.List;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /** The order in which a worker does things, and when it may sleep. */
 final class DutyCycle implements Waiter {
@@ -18,6 +20,7 @@ final class DutyCycle implements Waiter {
   private static final int MOST_LINES_IN_REPORT = 40;
 
   private final Engine engine;
+  private final LongSupplier clock;
   private final Timers.Timer tidyTimer;
   private int turnsUntilTick;
   private boolean callerHasDeadline;
@@ -28,6 +31,7 @@ final class DutyCycle implements Waiter {
 
   DutyCycle(Engine engine) {
     this.engine = engine;
+    clock = engine.host.newPollingClock();
     tidyTimer = engine.timers.newRoutine(this::tidy);
   }
 
@@ -48,7 +52,7 @@ final class DutyCycle implements Waiter {
     engine.sessions.advanceReady();
     int work = engine.poller.poll();
     // One slow callback in each turn must not hold up events and timers for a whole count.
-    long now = engine.host.nanoTime();
+    long now = clock.getAsLong();
     boolean wasSlow = now - lastTurnNanos >= SLICE_NANOS;
     lastTurnNanos = now;
     if (work == 0 || --turnsUntilTick < 0 || wasSlow) {
@@ -109,7 +113,7 @@ final class DutyCycle implements Waiter {
    * Does all of a turn but its callbacks, if they have had their time, so that peers see us alive.
    */
   private boolean interlude() {
-    long now = engine.host.nanoTime();
+    long now = clock.getAsLong();
     // A stand-in may have closed the worker during the callback.
     if (now - lastTickNanos < SLICE_NANOS || engine.door.isClosed()) {
       return false;
@@ -129,10 +133,13 @@ final class DutyCycle implements Waiter {
     turnsUntilTick = late ? 0 : BUSY_TURNS_PER_TICK;
     int work = late ? engine.poller.pollAll() : 0;
     work += engine.poller.pollEvents(now) + engine.kept.poll();
-    if (engine.sessions.isAnyDraining() || engine.timers.nanosUntilNext(now) == 0) {
+    // The polling clock may lag, which must make no timer late.
+    long exact =
+        engine.timers.nanosUntilNext(now) > Host.POLLING_LAG_NANOS ? now : engine.host.nanoTime();
+    if (engine.sessions.isAnyDraining() || engine.timers.nanosUntilNext(exact) == 0) {
       // What has arrived counts before any time-out, and before a queue pair is destroyed.
       work += engine.poller.pollAll();
-      work += engine.timers.fire(now);
+      work += engine.timers.fire(exact);
       work += engine.sessions.reap();
     }
     engine.memory.cache.reap();

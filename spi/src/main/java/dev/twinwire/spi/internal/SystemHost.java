@@ -1,5 +1,9 @@
-package dev.twinwire.spi;
+package dev.twinwire.spi.internal;
 
+import dev.twinwire.spi.Host;
+import dev.twinwire.spi.Mapping;
+import dev.twinwire.spi.TransportException;
+import dev.twinwire.spi.Waiter;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.security.SecureRandom;
@@ -10,7 +14,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /** The host as plain Java offers it. */
-final class SystemHost implements Host {
+public class SystemHost implements Host {
   private static final int PAGE_BYTES = 4096;
   private static final long SPIN_NANOS = 50_000;
 
@@ -25,6 +29,8 @@ final class SystemHost implements Host {
           TimeUnit.SECONDS,
           new SynchronousQueue<>(),
           Thread.ofPlatform().name("twinwire-allocator").daemon().factory());
+
+  public SystemHost() {}
 
   @Override
   public long nanoTime() {

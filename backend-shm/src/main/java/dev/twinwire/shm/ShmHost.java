@@ -1,0 +1,12 @@
+package dev.twinwire.shm;
+
+import dev.twinwire.spi.internal.SystemHost;
+import java.util.function.LongSupplier;
+
+/** The system host, with a clock that suits turns of some tens of nanoseconds. */
+final class ShmHost extends SystemHost {
+  @Override
+  public LongSupplier newPollingClock() {
+    return new CoarseClock();
+  }
+}
