@@ -150,7 +150,7 @@ class CreditProperties {
     }
 
     private void send(Packet packet) {
-      flow.returned(packet.packets, packet.messages, packet.bytes);
+      flow.returned(!packet.creditsOnly);
       sent.add(packet);
     }
   }

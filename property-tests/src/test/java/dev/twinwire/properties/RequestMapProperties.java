@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import dev.twinwire.core.request.RequestMap;
 import dev.twinwire.core.request.Slot;
 import dev.twinwire.core.stats.Counters;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,7 +36,8 @@ class RequestMapProperties {
   void agreesWithAMapWhoseKeysAreNeverReused(
       @ForAll("steps") List<Step<Kind>> steps, @ForAll boolean nearWrap) {
     Counters counters = new Counters();
-    RequestMap<Slot> map = new RequestMap<>(Slot::new, counters);
+    RequestMap<Slot> map = new RequestMap<>(counters);
+    Deque<Slot> seated = new ArrayDeque<>();
     if (nearWrap) {
       map.wrapSoon();
     }
@@ -43,7 +46,12 @@ class RequestMapProperties {
     for (Step<Kind> step : steps) {
       switch (step.kind()) {
         case ACQUIRE, ACQUIRE_AGAIN -> {
-          Slot slot = map.acquire();
+          Slot slot = step.kind() == Kind.ACQUIRE_AGAIN ? seated.poll() : null;
+          if (slot == null) {
+            slot = new Slot();
+            map.seat(slot);
+          }
+          map.open(slot);
           assertThat(slot.id()).isPositive();
           assertThat(issued.add(slot.id())).as("a new id").isTrue();
           model.put(slot.id(), slot);
@@ -51,8 +59,13 @@ class RequestMapProperties {
         case RELEASE -> {
           if (!model.isEmpty()) {
             Slot slot = model.remove(step.pick(List.copyOf(model.keySet())));
-            map.release(slot);
-            assertThatIllegalStateException().isThrownBy(() -> map.release(slot));
+            map.close(slot);
+            assertThatIllegalStateException().isThrownBy(() -> map.close(slot));
+            if (step.c() % 2 == 0) {
+              map.unseat(slot);
+            } else {
+              seated.push(slot);
+            }
           }
         }
         case LOOK_UP_NOISE -> {
@@ -63,7 +76,7 @@ class RequestMapProperties {
       assertThat(issued.stream().allMatch(id -> Objects.equals(map.get(id), model.get(id))))
           .isTrue();
       assertThat(map.get(0)).isNull();
-      assertThat(map.size()).isEqualTo(model.size());
+      assertThat(map.live()).hasSize(model.size());
     }
     assertThat(map.live()).containsExactlyInAnyOrderElementsOf(model.values());
     assertThat(counters.snapshot().liveRequests()).isEqualTo(model.size());

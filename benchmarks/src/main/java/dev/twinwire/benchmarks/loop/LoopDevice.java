@@ -14,6 +14,7 @@ import dev.twinwire.spi.QueuePair;
 import dev.twinwire.spi.QueuePairSpec;
 import dev.twinwire.spi.Region;
 import dev.twinwire.spi.SharedReceiveQueue;
+import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.Waiter;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
@@ -59,6 +60,11 @@ final class LoopDevice implements Device {
   @Override
   public Limits limits() {
     return LIMITS;
+  }
+
+  @Override
+  public Set<Trait> traits() {
+    return Set.of(Trait.ANSWERS_WITHOUT_HOST);
   }
 
   @Override

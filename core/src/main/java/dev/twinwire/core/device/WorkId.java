@@ -1,9 +1,10 @@
 package dev.twinwire.core.device;
 
 /**
- * The id of a work request: {@code | connection serial | receive slot: 17 | is receive: 1 |}.
+ * The id of a work request: {@code | connection serial | slot: 17 | is receive: 1 |}.
  * Serials are never reused, so a completion that outlives its queue pair reaches nobody. Serial 0
- * is the shared receive queue. Sends need no slot, since they complete in order.
+ * is the shared receive queue. Sends complete in order, so only unsignaled ones
+ * have a slot: their place in their run, from 1.
  */
 public final class WorkId {
   public static final long SHARED = 0;
@@ -16,6 +17,11 @@ public final class WorkId {
 
   public static long send(long serial) {
     return serial << (SLOT_BITS + 1);
+  }
+
+  /** Returns the id of unsignaled work, given that of its connection's signaled work. */
+  public static long unsignaled(long send, int place) {
+    return send | (long) place << 1;
   }
 
   static long receive(long serial, int slot) {

@@ -125,6 +125,7 @@ final class Poller {
     if (deviceFailure != null) {
       return 0;
     }
+    engine.work.onPoll();
     int count;
     try {
       count = nic.completions().poll(completions);
@@ -198,7 +199,7 @@ final class Poller {
       return;
     }
     if (packet == null) {
-      session.sendQueue.onCompletion(completion.status());
+      session.sendQueue.onCompletion(id, completion.status());
     } else if (succeeded) {
       session.arrivals.onPacket(packet, completion);
     } else {

@@ -211,7 +211,7 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
   @Override
   public void push() {
     connection.markReady();
-    if (sendQueue.isIdle()) {
+    if (sendQueue.isLone()) {
       advance();
     } else if (connection.isOpen()) {
       pack();

@@ -176,12 +176,14 @@ public final class FlowControl {
     return (int) bytes.owed;
   }
 
-  /** Accounts for a header that has been posted. */
-  public void returned(int packetCredits, int messageCredits, int byteCredits) {
-    packets.owed -= packetCredits;
-    messages.owed -= messageCredits;
-    bytes.owed -= byteCredits;
-    growthUntold &= byteCredits == 0;
+  /** Accounts for a header that has been posted with all the packets owed, and maybe the rest. */
+  public void returned(boolean budgetToo) {
+    packets.owed -= packetsOwed();
+    if (budgetToo) {
+      messages.owed -= messagesOwed();
+      growthUntold &= bytes.owed == 0;
+      bytes.owed = 0;
+    }
   }
 
   public long messagesHeld() {

@@ -109,8 +109,12 @@ public final class Closing {
 
   /** Says goodbye when it is time, and lets the connection go when that has left. */
   public void advance() {
-    if (graceful && connection.isOpen() && isFinished()) {
-      part();
+    if (graceful && connection.isOpen()) {
+      if (isFinished()) {
+        part();
+      } else {
+        outbox.packets.askForConfirmation();
+      }
     }
     if (connection.stage() != Connection.Stage.PARTING) {
       return;

@@ -154,6 +154,7 @@ public final class Lifecycle {
     if (ownRing != null) {
       ownRing.link.unlink();
     }
+    outbox.packets.queue.beforeDrain();
     try {
       connection.queuePair.disconnect();
     } catch (TransportException deviceIsGone) {
@@ -164,7 +165,7 @@ public final class Lifecycle {
   /** Returns whether the drain is over, given that the completion queue has just been emptied. */
   public boolean isDrained() {
     return drainAbandoned
-        || (outbox.packets.queue.isIdle()
+        || (outbox.packets.queue.isDrained()
             && (ownRing == null ? lastReceiveReached : ownRing.isDrained()));
   }
 

@@ -9,6 +9,7 @@ import dev.twinwire.core.connection.Connection;
 import dev.twinwire.core.device.Sizing;
 import dev.twinwire.core.flow.FlowControl;
 import dev.twinwire.core.inspect.Observer;
+import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.memory.Memory;
 import dev.twinwire.core.operation.Request;
 import dev.twinwire.core.operation.RequestPool;
@@ -37,6 +38,7 @@ public final class Sender {
 
   private final Requests requests;
   private final RequestPool<Send> sends;
+  private final RequestPool<Sent> sent;
   private final Memory memory;
   private final boolean coalescing;
 
@@ -47,6 +49,7 @@ public final class Sender {
     this.sizing = sizing;
     this.counters = counters;
     sends = new RequestPool<>(requests, owner -> new Send(owner, this));
+    sent = new RequestPool<>(requests, Sent::new);
     eagerBytes = settings.eagerBytes();
     coalescing = settings.coalescing();
   }
@@ -64,14 +67,22 @@ public final class Sender {
       long length,
       Completion completion) {
     Block block = memory.check(from, offset, length, false);
-    Send send = sends.startUnlessFull(completion);
-    if (send == null) {
+    if (requests.isFull()) {
       return Worker.BUSY;
     }
-    send.address(outbox, tag, length);
-    if (outbox.isClear() && trySendInline(send, outbox, from, offset)) {
-      return send.id();
+    if (outbox.isClear()
+        && mayGoWhole(outbox, length)
+        && (outbox.packets.postInline(tag, from, offset, length)
+            || joinOpenPacket(outbox, tag, from, offset, length))) {
+      outbox.connection.flow.spendMessage(length);
+      counters.add(Counter.BYTES_COPIED, length);
+      counters.add(Counter.MESSAGES_SENT, 1);
+      long id = sent.startCounted(completion).to(outbox.connection, tag, length);
+      observer.departed(id);
+      return id;
     }
+    Send send = sends.startCounted(completion);
+    send.address(outbox, tag, length);
     send.payload.set(from, offset, length, block);
     return dispatch(send, outbox);
   }
@@ -134,31 +145,30 @@ public final class Sender {
   }
 
   boolean reserveForMessage(Packets packets, int frameBytes) {
-    return (coalescing || packets.writer.isEmpty() || packets.flush())
-        && packets.reserve(frameBytes, false);
+    return coalescing ? packets.reserve(frameBytes, false) : packets.reserveAlone();
   }
 
-  /**
-   * Sends a tagged message inline and ends it, if that can be done right now. It needs no payload.
-   */
-  private boolean trySendInline(Send send, Outbox outbox, MemorySegment from, long offset) {
-    long length = send.length();
-    if (!mayGoWhole(outbox, length)
-        || !outbox.packets.postInline(send.tag(), from, offset, length)) {
+  /** Adds a tagged message to a packet that waits for company, if there is one with room. */
+  private boolean joinOpenPacket(
+      Outbox outbox, long tag, MemorySegment from, long offset, long length) {
+    Packets packets = outbox.packets;
+    if (!coalescing
+        || !packets.isOpen()
+        || packets.queue.isLone()
+        || packets.writer.room() < Wire.ID_FRAME_BYTES + length
+        || !packets.addMessage(tag, from, offset, length)) {
       return false;
     }
-    outbox.connection.flow.spendMessage(length);
-    observer.departed(send.id());
-    counters.add(Counter.BYTES_COPIED, length);
-    counters.add(Counter.MESSAGES_SENT, 1);
-    send.succeedUnqueued();
+    counters.hit(Probe.MESSAGES_COALESCED);
+    packets.markData();
+    outbox.connection.markReady();
     return true;
   }
 
   private long dispatch(Send send, Outbox outbox) {
     if (outbox.isClear() && trySendWhole(send, outbox)) {
       // Behind outstanding work, the packet stays open for the messages that follow.
-      if (!outbox.packets.queue.isIdle() || !outbox.packets.flush()) {
+      if (!outbox.packets.queue.isLone() || !outbox.packets.flush()) {
         outbox.connection.markReady();
       }
       return send.id();

@@ -156,8 +156,11 @@ final class ExposedMemory implements Exposure {
     protected boolean step() {
       Packets packets = outbox().packets;
       SendQueue queue = packets.queue;
-      return packets.flush()
-          && queue.isIdle()
+      if (packets.flush()) {
+        packets.askForConfirmation();
+      }
+      return !packets.isOpen()
+          && queue.isEmpty()
           && postOnly(packets, queue.blank().bind(queue.workId, window));
     }
 

@@ -1,6 +1,7 @@
 package dev.twinwire.core.operation;
 
 import dev.twinwire.Claim;
+import dev.twinwire.Completion;
 import dev.twinwire.Effect;
 import dev.twinwire.Endpoint;
 import dev.twinwire.Result;
@@ -26,7 +27,7 @@ import org.jspecify.annotations.Nullable;
  * <p>On the hot paths, a reference that is already there is not stored again: under G1 each store
  * into an old object costs a memory fence.
  */
-public abstract class Request implements Result {
+public abstract class Request extends Slot implements Result {
   public final Payload payload;
 
   private final Requests requests;
@@ -34,8 +35,11 @@ public abstract class Request implements Result {
   /** Where it goes after its callback, if it is of a kind that is reused. */
   private @Nullable RequestPool<?> pool;
 
-  private long id;
-  private int slot;
+  private @Nullable Completion completion;
+
+  /** Whether it counts against the worker's limit. */
+  private boolean counted;
+
   private @Nullable Connection connection;
   private long tag;
   private long length;
@@ -83,16 +87,24 @@ public abstract class Request implements Result {
 
   /** Forgets this use, after its callback. A subclass that is reused adds its own fields. */
   protected void clear() {
-    id = 0;
+    completion = null;
     connection = null;
     tag = 0;
     length = 0;
     cancelled = null;
   }
 
-  final void open(Slot from) {
-    id = from.id();
-    slot = from.index();
+  final Completion completion() {
+    return Objects.requireNonNull(completion);
+  }
+
+  final boolean isCounted() {
+    return counted;
+  }
+
+  final void open(Completion callback, boolean counts) {
+    completion = callback;
+    counted = counts;
     ended = false;
     if (!isDone()) {
       conclude(Status.DONE, Effect.COMPLETE, "");
@@ -117,10 +129,6 @@ public abstract class Request implements Result {
     connection = peer;
     tag = itsTag;
     length = itsLength;
-  }
-
-  public final long id() {
-    return id;
   }
 
   public final @Nullable Connection connection() {
@@ -165,7 +173,7 @@ public abstract class Request implements Result {
   /** Ends it within the call that started it, before it has held or joined anything. */
   public final void succeedUnqueued() {
     ended = true;
-    requests.onEnded(slot);
+    requests.onEnded(index());
   }
 
   /** Ends it because its memory went away. */
@@ -179,7 +187,6 @@ public abstract class Request implements Result {
 
   /** Ends it. The device must be done with it. Its fields last until it is delivered. */
   public final void end(Status outcome, Effect itsEffect, String text) {
-
     if (ended || payload.isInFlight()) {
       throw new IllegalStateException("ended twice, or with work outstanding: " + describe());
     }
@@ -189,7 +196,7 @@ public abstract class Request implements Result {
     }
     stopTimer();
     payload.release();
-    requests.onEnded(slot);
+    requests.onEnded(index());
     onEnded();
   }
 
@@ -211,7 +218,7 @@ public abstract class Request implements Result {
 
   @Override
   public final long request() {
-    return id;
+    return id();
   }
 
   @Override
@@ -266,7 +273,7 @@ public abstract class Request implements Result {
   @Override
   public final Result copy() {
     return new Outcome(
-        id,
+        id(),
         status,
         effect,
         detail,
@@ -295,7 +302,7 @@ public abstract class Request implements Result {
   private String name() {
     String bytes = payload.length() > 0 ? " of " + payload.length() + " bytes" : "";
     String where = connection == null ? "" : " on " + connection;
-    return kind() + " #" + Long.toHexString(id) + particulars() + bytes + where;
+    return kind() + " #" + Long.toHexString(id()) + particulars() + bytes + where;
   }
 
   private void conclude(Status outcome, Effect itsEffect, String text) {

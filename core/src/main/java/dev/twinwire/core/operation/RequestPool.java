@@ -26,7 +26,9 @@ public final class RequestPool<T extends Request> {
 
   /** Starts a request that must not be refused, and whose number something else bounds. */
   public T start(Completion completion) {
-    return requests.start(take(), completion);
+    T request = take();
+    requests.issue(request, completion, false);
+    return request;
   }
 
   public @Nullable T tryStart(Completion completion) {
@@ -58,7 +60,14 @@ public final class RequestPool<T extends Request> {
 
   /** For a call that has been checked. */
   public @Nullable T startUnlessFull(Completion completion) {
-    return requests.isFull() ? null : requests.startCounted(take(), completion);
+    return requests.isFull() ? null : startCounted(completion);
+  }
+
+  /** For a call that has been checked, against the worker's limit too. */
+  public T startCounted(Completion completion) {
+    T request = take();
+    requests.issue(request, completion, true);
+    return request;
   }
 
   @SuppressWarnings("ReferenceEquality") // Skips a store; see Request.
@@ -79,6 +88,7 @@ public final class RequestPool<T extends Request> {
     }
     T request = factory.apply(requests);
     request.belongTo(this);
+    requests.seat(request);
     return request;
   }
 }

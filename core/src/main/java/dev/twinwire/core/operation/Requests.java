@@ -6,7 +6,6 @@ import dev.twinwire.Settings;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.memory.Memory;
 import dev.twinwire.core.request.RequestMap;
-import dev.twinwire.core.request.Slot;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.stats.Log;
 import dev.twinwire.core.util.Age;
@@ -15,7 +14,6 @@ import dev.twinwire.core.util.Timers;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.List;
-import java.util.Objects;
 import java.util.Queue;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
@@ -26,24 +24,13 @@ public final class Requests {
   /** Callbacks that were due together and took this many interludes are a backlog. */
   private static final int INTERLUDES_IN_OVERLOAD = 3;
 
-  /** An id, and who has it. A reused request stays on record, since it is likely to be next. */
-  private static final class Ticket extends Slot {
-    @Nullable Request request;
-    @Nullable Completion completion;
-    boolean counted;
-
-    Request request() {
-      return Objects.requireNonNull(request);
-    }
-  }
-
   final Door door;
   final Memory memory;
   final Timers timers;
   final Counters counters;
   final Duration grace;
 
-  private final RequestMap<Ticket> map;
+  private final RequestMap<Request> map;
   private final int maxRequests;
   private final IntQueue ended = new IntQueue();
   private final RequestPool<Notice> notices = new RequestPool<>(this, Notice::new);
@@ -55,7 +42,7 @@ public final class Requests {
   private @Nullable Result awaitedResult;
 
   public Requests(Door door, Memory memory, Timers timers, Settings settings, Counters counters) {
-    map = new RequestMap<>(Ticket::new, counters);
+    map = new RequestMap<>(counters);
     this.door = door;
     this.memory = memory;
     this.timers = timers;
@@ -73,15 +60,9 @@ public final class Requests {
     return full;
   }
 
-  /** Starts a request that counts against the limit, which has not been reached. */
-  public <T extends Request> T startCounted(T request, Completion completion) {
-    counted++;
-    issue(request, completion, true);
-    return request;
-  }
-
   /** Starts a request that must not be refused, and whose number something else bounds. */
   public <T extends Request> T start(T request, Completion completion) {
+    seat(request);
     issue(request, completion, false);
     return request;
   }
@@ -117,8 +98,8 @@ public final class Requests {
 
   /** Returns the request with this id, unless it has ended. */
   public @Nullable Request pending(long id) {
-    Ticket ticket = map.get(id);
-    return ticket == null || ticket.request().hasEnded() ? null : ticket.request();
+    Request request = map.get(id);
+    return request == null || request.hasEnded() ? null : request;
   }
 
   /** Returns the pending request that a peer's frame names; null if the frame comes too late. */
@@ -131,7 +112,7 @@ public final class Requests {
 
   /** Returns a copy of those that have not been delivered. */
   public List<Request> live() {
-    return map.live().stream().map(Ticket::request).toList();
+    return map.live();
   }
 
   public boolean hasEnded() {
@@ -150,9 +131,9 @@ public final class Requests {
     interludes = 0;
     // A thread that stood in during a long callback may have delivered the rest.
     for (int i = 1; i <= due && hasEnded(); i++) {
-      Ticket ticket = map.at(ended.remove());
-      boolean takesTime = ticket.completion != Completion.IGNORE;
-      deliver(ticket);
+      Request request = map.at(ended.remove());
+      boolean takesTime = request.completion() != Completion.IGNORE;
+      deliver(request);
       if (takesTime && i < due && interlude.getAsBoolean()) {
         interludes++;
         for (int left = isOverloaded() ? urgent.size() : 0; left > 0; left--) {
@@ -164,18 +145,17 @@ public final class Requests {
     return due;
   }
 
-  private void deliver(Ticket ticket) {
-    Request request = ticket.request();
-    counted -= ticket.counted ? 1 : 0;
-    if (ticket.id() == awaited) {
+  private void deliver(Request request) {
+    counted -= request.isCounted() ? 1 : 0;
+    if (request.id() == awaited) {
       awaitedResult = request.copy();
     }
     try {
-      Objects.requireNonNull(ticket.completion).onComplete(request);
+      request.completion().onComplete(request);
     } catch (Exception e) {
       Log.error("a callback threw, on " + request, e);
     } finally {
-      release(ticket, request);
+      release(request);
     }
   }
 
@@ -218,22 +198,21 @@ public final class Requests {
     ended.add(slot);
   }
 
-  @SuppressWarnings("ReferenceEquality") // Skips a store; see Request.
-  private void issue(Request request, Completion completion, boolean counts) {
-    Ticket ticket = map.acquire();
-    if (ticket.request != request) {
-      ticket.request = request;
-    }
-    ticket.completion = completion;
-    ticket.counted = counts;
-    request.open(ticket);
+  void seat(Request request) {
+    map.seat(request);
   }
 
-  private void release(Ticket ticket, Request request) {
-    ticket.completion = null;
-    map.release(ticket);
+  /** Starts a request that has a seat. One that counts must not be above the limit. */
+  void issue(Request request, Completion completion, boolean counts) {
+    counted += counts ? 1 : 0;
+    map.open(request);
+    request.open(completion, counts);
+  }
+
+  private void release(Request request) {
+    map.close(request);
     if (!request.recycle()) {
-      ticket.request = null;
+      map.unseat(request);
     }
   }
 }

@@ -4,21 +4,21 @@ import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.util.Age;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import java.util.function.Supplier;
-import java.util.stream.IntStream;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hands out slots and finds them by id, in O(1).
+ * Gives slots their ids and finds them by id, in O(1). A slot that is reused keeps its seat.
  *
  * <pre>
  *   | 0 | generation: 37 bits, never 0 | index: 26 bits |
  * </pre>
  *
- * A slot's generation advances each time it is taken, so an id comes round again only after 137
- * billion uses of that one slot.
+ * A seat's generation advances with each id, so an id comes round again only after 137
+ * billion uses of that one seat.
  */
 public final class RequestMap<T extends Slot> {
   private static final int INDEX_BITS = 26;
@@ -26,47 +26,69 @@ public final class RequestMap<T extends Slot> {
   private static final int GENERATION_BITS = Long.SIZE - 1 - INDEX_BITS;
   private static final long LAST_GENERATION = Long.MAX_VALUE >>> INDEX_BITS;
 
-  /** The slots that an aged map skips still take room in its arrays. */
+  /** The seats that an aged map skips still take room in its arrays. */
   private static final int MOST_AGED_INDEX_BITS = 17;
 
-  private final Supplier<T> factory;
   private final Counters counters;
-  private Slot[] slots = new Slot[16];
+  private @Nullable Slot[] seats = new Slot[16];
   private int created;
-  private int[] free = new int[16];
-  private int freeCount;
-  private int firstIndex;
+
+  /** A stack of the last id of each vacant seat. */
+  private long[] vacant = new long[16];
+
+  private int vacancies;
   private long firstGeneration;
 
-  public RequestMap(Supplier<T> factory, Counters counters) {
-    this.factory = factory;
+  public RequestMap(Counters counters) {
     this.counters = counters;
   }
 
-  /** Makes slots that are created from now on wrap their generation after a few uses. */
+  /** Makes seats that are created from now on wrap their generation after a few uses. */
   public void wrapSoon() {
     firstGeneration = LAST_GENERATION - 2;
   }
 
-  /** Makes a map that has no slots yet start its indices and generations late. */
+  /** Makes a map that has no seats yet start its indices and generations late. */
   public void age(Age age) {
     firstGeneration = age.startWithin(GENERATION_BITS);
-    firstIndex = age.bits() > MOST_AGED_INDEX_BITS ? 0 : (int) age.start();
-    created = firstIndex;
-    slots = new Slot[created + slots.length];
-    free = new int[slots.length];
+    created = age.bits() > MOST_AGED_INDEX_BITS ? 0 : (int) age.start();
+    seats = new Slot[created + seats.length];
   }
 
-  /** Takes a free slot and gives it a new id. */
-  public T acquire() {
-    T slot = freeCount > 0 ? at(free[--freeCount]) : create();
+  /** Gives a slot a seat. */
+  public void seat(T slot) {
+    long lastId = vacancies > 0 ? vacant[--vacancies] : firstGeneration << INDEX_BITS | newSeat();
+    slot.index = (int) lastId & INDEX_MASK;
+    slot.generation = lastId >>> INDEX_BITS;
+    seats[slot.index] = slot;
+  }
+
+  /** Gives a new id to a slot that has a seat and no id. */
+  public void open(T slot) {
     if (++slot.generation > LAST_GENERATION) {
       slot.generation = 1;
       counters.hit(Probe.GENERATION_WRAPPED);
     }
     slot.id = slot.generation << INDEX_BITS | slot.index;
     counters.add(Counter.LIVE_REQUESTS, 1);
-    return slot;
+  }
+
+  /** Takes a slot's id away, which finds nothing from now on. */
+  public void close(T slot) {
+    if (slot.id == 0) {
+      throw new IllegalStateException("slot " + slot.index + " is released twice");
+    }
+    slot.id = 0;
+    counters.add(Counter.LIVE_REQUESTS, -1);
+  }
+
+  /** Frees the seat of a slot that has no id. */
+  public void unseat(T slot) {
+    if (vacancies == vacant.length) {
+      vacant = Arrays.copyOf(vacant, 2 * vacancies);
+    }
+    vacant[vacancies++] = slot.generation << INDEX_BITS | slot.index;
+    seats[slot.index] = null;
   }
 
   /** Returns the live slot with this id. Any number is a safe argument. */
@@ -76,56 +98,45 @@ public final class RequestMap<T extends Slot> {
   }
 
   /** Returns the slot with this {@link Slot#index}. */
-  @SuppressWarnings("unchecked") // Only the factory makes slots.
   public T at(int index) {
-    return (T) slots[index];
+    return Objects.requireNonNull(in(index));
   }
 
-  /** Returns whether the id is stale and its slot serves a newer request. */
+  /** Returns whether the id is stale and its seat serves a newer request. */
   public boolean isReused(long id) {
     T slot = slotOf(id);
     return slot != null && slot.id != 0 && slot.id != id;
   }
 
-  /** Frees a live slot; its id finds nothing from now on. */
-  public void release(T slot) {
-    if (slot.id == 0) {
-      throw new IllegalStateException("slot " + slot.index + " is released twice");
-    }
-    slot.id = 0;
-    free[freeCount++] = slot.index;
-    counters.add(Counter.LIVE_REQUESTS, -1);
-  }
-
-  public int size() {
-    return created - firstIndex - freeCount;
-  }
-
   /** Returns a copy of the live slots. */
   public List<T> live() {
-    return IntStream.range(firstIndex, created)
-        .mapToObj(this::at)
-        .filter(slot -> slot.id != 0)
-        .toList();
+    List<T> live = new ArrayList<>();
+    for (int index = 0; index < created; index++) {
+      T slot = in(index);
+      if (slot != null && slot.id != 0) {
+        live.add(slot);
+      }
+    }
+    return live;
   }
 
   private @Nullable T slotOf(long id) {
     int index = (int) id & INDEX_MASK;
-    return index < created ? at(index) : null;
+    return index < created ? in(index) : null;
   }
 
-  private T create() {
+  @SuppressWarnings("unchecked") // Only seat stores slots.
+  private @Nullable T in(int index) {
+    return (T) seats[index];
+  }
+
+  private int newSeat() {
     if (created > INDEX_MASK) {
       throw new IllegalStateException("all " + created + " request ids are in use");
     }
-    if (created == free.length) {
-      free = Arrays.copyOf(free, 2 * created);
-      slots = Arrays.copyOf(slots, 2 * created);
+    if (created == seats.length) {
+      seats = Arrays.copyOf(seats, 2 * created);
     }
-    T slot = factory.get();
-    slot.index = created;
-    slot.generation = firstGeneration;
-    slots[created++] = slot;
-    return slot;
+    return created++;
   }
 }

@@ -1,17 +1,17 @@
 package dev.twinwire.core.request;
 
-/** A reusable object that holds an id from its {@link RequestMap} while it is live. */
+/** What has a seat in a {@link RequestMap}, and a new id for each of its uses. */
 public class Slot {
   int index;
   long generation;
   long id;
 
-  /** Returns its place in the map, which never changes. */
+  /** Returns its seat. */
   public final int index() {
     return index;
   }
 
-  /** Returns the id, or 0 while the slot is free. */
+  /** Returns the id, or 0 between uses. */
   public final long id() {
     return id;
   }

@@ -34,8 +34,10 @@ public final class Flush extends Outgoing {
     if (phase() == Phase.QUEUED) {
       awaitPeer();
       awaited = packets.dataMark();
+      packets.queue.expectFlushes();
     }
     if (packets.queue.confirmed() < awaited) {
+      packets.askForConfirmation();
       return false;
     }
     succeed();

@@ -72,7 +72,7 @@ public final class Packets {
    * had, which is enough for any frame of fixed size. Returns false if that has to wait.
    */
   public boolean reserve(int bytes, boolean forControl) {
-    return reserve(bytes, forControl, false);
+    return hasRoomFor(bytes) || openNext(forControl, false);
   }
 
   /**
@@ -80,21 +80,27 @@ public final class Packets {
    * next.
    */
   public boolean reserveForFragment(int bytes) {
-    return reserve(bytes, false, true);
+    return hasRoomFor(bytes) || openNext(false, true);
   }
 
-  private boolean reserve(int bytes, boolean forControl, boolean moreToCome) {
-    if (open != null && (writer.room() >= bytes || writer.isEmpty())) {
-      return true;
-    }
-    if (!flush(moreToCome)) {
+  /** Reserves for a message that shares its packet with no other. Those before it are its batch. */
+  public boolean reserveAlone() {
+    return (open != null && writer.isEmpty()) || openNext(false, true);
+  }
+
+  private boolean hasRoomFor(int bytes) {
+    return open != null && (writer.room() >= bytes || writer.isEmpty());
+  }
+
+  /** The packet that was open is held, if that is asked for, for as long as another follows it. */
+  private boolean openNext(boolean forControl, boolean together) {
+    if (!(together ? holdOpen() : flush())) {
       return false;
     }
-    if (!flow.mayOpenPacket(forControl)) {
-      dataWaits |= !forControl;
-      return false;
-    }
-    if (!openPacket()) {
+    boolean hasCredit = flow.mayOpenPacket(forControl);
+    if (!hasCredit || !openPacket()) {
+      dataWaits |= !forControl && !hasCredit;
+      queue.handOver();
       return false;
     }
     flow.spendPacket();
@@ -127,14 +133,29 @@ public final class Packets {
    */
   public boolean postInline(long tag, MemorySegment memory, long offset, long length) {
     if (open != null
-        || !queue.isIdle()
         || length > inlineBytes - Wire.PACKET_HEADER_BYTES - Wire.ID_FRAME_BYTES
+        || !queue.isLone()
         || !flow.mayOpenPacket(false)) {
       return false;
     }
     // The device copies it during the post, so it needs no buffer on loan.
     Block scratch = queue.reserve();
     writer.open(scratch.memory(), scratch.offset(), inlineBytes);
+    if (!addMessage(tag, memory, offset, length)) {
+      return false;
+    }
+    writeHeader(Wire.REGULAR);
+    if (!queue.postInline(scratch, writer.length(), sequence, false)) {
+      return false;
+    }
+    onPosted(Wire.REGULAR);
+    flow.spendPacket();
+    dataMark = queue.posted();
+    return true;
+  }
+
+  /** Adds a MESSAGE frame that has room; false if its memory is gone. */
+  public boolean addMessage(long tag, MemorySegment memory, long offset, long length) {
     try {
       Bytes.copy(memory, offset, writer.memory(), writer.payloadOffset(), length);
       Bytes.surfaceFault(memory);
@@ -142,11 +163,6 @@ public final class Packets {
       return false;
     }
     writer.payloadFrame(Wire.MESSAGE, tag, (int) length);
-    if (!post(scratch, Wire.REGULAR, false)) {
-      return false;
-    }
-    flow.spendPacket();
-    dataMark = queue.posted();
     return true;
   }
 
@@ -178,7 +194,35 @@ public final class Packets {
   }
 
   boolean flush(boolean moreToCome) {
-    return open == null || (queue.hasRoom() && post(open, Wire.REGULAR, moreToCome));
+    if (open != null && queue.hasRoom()) {
+      if (queue.isHolding() && tailBytes == 0) {
+        hold();
+      } else {
+        post(open, Wire.REGULAR, moreToCome);
+      }
+    }
+    return queue.handOver() && open == null;
+  }
+
+  private boolean holdOpen() {
+    return (open != null && tailBytes == 0 && queue.hasRoom() && hold()) || flush();
+  }
+
+  private boolean hold() {
+    writeHeader(Wire.REGULAR);
+    if (!queue.hold(writer.length(), writer.length() <= inlineBytes, sequence)) {
+      return false;
+    }
+    onPosted(Wire.REGULAR);
+    open = null;
+    return true;
+  }
+
+  /** Has the device confirm the unsignaled packets, unless other work is going to. */
+  public void askForConfirmation() {
+    if (!queue.isEmpty() && queue.isIdle() && flush() && queue.isIdle()) {
+      postWork(queue.blank().probe(queue.workId));
+    }
   }
 
   /** Posts other work, which the caller has put together after a successful {@link #flush}. */
@@ -235,32 +279,47 @@ public final class Packets {
   }
 
   private boolean post(Block buffer, int kind, boolean moreToCome) {
-    // Messages are not paid back while their answers queue here, which bounds that queue.
-    boolean budget = kind == Wire.REGULAR && control.isEmpty();
-    int packets = flow.packetsOwed();
-    int messages = budget ? flow.messagesOwed() : 0;
-    int bytes = budget ? flow.bytesOwed() : 0;
-    writer.header(kind, packets, messages, bytes, sequence);
-    WorkRequest work = queue.blank().send(queue.workId);
-    if (moreToCome) {
-      work.withMoreToCome();
-    }
-    boolean inline = tailBytes == 0 && writer.length() <= inlineBytes;
-    if (inline) {
-      work.inline(buffer.memory(), buffer.offset(), writer.length());
-    } else {
-      work.add(buffer.address(), writer.length(), buffer.localKey());
-    }
-    if (tailBytes > 0) {
-      work.add(tailAddress, tailBytes, tailKey);
-    }
-    if (!queue.post(work, sequence)) {
+    writeHeader(kind);
+    if (tailBytes == 0 && writer.length() <= inlineBytes) {
+      if (!queue.postInline(buffer, writer.length(), sequence, moreToCome)) {
+        return false;
+      }
+      queue.releaseNextBuffer();
+    } else if (!postFromMemory(buffer, moreToCome)) {
       return false;
     }
-    flow.returned(packets, messages, bytes);
-    sequence++;
+    onPosted(kind);
     open = null;
     tailBytes = 0;
     return true;
+  }
+
+  private boolean postFromMemory(Block buffer, boolean moreToCome) {
+    WorkRequest work =
+        queue.blank().send(queue.workId).add(buffer.address(), writer.length(), buffer.localKey());
+    if (tailBytes > 0) {
+      work.add(tailAddress, tailBytes, tailKey);
+    }
+    return queue.post(moreToCome ? work.withMoreToCome() : work, sequence);
+  }
+
+  private void writeHeader(int kind) {
+    boolean budget = returnsBudget(kind);
+    writer.header(
+        kind,
+        flow.packetsOwed(),
+        budget ? flow.messagesOwed() : 0,
+        budget ? flow.bytesOwed() : 0,
+        sequence);
+  }
+
+  private void onPosted(int kind) {
+    flow.returned(returnsBudget(kind));
+    sequence++;
+  }
+
+  /** Messages are not paid back while their answers queue here, which bounds that queue. */
+  private boolean returnsBudget(int kind) {
+    return kind == Wire.REGULAR && control.isEmpty();
   }
 }

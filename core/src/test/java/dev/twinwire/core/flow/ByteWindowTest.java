@@ -23,7 +23,7 @@ class ByteWindowTest {
     flow.admitMessage(bytes);
     flow.releaseMessage(bytes);
     boolean extraPacket = flow.mustReturnBudget();
-    flow.returned(flow.packetsOwed(), flow.messagesOwed(), flow.bytesOwed());
+    flow.returned(true);
     return extraPacket;
   }
 
