@@ -6,6 +6,7 @@ import dev.twinwire.core.match.PostedQueue;
 import dev.twinwire.core.match.UnexpectedQueue;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
@@ -77,6 +78,31 @@ class MatcherProperties {
             model.remove(step.a() % model.size()).unexpected.remove();
           }
         }
+      }
+    }
+  }
+
+  /** Searches this long, under more masks than are indexed at a time, make the indexes change. */
+  @Property(seed = "4", tries = 20)
+  void maskedReceivesFindTheOldestAmongManyMessages(@ForAll long seed) {
+    Random random = new Random(seed);
+    UnexpectedQueue<Item> queue = new UnexpectedQueue<>(seed);
+    List<Item> model = new ArrayList<>();
+    for (int step = 0; step < 4000; step++) {
+      if (step % 2000 == 0) {
+        model.forEach(message -> message.unexpected.remove());
+        model.clear();
+      }
+      while (model.size() < 60) {
+        Item message = new Item(1 + random.nextInt(2), random.nextInt(256), -1);
+        queue.add(message.unexpected, message.source, message.tag);
+        model.add(message);
+      }
+      Item receive = new Item(random.nextInt(3), random.nextInt(256), 0xFF - random.nextInt(7));
+      Item expected = model.stream().filter(receive::takes).findFirst().orElse(null);
+      assertThat(queue.find(receive.source, receive.tag, receive.mask)).isSameAs(expected);
+      if (model.remove(expected)) {
+        expected.unexpected.remove();
       }
     }
   }

@@ -3,7 +3,7 @@ package dev.twinwire.core.match;
 import dev.twinwire.core.util.Chain;
 import org.jspecify.annotations.Nullable;
 
-/** First-in, first-out queues by tag and source. Empty queues are removed. */
+/** First-in, first-out queues by source, mask and the tag's bits within it. Empty ones are removed. */
 final class QueueTable<T> {
   private final long salt;
   private @Nullable Bucket[] buckets = newArray(16);
@@ -20,38 +20,41 @@ final class QueueTable<T> {
     return size == 0;
   }
 
-  @Nullable Chain<T> find(long tag, long source) {
-    return size == 0 ? null : find(hash(tag, source), tag, source);
+  @Nullable Chain<T> find(long source, long tag, long mask) {
+    return size == 0 ? null : find(hash(source, tag & mask, mask), source, tag & mask, mask);
   }
 
-  @Nullable T first(long tag, long source) {
-    Chain<T> queue = find(tag, source);
+  @Nullable T first(long source, long tag, long mask) {
+    Chain<T> queue = find(source, tag, mask);
     return queue == null ? null : queue.first();
   }
 
-  void add(long tag, long source, Chain.Link<T> link) {
-    int hash = hash(tag, source);
-    Bucket bucket = find(hash, tag, source);
-    (bucket != null ? bucket : create(hash, tag, source)).add(link);
+  void add(long source, long tag, long mask, Chain.Link<T> link) {
+    long bits = tag & mask;
+    int hash = hash(source, bits, mask);
+    Bucket bucket = find(hash, source, bits, mask);
+    (bucket != null ? bucket : create(hash, source, bits, mask)).add(link);
   }
 
-  private @Nullable Bucket find(int hash, long tag, long source) {
+  private @Nullable Bucket find(int hash, long source, long bits, long mask) {
     Bucket bucket = buckets[hash & (buckets.length - 1)];
-    while (bucket != null && (bucket.tag != tag || bucket.source != source)) {
+    while (bucket != null
+        && (bucket.bits != bits || bucket.source != source || bucket.mask != mask)) {
       bucket = bucket.next;
     }
     return bucket;
   }
 
-  private Bucket create(int hash, long tag, long source) {
+  private Bucket create(int hash, long source, long bits, long mask) {
     if (++size * 2 > buckets.length) {
       grow();
     }
     Bucket bucket = spare == null ? new Bucket() : spare;
     spare = bucket.next;
     bucket.hash = hash;
-    bucket.tag = tag;
     bucket.source = source;
+    bucket.bits = bits;
+    bucket.mask = mask;
     insert(bucket);
     return bucket;
   }
@@ -90,8 +93,9 @@ final class QueueTable<T> {
     }
   }
 
-  private int hash(long tag, long source) {
-    long mixed = ((tag ^ salt) + source * 0xC2B2AE3D27D4EB4FL) * 0x9E3779B97F4A7C15L;
+  private int hash(long source, long bits, long mask) {
+    long rest = (source + mask * 0x165667B19E3779F9L) * 0xC2B2AE3D27D4EB4FL;
+    long mixed = ((bits ^ salt) + rest) * 0x9E3779B97F4A7C15L;
     return (int) (((mixed ^ (mixed >>> 32)) * 0xD6E8FEB86659FD93L) >>> 32);
   }
 
@@ -102,8 +106,9 @@ final class QueueTable<T> {
 
   private final class Bucket extends Chain<T> {
     private int hash;
-    private long tag;
     private long source;
+    private long bits;
+    private long mask;
     private @Nullable Bucket next;
 
     @Override

@@ -65,7 +65,10 @@ public final class Lease {
     long wanted = Math.min(limit, payload.end) - position;
     boolean exactKey = use == Use.WRITE_TARGET && memory.settings.isolation();
     Pin way;
-    if (payload.block != null && !exactKey) {
+    if (payload.isInShortPart(memory.sizing.copyBytes())) {
+      // Each would cost a work request of its own, and at the receiver a round trip.
+      return COPY;
+    } else if (payload.block != null && !exactKey) {
       way = payload.block.pinAt(offset);
     } else if (!mayRegister(use)) {
       return COPY;

@@ -126,6 +126,11 @@ public final class Payload {
     return position;
   }
 
+  /** Returns whether the current part is one of several, and no longer than this. */
+  boolean isInShortPart(long bytes) {
+    return parts != null && parts.size() > 1 && end - start <= bytes;
+  }
+
   /** Copies out of it; false if its memory is gone. */
   public boolean copyOut(long position, MemorySegment to, long offset, long bytes) {
     return copy(position, to, offset, bytes, true);
