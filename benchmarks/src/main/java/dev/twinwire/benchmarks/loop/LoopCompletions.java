@@ -4,46 +4,39 @@ import dev.twinwire.spi.CompletionQueue;
 import dev.twinwire.spi.WorkCompletion;
 import dev.twinwire.spi.WorkStatus;
 
-/** A ring of completions. */
+/** A ring of completions, of two words each: the id; the queue pair and the length. */
 final class LoopCompletions implements CompletionQueue {
-  private final long[] ids;
-  private final int[] queuePairs;
-  private final int[] lengths;
-  private final int mask;
-  private int head;
-  private int tail;
-
   /** The length that marks flushed work. */
   static final int FLUSHED = -1;
 
+  private final long[] ring;
+  private int head;
+  private int tail;
+
   LoopCompletions(int entries) {
-    int capacity = Integer.highestOneBit(entries) * 2;
-    ids = new long[capacity];
-    queuePairs = new int[capacity];
-    lengths = new int[capacity];
-    mask = capacity - 1;
+    ring = new long[Integer.highestOneBit(entries) * 4];
   }
 
   void add(long id, int queuePair, int length) {
-    int slot = tail++ & mask;
-    ids[slot] = id;
-    queuePairs[slot] = queuePair;
-    lengths[slot] = length;
+    ring[tail++ & (ring.length - 1)] = id;
+    ring[tail++ & (ring.length - 1)] = (long) length << 32 | queuePair;
   }
 
   @Override
   public int poll(WorkCompletion[] into) {
-    int count = Math.min(into.length, tail - head);
-    for (int i = 0; i < count; i++) {
-      int slot = head++ & mask;
-      WorkStatus status = lengths[slot] == FLUSHED ? WorkStatus.FLUSHED : WorkStatus.SUCCESS;
-      into[i].set(ids[slot], status, queuePairs[slot], lengths[slot]);
+    int count = 0;
+    while (head != tail) {
+      if (count == into.length) {
+        return count;
+      }
+      long id = ring[head++ & (ring.length - 1)];
+      long rest = ring[head++ & (ring.length - 1)];
+      WorkStatus status = rest < 0 ? WorkStatus.FLUSHED : WorkStatus.SUCCESS;
+      into[count++].set(id, status, (int) rest, (int) (rest >> 32));
     }
-    if (head == tail) {
-      // Starting over keeps the ring in a few cache lines.
-      head = 0;
-      tail = 0;
-    }
+    // Starting over keeps the ring in a few cache lines.
+    head = 0;
+    tail = 0;
     return count;
   }
 

@@ -72,7 +72,7 @@ final class LoopQueuePair implements QueuePair {
       if (receives.isEmpty()) {
         return false;
       }
-      int length = gather(work, receives.nextAddress());
+      int length = gather(work, receives.take());
       completions.add(receives.take(), peer.number, length);
     } else if (opcode == Opcode.WRITE) {
       gather(work, work.remoteAddress());

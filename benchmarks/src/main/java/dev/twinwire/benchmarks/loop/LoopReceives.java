@@ -5,25 +5,21 @@ import dev.twinwire.spi.WorkRequest;
 
 /** Posted receives of one scatter entry each, used in order as on a real device. */
 final class LoopReceives implements SharedReceiveQueue {
-  private final long[] ids;
-  private final long[] addresses;
-  private final int mask;
+  /** Two words for each: its address, and its id. */
+  private final long[] ring;
+
   private int head;
   private int tail;
 
   LoopReceives(int depth) {
-    int capacity = Integer.highestOneBit(depth) * 2;
-    ids = new long[capacity];
-    addresses = new long[capacity];
-    mask = capacity - 1;
+    ring = new long[Integer.highestOneBit(depth) * 4];
   }
 
   @Override
   public int postReceives(WorkRequest[] batch, int count) {
     for (int i = 0; i < count; i++) {
-      int slot = tail++ & mask;
-      ids[slot] = batch[i].id();
-      addresses[slot] = batch[i].address(0);
+      ring[tail++ & (ring.length - 1)] = batch[i].address(0);
+      ring[tail++ & (ring.length - 1)] = batch[i].id();
     }
     return count;
   }
@@ -32,13 +28,9 @@ final class LoopReceives implements SharedReceiveQueue {
     return head == tail;
   }
 
-  long nextAddress() {
-    return addresses[head & mask];
-  }
-
-  /** Uses the oldest receive up, and returns its id. */
+  /** Takes the address of the oldest receive, and when called again its id. */
   long take() {
-    return ids[head++ & mask];
+    return ring[head++ & (ring.length - 1)];
   }
 
   @Override

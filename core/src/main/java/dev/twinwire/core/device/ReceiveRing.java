@@ -5,44 +5,68 @@ import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.pool.BufferPool;
 import dev.twinwire.core.util.Age;
 import dev.twinwire.core.util.Chain;
+import dev.twinwire.core.util.IntQueue;
 import dev.twinwire.spi.ReceiveQueue;
 import dev.twinwire.spi.WorkRequest;
-import java.util.ArrayList;
+import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
-import java.util.List;
 import java.util.stream.IntStream;
 
 /** The buffers of one receive queue. Each is emptied as soon as it completes, and posted again. */
 public final class ReceiveRing {
+  /** A block, with what each post and each packet need of it at hand. */
+  public static final class Buffer {
+    public final MemorySegment memory;
+    public final long offset;
+    public final int length;
+
+    private final Block block;
+    private final long workId;
+    private final long address;
+    private final int key;
+    private long ordinal;
+    private boolean posted;
+
+    private Buffer(Block block, long workId) {
+      this.block = block;
+      this.workId = workId;
+      memory = block.memory();
+      offset = block.offset();
+      length = (int) block.length();
+      address = block.address();
+      key = block.localKey();
+    }
+
+    /** Returns its latest place in the order of posting, from 1. */
+    public long ordinal() {
+      return ordinal;
+    }
+  }
+
   /** Its place among the rings that have buffers to post. */
   public final Chain.Link<ReceiveRing> link = new Chain.Link<>(this);
 
   private final ReceiveQueue queue;
   private final long serial;
-  private final List<Block> blocks = new ArrayList<>();
-  private int[] unposted;
-
-  /** For each buffer that the device has, its place in the order of posting, from 1; else 0. */
-  private long[] ordinals;
-
+  private final IntQueue unposted = new IntQueue();
+  private Buffer[] buffers;
+  private int size;
   private long posts;
   private long newestCompleted;
   private int gathered;
-  private int unpostedCount;
 
   public ReceiveRing(ReceiveQueue queue, long serial, int depth) {
     this.queue = queue;
     this.serial = serial;
-    unposted = new int[depth];
-    ordinals = new long[depth];
+    buffers = new Buffer[depth];
     gathered = serial == WorkId.SHARED ? depth / 8 : 0;
   }
 
   /** Allocates the buffers. If that throws, {@link #free} takes back those it got. */
   public void fill(BufferPool pool, int packetBytes) {
-    while (blocks.size() < unposted.length) {
-      blocks.add(pool.allocate(packetBytes));
-      unposted[unpostedCount++] = blocks.size() - 1;
+    while (size < buffers.length) {
+      buffers[size] = new Buffer(pool.allocate(packetBytes), WorkId.receive(serial, size));
+      unposted.add(size++);
     }
   }
 
@@ -52,14 +76,13 @@ public final class ReceiveRing {
    */
   public void makeUpForLoss(BufferPool pool, int packetBytes, int mostBuffers) {
     gathered = 0;
-    growTo(Math.min(blocks.size() + 1, mostBuffers), pool, packetBytes);
+    growTo(Math.min(size + 1, mostBuffers), pool, packetBytes);
   }
 
   /** Adds buffers until it has this many, as far as they can be pinned. */
-  public void growTo(int buffers, BufferPool pool, int packetBytes) {
-    if (blocks.size() < buffers) {
-      unposted = Arrays.copyOf(unposted, buffers);
-      ordinals = Arrays.copyOf(ordinals, buffers);
+  public void growTo(int count, BufferPool pool, int packetBytes) {
+    if (size < count) {
+      buffers = Arrays.copyOf(buffers, count);
       try {
         fill(pool, packetBytes);
       } catch (LimitException atThePinLimit) {
@@ -69,11 +92,14 @@ public final class ReceiveRing {
   }
 
   /** Returns the buffer of a completed receive, which is valid until the next {@link #post}. */
-  public Block complete(int slot) {
-    newestCompleted = Math.max(newestCompleted, ordinals[slot]);
-    ordinals[slot] = 0;
-    unposted[unpostedCount++] = slot;
-    return blocks.get(slot);
+  public Buffer complete(int slot) {
+    Buffer buffer = buffers[slot];
+    if (buffer.ordinal > newestCompleted) {
+      newestCompleted = buffer.ordinal;
+    }
+    buffer.posted = false;
+    unposted.add(slot);
+    return buffer;
   }
 
   public ReceiveQueue queue() {
@@ -81,12 +107,7 @@ public final class ReceiveRing {
   }
 
   public int size() {
-    return blocks.size();
-  }
-
-  /** Returns a posted buffer's place in the order of posting. */
-  public long ordinalOf(int slot) {
-    return ordinals[slot];
+    return size;
   }
 
   /** Returns the ordinal that was given out last. */
@@ -113,29 +134,28 @@ public final class ReceiveRing {
   }
 
   private IntStream slotsBefore(long ordinal) {
-    return IntStream.range(0, blocks.size())
-        .filter(slot -> ordinals[slot] != 0 && ordinals[slot] < ordinal);
+    return IntStream.range(0, size)
+        .filter(slot -> buffers[slot].posted && buffers[slot].ordinal < ordinal);
   }
 
   /** Returns whether it is time to post. A deep shared ring lets an eighth gather, for one post. */
   public boolean isHungry() {
-    return unpostedCount > gathered;
+    return unposted.size() > gathered;
   }
 
   /** Posts what is not posted, and returns whether the device took it all. */
   public boolean post(WorkRequest[] batch) {
-    while (unpostedCount > 0) {
-      int count = Math.min(batch.length, unpostedCount);
+    while (!unposted.isEmpty()) {
+      int count = Math.min(batch.length, unposted.size());
       for (int i = 0; i < count; i++) {
-        int slot = unposted[unpostedCount - 1 - i];
-        Block block = blocks.get(slot);
-        batch[i]
-            .receive(WorkId.receive(serial, slot))
-            .add(block.address(), (int) block.length(), block.localKey());
+        Buffer buffer = buffers[unposted.get(i)];
+        batch[i].receive(buffer.workId).add(buffer.address, buffer.length, buffer.key);
       }
       int taken = queue.postReceives(batch, count);
       for (int i = 0; i < taken; i++) {
-        ordinals[unposted[--unpostedCount]] = ++posts;
+        Buffer buffer = buffers[unposted.remove()];
+        buffer.ordinal = ++posts;
+        buffer.posted = true;
       }
       if (taken < count) {
         return false;
@@ -145,14 +165,14 @@ public final class ReceiveRing {
   }
 
   public boolean isDrained() {
-    return unpostedCount == blocks.size();
+    return unposted.size() == size;
   }
 
   /** Frees the buffers, once the queue is destroyed. */
   public void free() {
     link.unlink();
-    blocks.forEach(Block::free);
-    blocks.clear();
-    unpostedCount = 0;
+    Arrays.stream(buffers, 0, size).forEach(buffer -> buffer.block.free());
+    size = 0;
+    unposted.clear();
   }
 }

@@ -4,9 +4,9 @@ import static dev.twinwire.core.wire.Protocol.require;
 
 import dev.twinwire.Status;
 import dev.twinwire.core.connection.Connection;
+import dev.twinwire.core.device.ReceiveRing;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.message.Inbound;
-import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.wire.FrameSink;
 import dev.twinwire.core.wire.MalformedException;
@@ -27,16 +27,16 @@ final class Arrivals implements FrameSink {
     this.connection = connection;
   }
 
-  void onPacket(Block buffer, WorkCompletion completion) {
+  void onPacket(ReceiveRing.Buffer buffer, WorkCompletion completion) {
     if (!connection.isListening()) {
       return;
     }
     try {
       require(
-          !completion.hasImmediate() && completion.length() <= buffer.length(),
+          !completion.hasImmediate() && completion.length() <= buffer.length,
           "it sent something that is no packet");
       require(connection.peer() != null, "it spoke before it was connected");
-      PacketReader.read(buffer.memory(), buffer.offset(), completion.length(), this);
+      PacketReader.read(buffer.memory, buffer.offset, completion.length(), this);
     } catch (MalformedException e) {
       connection.stopListening();
       session.fail(Status.PEER_FAILED, "the peer broke the protocol: " + e.getMessage());

@@ -5,7 +5,6 @@ import dev.twinwire.core.device.Nic;
 import dev.twinwire.core.device.ReceiveRing;
 import dev.twinwire.core.device.Sizing;
 import dev.twinwire.core.device.WorkId;
-import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.util.Age;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.core.wire.Greeting;
@@ -194,7 +193,7 @@ final class Poller {
       return;
     }
     boolean succeeded = completion.status() == WorkStatus.SUCCESS;
-    Block packet = WorkId.isReceive(id) ? takePacket(id, session) : null;
+    ReceiveRing.Buffer packet = WorkId.isReceive(id) ? takePacket(id, session) : null;
     if (session == null) {
       return;
     }
@@ -208,16 +207,16 @@ final class Poller {
     session.onCompletion();
   }
 
-  private @Nullable Block takePacket(long id, @Nullable Session session) {
+  private ReceiveRing.@Nullable Buffer takePacket(long id, @Nullable Session session) {
     boolean shared = WorkId.serial(id) == WorkId.SHARED;
     ReceiveRing ring = shared ? sharedRing : session == null ? null : session.ownRing;
     if (ring == null) {
       return null;
     }
+    ReceiveRing.Buffer packet = ring.complete(WorkId.slot(id));
     if (session != null) {
-      session.newestPacket = ring.ordinalOf(WorkId.slot(id));
+      session.newestPacket = packet.ordinal();
     }
-    Block packet = ring.complete(WorkId.slot(id));
     if (ring.isHungry()
         && !ring.link.isLinked()
         && (shared || !Objects.requireNonNull(session).connection.isEnding())) {

@@ -12,15 +12,16 @@ final class Credits {
 
   private long ceiling;
 
-  /** What the peer was granted: it can still use {@code window - held - owed}. */
+  /** What the peer was granted. What is neither unused nor owed is held here. */
   long window;
 
-  long held;
+  long unused;
   long owed;
 
   Credits(String name, long window) {
     this.name = name;
     this.window = window;
+    unused = window;
   }
 
   void open(long peerWindow, long ceiling) {
@@ -38,26 +39,37 @@ final class Credits {
 
   /** Accounts for something that has arrived. */
   void admit(long amount) {
-    if (amount > unused()) {
+    if (amount > unused) {
       throw new MalformedException("it sent more than its " + name + " credits allow");
     }
-    held += amount;
+    unused -= amount;
   }
 
   void release(long amount) {
-    held -= amount;
     owed += amount;
   }
 
-  long unused() {
-    return window - held - owed;
+  /** Accounts for credits that the peer has been sent. */
+  void repay(long amount) {
+    owed -= amount;
+    unused += amount;
+  }
+
+  /** Widens the window by credits that are owed from now on, or narrows it by some that were. */
+  void resize(long amount) {
+    window += amount;
+    owed += amount;
+  }
+
+  long held() {
+    return window - unused - owed;
   }
 
   boolean owesHalf() {
-    return owed > 0 && 2 * owed >= window;
+    return 2 * owed >= window && owed > 0;
   }
 
   Ledger.Account account() {
-    return new Ledger.Account(available, window, held, owed);
+    return new Ledger.Account(available, window, held(), owed);
   }
 }

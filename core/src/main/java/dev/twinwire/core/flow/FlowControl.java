@@ -109,6 +109,12 @@ public final class FlowControl {
         followShare();
       }
     }
+    if ((packetCredits | messageCredits | byteCredits) != 0) {
+      replenish(packetCredits, messageCredits, byteCredits);
+    }
+  }
+
+  private void replenish(int packetCredits, int messageCredits, int byteCredits) {
     packets.replenish(packetCredits);
     if (packetCredits > 0) {
       packetsAfterReturn = packets.available;
@@ -120,7 +126,7 @@ public final class FlowControl {
 
   /** Accounts for a message or call that begins to arrive. */
   public void admitMessage(long eagerBytes) {
-    Protocol.require(messages.unused() > 0, "it sent more than its message credits allow");
+    Protocol.require(messages.unused > 0, "it sent more than its message credits allow");
     bytes.admit(eagerBytes);
     window.admit();
     if (eagerBytes > 0 && 2 * eagerBytes >= bytes.window && shared.surplus() > 0) {
@@ -133,7 +139,7 @@ public final class FlowControl {
     window.release();
     bytes.release(eagerBytes);
     if (departed) {
-      setShare(bytes.held);
+      setShare(bytes.held());
     }
   }
 
@@ -145,8 +151,7 @@ public final class FlowControl {
     long more =
         shared.take(Math.min(Math.max(bytes.window, SMALLEST_GROWTH), shared.total() / 4 - share));
     share += more;
-    bytes.window += more;
-    bytes.owed += more;
+    bytes.resize(more);
     growthUntold = more > 0;
   }
 
@@ -164,6 +169,10 @@ public final class FlowControl {
     return window.mustReturn() || bytes.owesHalf();
   }
 
+  public boolean owesNothing() {
+    return (packets.owed | messages.owed | bytes.owed) == 0;
+  }
+
   public int packetsOwed() {
     return paused ? 0 : (int) packets.owed;
   }
@@ -178,16 +187,16 @@ public final class FlowControl {
 
   /** Accounts for a header that has been posted with all the packets owed, and maybe the rest. */
   public void returned(boolean budgetToo) {
-    packets.owed -= packetsOwed();
+    packets.repay(packetsOwed());
     if (budgetToo) {
-      messages.owed -= messagesOwed();
+      messages.repay(messagesOwed());
       growthUntold &= bytes.owed == 0;
-      bytes.owed = 0;
+      bytes.repay(bytes.owed);
     }
   }
 
   public long messagesHeld() {
-    return messages.held;
+    return messages.held();
   }
 
   /** Returns whether the messages that it holds have stopped the peer. */
@@ -209,7 +218,7 @@ public final class FlowControl {
   public void depart() {
     departed = true;
     window.depart();
-    setShare(bytes.held);
+    setShare(bytes.held());
   }
 
   public Ledger ledger() {
@@ -221,11 +230,11 @@ public final class FlowControl {
     PacketShare all = budget.packets;
     boolean isHandshake = lastHeard < 0;
     lastHeard = all.hear(lastHeard);
-    int step = Long.signum(all.currentWindow(widestPacketWindow) - packets.window);
-    if (step != 0 && !isHandshake) {
-      counters.hit(step > 0 ? Probe.PACKET_WINDOW_WIDENED : Probe.PACKET_WINDOW_NARROWED);
-      packets.window += step;
-      packets.owed += step;
+    int wanted = Math.min(all.currentWindow(), widestPacketWindow);
+    if (wanted != packets.window && !isHandshake) {
+      boolean widens = wanted > packets.window;
+      counters.hit(widens ? Probe.PACKET_WINDOW_WIDENED : Probe.PACKET_WINDOW_NARROWED);
+      packets.resize(widens ? 1 : -1);
     }
   }
 

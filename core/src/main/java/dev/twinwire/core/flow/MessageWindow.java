@@ -48,7 +48,7 @@ final class MessageWindow {
 
   void admit() {
     credits.admit(1);
-    if (credits.unused() == 0) {
+    if (credits.unused == 0) {
       widenIfUsedUp();
     }
   }
@@ -56,11 +56,10 @@ final class MessageWindow {
   void release() {
     credits.release(1);
     if (departed) {
-      setShare(credits.held == 0 ? 0 : share - 1);
+      setShare(credits.held() == 0 ? 0 : share - 1);
     } else if (share > 0 && shared.surplus() == 0) {
       counters.hit(Probe.MESSAGE_WINDOW_NARROWED);
-      credits.owed--;
-      credits.window--;
+      credits.resize(-1);
       if (isStuck() && !link.isLinked()) {
         budget.starved.add(link);
       }
@@ -70,26 +69,26 @@ final class MessageWindow {
 
   /** Returns the credits that the next packet can carry. */
   long returnable() {
-    return Math.min(credits.owed, instalment - credits.unused());
+    return Math.min(credits.owed, instalment - credits.unused);
   }
 
   /** Returns whether they are worth a packet of their own. */
   boolean mustReturn() {
     return credits.owed > 0
-        && (2 * returnable() >= Math.min(credits.window, instalment) || credits.unused() == 0);
+        && (2 * returnable() >= Math.min(credits.window, instalment) || credits.unused == 0);
   }
 
   /** Gives back all but what it holds, for which the budget answers from now on. */
   void depart() {
     departed = true;
     link.unlink();
-    setShare(credits.held == 0 ? 0 : credits.held + ReceiveBudget.DEPARTED_WEIGHT);
+    setShare(credits.held() == 0 ? 0 : credits.held() + ReceiveBudget.DEPARTED_WEIGHT);
   }
 
   void widenIfUsedUp() {
     long room = budget.mostMessages - credits.window;
     boolean stuck = isStuck();
-    if (room == 0 || credits.unused() > 0 || (!stuck && credits.window >= instalment)) {
+    if (room == 0 || credits.unused > 0 || (!stuck && credits.window >= instalment)) {
       return;
     }
     long wanted = Math.min(credits.window, shared.surplus());
@@ -100,8 +99,7 @@ final class MessageWindow {
     if (more > 0) {
       counters.hit(Probe.MESSAGE_WINDOW_WIDENED);
       share += more;
-      credits.window += more;
-      credits.owed += more;
+      credits.resize(more);
       onWidened.run();
     } else if (stuck && !link.isLinked()) {
       counters.hit(Probe.MESSAGE_BUDGET_SPENT);
@@ -111,7 +109,7 @@ final class MessageWindow {
 
   /** Returns whether the peer can send nothing until a message is consumed or the window widens. */
   boolean isStuck() {
-    return credits.held == credits.window;
+    return credits.held() == credits.window;
   }
 
   private void setShare(long next) {

@@ -22,12 +22,18 @@ public final class PacketShare {
   private static final int FEW_PEERS = 16;
 
   private int buffers = Integer.MAX_VALUE;
-  private int backlog;
+  private long backlog;
   private long lastOverflow = -MOST_OVERBOOKING * ROUNDS_PER_STEP;
   private long round;
   private long packets;
   private int heardNow;
   private int heardBefore;
+
+  /** These follow from the rest, and are kept because each packet needs them. */
+  private long packetsInRound;
+
+  private int overflowingBacklog;
+  private int currentWindow;
 
   public void age(Age age) {
     round += age.start();
@@ -41,6 +47,7 @@ public final class PacketShare {
       lastOverflow = round;
     }
     buffers = count;
+    recalculate();
   }
 
   /** Notes that the worker has taken every packet that had arrived. */
@@ -56,9 +63,16 @@ public final class PacketShare {
   }
 
   /** Returns the window that each sending peer should have now. */
-  int currentWindow(int widest) {
+  int currentWindow() {
+    return currentWindow;
+  }
+
+  private void recalculate() {
+    packetsInRound = 2L * Math.max(buffers, heardNow);
+    overflowingBacklog = buffers - buffers / 128;
     long overbooking = Math.min(MOST_OVERBOOKING, 1 + (round - lastOverflow) / ROUNDS_PER_STEP);
-    return window(overbooking * posted(), Math.max(heardBefore, heardNow), widest);
+    int peers = Math.max(1, Math.max(heardBefore, heardNow));
+    currentWindow = window(overbooking * posted(), peers, Integer.MAX_VALUE);
   }
 
   /** A window's last credit is seldom spent. */
@@ -76,17 +90,18 @@ public final class PacketShare {
 
   /** Counts a packet of a peer that was last heard in this round, and returns the current one. */
   long hear(long lastHeard) {
-    if (++packets > 2L * Math.max(buffers, heardNow)) {
+    if (++packets > packetsInRound) {
       round++;
       packets = 0;
       heardBefore = heardNow;
       heardNow = 0;
     }
-    backlog = Math.min(backlog + 1, buffers);
-    if (backlog >= buffers - buffers / 128) {
-      lastOverflow = round;
+    boolean overflows = ++backlog >= overflowingBacklog && lastOverflow != round;
+    if (overflows || lastHeard != round) {
+      lastOverflow = overflows ? round : lastOverflow;
+      heardNow += lastHeard == round ? 0 : 1;
+      recalculate();
     }
-    heardNow += lastHeard == round ? 0 : 1;
     return round;
   }
 }

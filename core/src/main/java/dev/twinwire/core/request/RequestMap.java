@@ -57,19 +57,20 @@ public final class RequestMap<T extends Slot> {
 
   /** Gives a slot a seat. */
   public void seat(T slot) {
-    long lastId = vacancies > 0 ? vacant[--vacancies] : firstGeneration << INDEX_BITS | newSeat();
-    slot.index = (int) lastId & INDEX_MASK;
-    slot.generation = lastId >>> INDEX_BITS;
+    slot.lastId = vacancies > 0 ? vacant[--vacancies] : firstGeneration << INDEX_BITS | newSeat();
+    slot.index = (int) slot.lastId & INDEX_MASK;
     seats[slot.index] = slot;
   }
 
   /** Gives a new id to a slot that has a seat and no id. */
   public void open(T slot) {
-    if (++slot.generation > LAST_GENERATION) {
-      slot.generation = 1;
+    long id = slot.lastId + (1 << INDEX_BITS);
+    if (id < 0) {
+      id = 1 << INDEX_BITS | slot.index;
       counters.hit(Probe.GENERATION_WRAPPED);
     }
-    slot.id = slot.generation << INDEX_BITS | slot.index;
+    slot.lastId = id;
+    slot.id = id;
     counters.add(Counter.LIVE_REQUESTS, 1);
   }
 
@@ -87,7 +88,7 @@ public final class RequestMap<T extends Slot> {
     if (vacancies == vacant.length) {
       vacant = Arrays.copyOf(vacant, 2 * vacancies);
     }
-    vacant[vacancies++] = slot.generation << INDEX_BITS | slot.index;
+    vacant[vacancies++] = slot.lastId;
     seats[slot.index] = null;
   }
 

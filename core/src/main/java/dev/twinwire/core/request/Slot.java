@@ -3,7 +3,7 @@ package dev.twinwire.core.request;
 /** What has a seat in a {@link RequestMap}, and a new id for each of its uses. */
 public class Slot {
   int index;
-  long generation;
+  long lastId;
   long id;
 
   /** Returns its seat. */

@@ -46,7 +46,7 @@ public final class Outbox {
 
   /** Returns whether a new message would be the next to leave. */
   public boolean isClear() {
-    return connection.isInService() && hasNoBacklog();
+    return connection.isInService() && (pending.isEmpty() || hasNoBacklog());
   }
 
   /** Returns whether every request has ended and the peer's device has all their data. */

@@ -304,6 +304,10 @@ public final class Packets {
   }
 
   private void writeHeader(int kind) {
+    if (flow.owesNothing()) {
+      writer.header(kind, 0, 0, 0, sequence);
+      return;
+    }
     boolean budget = returnsBudget(kind);
     writer.header(
         kind,
@@ -314,7 +318,9 @@ public final class Packets {
   }
 
   private void onPosted(int kind) {
-    flow.returned(returnsBudget(kind));
+    if (!flow.owesNothing()) {
+      flow.returned(returnsBudget(kind));
+    }
     sequence++;
   }
 

@@ -99,22 +99,25 @@ public class Chain<T> {
       if (from == null) {
         return;
       }
-      Link<T> head = Objects.requireNonNull(from.head);
-      if (equals(head)) {
+      chain = null;
+      if (--from.size > 0) {
+        leaveNeighbours(from);
+      } else {
+        from.head = null;
+        from.emptied();
+      }
+    }
+
+    private void leaveNeighbours(Chain<T> from) {
+      if (equals(from.head)) {
         from.head = next;
       } else {
         Objects.requireNonNull(previous).next = next;
       }
-      Link<T> follower = next != null ? next : from.head;
-      if (follower != null) {
-        follower.previous = follower.equals(previous) ? null : previous;
-      }
-      chain = null;
+      Link<T> follower = Objects.requireNonNull(next != null ? next : from.head);
+      follower.previous = follower.equals(previous) ? null : previous;
       previous = null;
       next = null;
-      if (--from.size == 0) {
-        from.emptied();
-      }
     }
   }
 }

@@ -12,9 +12,25 @@ public final class PacketReader {
   private PacketReader() {}
 
   public static void read(MemorySegment memory, long offset, int length, FrameSink sink) {
-    readHeader(memory, offset, length, sink);
-    long end = offset + length;
-    for (long at = offset + Wire.PACKET_HEADER_BYTES; at < end; ) {
+    require(length >= Wire.PACKET_HEADER_BYTES, "a packet is cut short");
+    long first = memory.get(Wire.LONG, offset);
+    long second = memory.get(Wire.LONG, offset + 8);
+    long start = offset + Wire.PACKET_HEADER_BYTES;
+    int payloadBytes = length - Wire.PACKET_HEADER_BYTES - Wire.ID_FRAME_BYTES;
+    if (payloadBytes >= 0
+        && memory.get(Wire.INT, start) == (Wire.MESSAGE | (8 + payloadBytes) << 8)) {
+      // One message alone needs no loop.
+      long tag = memory.get(Wire.LONG, start + Wire.FRAME_HEADER_BYTES);
+      readHeader(first, second, length, sink);
+      sink.onMessage(tag, memory, start + Wire.ID_FRAME_BYTES, payloadBytes);
+    } else {
+      readHeader(first, second, length, sink);
+      readFrames(memory, start, offset + length, sink);
+    }
+  }
+
+  private static void readFrames(MemorySegment memory, long start, long end, FrameSink sink) {
+    for (long at = start; at < end; ) {
       require(end - at >= Wire.FRAME_HEADER_BYTES, "a frame header is cut short");
       int word = memory.get(Wire.INT, at);
       int frameBytes = Wire.FRAME_HEADER_BYTES + (word >>> 8);
@@ -32,10 +48,7 @@ public final class PacketReader {
     }
   }
 
-  private static void readHeader(MemorySegment memory, long offset, int length, FrameSink sink) {
-    require(length >= Wire.PACKET_HEADER_BYTES, "a packet is cut short");
-    long first = memory.get(Wire.LONG, offset);
-    long second = memory.get(Wire.LONG, offset + 8);
+  private static void readHeader(long first, long second, int length, FrameSink sink) {
     int kind = (int) first & 0xFFFF;
     int packets = (int) first >>> 16;
     int messages = (int) (first >>> 32);
