@@ -60,6 +60,7 @@ public final class Connection {
   private boolean handshakeDone;
   private boolean closeAskedFor;
   private boolean causeIsVague;
+  private boolean inService;
   private boolean listening = true;
   private Status status = Status.CLOSED;
   private String detail = "";
@@ -96,6 +97,7 @@ public final class Connection {
 
   public void enter(Stage next) {
     stage = next;
+    review();
   }
 
   public Stage stage() {
@@ -126,7 +128,11 @@ public final class Connection {
 
   /** Returns whether it is past its handshake, and neither closing nor failed. */
   public boolean isInService() {
-    return isOpen() && handshakeDone && !closeAskedFor;
+    return inService;
+  }
+
+  private void review() {
+    inService = isOpen() && handshakeDone && !closeAskedFor;
   }
 
   public Endpoint.State state() {
@@ -167,6 +173,7 @@ public final class Connection {
 
   public void finishHandshake() {
     handshakeDone = true;
+    review();
   }
 
   public boolean isHandshakeDone() {
@@ -175,6 +182,7 @@ public final class Connection {
 
   public void askToClose() {
     closeAskedFor = true;
+    review();
   }
 
   public boolean isCloseAskedFor() {

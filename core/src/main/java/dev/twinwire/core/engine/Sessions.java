@@ -131,7 +131,13 @@ final class Sessions {
 
   /** Advances those that were ready when it was called. */
   void advanceReady() {
-    for (int due = ready.size(); due > 0; due--) {
+    if (!ready.isEmpty()) {
+      advance(ready.size());
+    }
+  }
+
+  private void advance(int count) {
+    for (int due = count; due > 0; due--) {
       // It may be gone, or its number may have a new owner, to whom an extra turn does no harm.
       Session session = live.get(ready.remove());
       if (session != null) {

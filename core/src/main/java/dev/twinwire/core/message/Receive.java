@@ -39,15 +39,17 @@ public final class Receive extends Request {
   private @Nullable Claim claim;
   private boolean outOfPatience;
 
+  /** Whether any of the five above has been set. Most receives leave nothing to clear. */
+  private boolean eventful;
+
   Receive(Requests requests, Matching matching) {
     super(requests);
     this.matching = matching;
   }
 
   void become(Kind newKind) {
-    if (kind != newKind) {
-      kind = newKind;
-    }
+    kind = newKind;
+    eventful = true;
   }
 
   boolean is(Kind wanted) {
@@ -56,6 +58,7 @@ public final class Receive extends Request {
 
   void joinExchange(@Nullable Exchange whole) {
     exchange = whole;
+    eventful = true;
   }
 
   void lookFor(@Nullable Source source, long tag) {
@@ -101,6 +104,7 @@ public final class Receive extends Request {
   /** Waits for the rest of the message that it has matched. */
   void await(Source from, Inbound rest) {
     message = rest;
+    eventful = true;
     from.receives.add(link);
   }
 
@@ -164,11 +168,14 @@ public final class Receive extends Request {
   @Override
   protected void clear() {
     super.clear();
-    become(Kind.RECEIVE);
-    exchange = null;
-    message = null;
-    claim = null;
-    outOfPatience = false;
+    if (eventful) {
+      eventful = false;
+      kind = Kind.RECEIVE;
+      exchange = null;
+      message = null;
+      claim = null;
+      outOfPatience = false;
+    }
   }
 
   private boolean isPosted() {

@@ -20,9 +20,11 @@ public final class Door {
   private Thread owner = creator;
 
   private State state = State.OPEN;
+  private boolean sealed;
 
   public void enter(State next) {
     state = next;
+    sealed = next == State.SEALED || next == State.CLOSED;
   }
 
   public boolean isOpen() {
@@ -30,7 +32,7 @@ public final class Door {
   }
 
   public boolean isSealed() {
-    return state == State.SEALED || state == State.CLOSED;
+    return sealed;
   }
 
   public boolean isClosed() {

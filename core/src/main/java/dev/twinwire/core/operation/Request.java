@@ -56,6 +56,9 @@ public abstract class Request extends Slot implements Result {
   private Effect effect = Effect.COMPLETE;
   private String detail = "";
 
+  /** Whether it has been cancelled or has failed, and so has more to forget. */
+  private boolean troubled;
+
   protected Request(Requests requests) {
     this.requests = requests;
     payload = new Payload(requests.memory);
@@ -91,7 +94,11 @@ public abstract class Request extends Slot implements Result {
     connection = null;
     tag = 0;
     length = 0;
-    cancelled = null;
+    if (troubled) {
+      troubled = false;
+      cancelled = null;
+      conclude(Status.DONE, Effect.COMPLETE, "");
+    }
   }
 
   final Completion completion() {
@@ -106,9 +113,6 @@ public abstract class Request extends Slot implements Result {
     completion = callback;
     counted = counts;
     ended = false;
-    if (!isDone()) {
-      conclude(Status.DONE, Effect.COMPLETE, "");
-    }
   }
 
   final void belongTo(RequestPool<?> home) {
@@ -143,6 +147,7 @@ public abstract class Request extends Slot implements Result {
 
   public final void cancel(Status cause) {
     if (cancelled == null) {
+      troubled = true;
       cancelled = cause;
       stopTimer();
       onCancel(cause);
@@ -192,6 +197,7 @@ public abstract class Request extends Slot implements Result {
     }
     ended = true;
     if (!outcome.equals(Status.DONE)) {
+      troubled = true;
       conclude(outcome, itsEffect, text);
     }
     stopTimer();
