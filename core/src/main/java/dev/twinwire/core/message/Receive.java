@@ -4,6 +4,7 @@ import dev.twinwire.Claim;
 import dev.twinwire.Effect;
 import dev.twinwire.Inbox;
 import dev.twinwire.Status;
+import dev.twinwire.core.connection.Connection;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.match.PostedQueue;
 import dev.twinwire.core.operation.Request;
@@ -137,7 +138,14 @@ public final class Receive extends Request {
   @Override
   protected void onEnded() {
     posting.remove();
-    leave(link);
+    if (link.isLinked()) {
+      link.unlink();
+      Connection from = Objects.requireNonNull(connection());
+      if (!from.isInService()) {
+        // A close may have been waiting for it.
+        from.markReady();
+      }
+    }
     if (exchange != null) {
       exchange.onReceived(this);
     }

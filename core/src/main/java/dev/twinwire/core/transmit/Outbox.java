@@ -62,8 +62,12 @@ public final class Outbox {
   /** Queues a user's request and sets it moving, or ends it if it is too late. Returns its id. */
   public long submit(Outgoing request) {
     if (connection.takesWork()) {
+      // Messages that still wait are blocked until the next poll, and so is one behind them.
+      boolean mayMove = request.lane() != Outgoing.Lane.MESSAGES || messages.isEmpty();
       add(request);
-      connection.owner.push();
+      if (mayMove) {
+        connection.owner.push();
+      }
     } else {
       // Something was to be sent after the end, which only a close from here excuses.
       delivered &= request instanceof Flush || connection.isCloseAskedFor();
