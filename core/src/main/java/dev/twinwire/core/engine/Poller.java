@@ -38,9 +38,21 @@ final class Poller {
   private final boolean needsPolls;
   private @Nullable String deviceFailure;
 
+  /** The completions from the one up to the other have been polled, and not yet handled. */
+  private int next;
+
+  private int polled;
+
+  /**
+   * A turn takes no further packet once this many callbacks are due. Packets can hold hundreds of
+   * messages each, and their sender should get credits back while it still has some.
+   */
+  private final int enoughCallbacks;
+
   Poller(Engine engine, Nic nic) {
     this.engine = engine;
     this.nic = nic;
+    enoughCallbacks = Math.clamp(engine.settings.maxUnexpectedMessages() / 4, 8, 256);
     needsPolls = !nic.traits().contains(Trait.ANSWERS_WITHOUT_HOST);
     SharedReceiveQueue shared = nic.sharedQueue();
     sharedRing =
@@ -119,23 +131,34 @@ final class Poller {
     }
   }
 
-  /** Handles one batch of completions, and returns how many. */
+  /** Handles completions until there is enough for a turn, and returns how many. */
   int poll() {
+    return poll(enoughCallbacks);
+  }
+
+  private int poll(int mostCallbacks) {
     if (deviceFailure != null) {
       return 0;
     }
     engine.work.onPoll();
-    int count;
-    try {
-      count = nic.completions().poll(completions);
-    } catch (TransportException e) {
-      onDeviceFailed("the device cannot be polled: " + e.getMessage());
-      return 1;
+    if (next == polled) {
+      try {
+        polled = nic.completions().poll(completions);
+        next = 0;
+      } catch (TransportException e) {
+        onDeviceFailed("the device cannot be polled: " + e.getMessage());
+        return 1;
+      }
     }
-    for (int i = 0; i < count; i++) {
-      handle(completions[i]);
+    int first = next;
+    while (next < polled) {
+      handle(completions[next++]);
+      if (engine.requests.due() >= mostCallbacks) {
+        break;
+      }
     }
-    if (count < BATCH) {
+    int count = next - first;
+    if (next == polled && polled < BATCH) {
       engine.receiveBudget.packets.onCaughtUp();
     }
     if (!hungry.isEmpty()) {
@@ -152,15 +175,15 @@ final class Poller {
    * its peers would wait for a second slow callback.
    */
   int pollAll() {
-    int total = 0;
+    int total = next < polled ? poll(Integer.MAX_VALUE) : 0;
     int count = BATCH;
     boolean more;
     do {
       int before = count;
-      count = poll();
+      count = poll(Integer.MAX_VALUE);
       total += count;
       more = needsPolls ? before + count > 0 : count == BATCH;
-    } while (more && total < engine.sizing.completionEntries());
+    } while (more && total < BATCH + engine.sizing.completionEntries());
     return total;
   }
 

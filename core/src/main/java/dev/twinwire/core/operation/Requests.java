@@ -115,6 +115,11 @@ public final class Requests {
     return map.live();
   }
 
+  /** Returns how many callbacks are due. */
+  public int due() {
+    return ended.size();
+  }
+
   public boolean hasEnded() {
     return !ended.isEmpty();
   }
