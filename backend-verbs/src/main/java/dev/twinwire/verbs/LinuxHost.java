@@ -7,7 +7,9 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.function.LongSupplier;
 
-/** The system host, with pages straight from the kernel, its coarse clock and the real pin limit. */
+/**
+ * The system host, with pages straight from the kernel, its coarse clock and the real pin limit.
+ */
 final class LinuxHost extends SystemHost {
   private static final long MAP_FAILED = -1;
 

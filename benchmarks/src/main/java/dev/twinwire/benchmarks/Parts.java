@@ -29,11 +29,8 @@ public class Parts extends Defaults {
     loop = new Loopback(Settings.defaults(), 1);
     whole = loop.allocate((long) count * PART_BYTES);
     parts =
-        Stream.generate(
-                () ->
-                    pooled
-                        ? loop.allocate(PART_BYTES)
-                        : MemorySegment.ofArray(new byte[PART_BYTES]))
+        Stream.generate(() ->
+                pooled ? loop.allocate(PART_BYTES) : MemorySegment.ofArray(new byte[PART_BYTES]))
             .limit(count)
             .toList();
   }

@@ -30,8 +30,8 @@ public interface Host {
 
   /**
    * Returns {@link #nanoTime} for one polling loop, which uses it from one thread at a time. To be
-   * cheaper it may repeat a value up to 100 times, but is never more than {@link #POLLING_LAG_NANOS}
-   * behind.
+   * cheaper it may repeat a value up to 100 times, but is never more than {@link
+   * #POLLING_LAG_NANOS} behind.
    */
   default LongSupplier newPollingClock() {
     return this::nanoTime;

@@ -1,10 +1,10 @@
 package dev.twinwire.core.device;
 
 /**
- * The id of a work request: {@code | connection serial | slot: 17 | is receive: 1 |}.
- * Serials are never reused, so a completion that outlives its queue pair reaches nobody. Serial 0
- * is the shared receive queue. Sends complete in order, so only unsignaled ones
- * have a slot: their place in their run, from 1.
+ * The id of a work request: {@code | connection serial | slot: 17 | is receive: 1 |}. Serials are
+ * never reused, so a completion that outlives its queue pair reaches nobody. Serial 0 is the shared
+ * receive queue. Sends complete in order, so only unsignaled ones have a slot: their place in their
+ * run, from 1.
  */
 public final class WorkId {
   public static final long SHARED = 0;

@@ -79,7 +79,8 @@ public final class PostedQueue<R> {
   private Mask maskOf(Entry<R> entry) {
     Mask mask = masks.first(entry.source, 0, entry.mask);
     if (mask == null) {
-      mask = spareMasks.isEmpty() ? new Mask(spareMasks) : Objects.requireNonNull(spareMasks.poll());
+      mask =
+          spareMasks.isEmpty() ? new Mask(spareMasks) : Objects.requireNonNull(spareMasks.poll());
       mask.bits = entry.mask;
       mask.since = entry.order;
       masks.add(entry.source, 0, entry.mask, mask.byValue);

@@ -3,7 +3,9 @@ package dev.twinwire.core.match;
 import dev.twinwire.core.util.Chain;
 import org.jspecify.annotations.Nullable;
 
-/** First-in, first-out queues by source, mask and the tag's bits within it. Empty ones are removed. */
+/**
+ * First-in, first-out queues by source, mask and the tag's bits within it. Empty ones are removed.
+ */
 final class QueueTable<T> {
   private final long salt;
   private @Nullable Bucket[] buckets = newArray(16);

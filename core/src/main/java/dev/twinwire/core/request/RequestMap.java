@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  *   | 0 | generation: 37 bits, never 0 | index: 26 bits |
  * </pre>
  *
- * A seat's generation advances with each id, so an id comes round again only after 137
- * billion uses of that one seat.
+ * A seat's generation advances with each id, so an id comes round again only after 137 billion uses
+ * of that one seat.
  */
 public final class RequestMap<T extends Slot> {
   private static final int INDEX_BITS = 26;

@@ -297,7 +297,9 @@ public final class SendQueue {
     return held > 0;
   }
 
-  /** Counts the next work as posted, a packet in its buffer, but keeps it until {@link #handOver}. */
+  /**
+   * Counts the next work as posted, a packet in its buffer, but keeps it until {@link #handOver}.
+   */
   boolean hold(int length, boolean inline, int sequence) {
     if (!connection.transmits() || (held == WorkBudget.BATCH && !handOver())) {
       return false;
