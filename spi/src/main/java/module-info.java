@@ -4,6 +4,8 @@ module dev.twinwire.spi {
 
   exports dev.twinwire.spi;
   exports dev.twinwire.spi.internal to
+      dev.twinwire.core,
       dev.twinwire.shm,
+      dev.twinwire.tcp,
       dev.twinwire.verbs;
 }

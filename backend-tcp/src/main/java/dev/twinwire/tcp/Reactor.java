@@ -2,6 +2,7 @@ package dev.twinwire.tcp;
 
 import dev.twinwire.spi.Event;
 import dev.twinwire.spi.Host;
+import dev.twinwire.spi.internal.PollingClock;
 import dev.twinwire.tcp.pipe.Switchboard;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -9,7 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
-import java.util.function.LongSupplier;
 
 /**
  * Decides which of a device's sockets to serve, and keeps its time. It has no thread: it runs a
@@ -37,7 +37,7 @@ final class Reactor {
   private static final long COOL_NANOS = 10_000_000;
 
   private final Host host;
-  private final LongSupplier clock;
+  private final PollingClock clock;
   private final Events events;
   private final Switchboard switchboard;
   private final Buffers buffers;
@@ -61,7 +61,7 @@ final class Reactor {
 
   Reactor(Host host, Events events, Switchboard switchboard) {
     this.host = host;
-    this.clock = host.newPollingClock();
+    this.clock = new PollingClock(host);
     this.events = events;
     this.switchboard = switchboard;
     this.buffers = new Buffers(switchboard);
@@ -113,7 +113,7 @@ final class Reactor {
 
   /** Does what can be done without blocking. */
   void pass() {
-    advanceClock(clock.getAsLong());
+    advanceClock(clock.nanoTime());
     payAcknowledgements();
     // Sources that an earlier pass left over go first, so that none starves.
     if (ready.isEmpty()) {

@@ -1,6 +1,7 @@
 package dev.twinwire.tcp;
 
 import dev.twinwire.spi.Access;
+import dev.twinwire.spi.internal.Bytes;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
@@ -95,7 +96,7 @@ final class Scatter {
         } else {
           MemorySegment.copy(region.memory(), own, other, at + done, step);
         }
-        surfaceFault(region.memory());
+        Bytes.surfaceFault(region.memory());
       } catch (IllegalStateException | InternalError e) {
         // Another thread closed the arena just now, or a mapped file has shrunk.
         return false;
@@ -136,17 +137,10 @@ final class Scatter {
           compare
               ? (long) LONG.compareAndExchange(memory, at, operand, swap)
               : (long) LONG.getAndAdd(memory, at, operand);
-      surfaceFault(memory);
+      Bytes.surfaceFault(memory);
       return true;
     } catch (IllegalStateException | InternalError e) {
       return false;
-    }
-  }
-
-  /** Compiled code reports a fault in a mapped file late, but no later than at a native call. */
-  private static void surfaceFault(MemorySegment touched) {
-    if (touched.isMapped()) {
-      var _ = Thread.holdsLock(touched);
     }
   }
 

@@ -5,6 +5,7 @@ import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.internal.SystemHost;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.Optional;
 import java.util.function.LongSupplier;
 
 /**
@@ -16,8 +17,8 @@ final class LinuxHost extends SystemHost {
   private final int pageBytes = CFunction.GETPAGESIZE.call().number("read the page size");
 
   @Override
-  public LongSupplier newPollingClock() {
-    return new CoarseClock();
+  public Optional<LongSupplier> newCoarseClock() {
+    return Optional.of(new KernelClock());
   }
 
   @Override

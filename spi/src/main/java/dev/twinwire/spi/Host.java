@@ -5,6 +5,7 @@ import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletionStage;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
@@ -17,9 +18,6 @@ public interface Host {
   /** A time-out that never ends, or a limit that does not exist. */
   long UNLIMITED = Long.MAX_VALUE;
 
-  /** How far a {@link #newPollingClock} may be behind: two ticks of the slowest kernel clock. */
-  long POLLING_LAG_NANOS = 20_000_000;
-
   /** Returns the host that this JVM runs on, with no pin limit. */
   static Host system() {
     return new SystemHost();
@@ -29,12 +27,11 @@ public interface Host {
   long nanoTime();
 
   /**
-   * Returns {@link #nanoTime} for one polling loop, which uses it from one thread at a time. To be
-   * cheaper it may repeat a value up to 100 times, but is never more than {@link
-   * #POLLING_LAG_NANOS} behind.
+   * Returns a clock that is much cheaper to read than {@link #nanoTime}, if there is one. Its value
+   * only has to change at least every 10 ms. One thread at a time reads it.
    */
-  default LongSupplier newPollingClock() {
-    return this::nanoTime;
+  default Optional<LongSupplier> newCoarseClock() {
+    return Optional.empty();
   }
 
   /** Returns the time of day, for applications. The library itself goes by {@link #nanoTime}. */

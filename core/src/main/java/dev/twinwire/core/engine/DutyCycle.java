@@ -1,11 +1,10 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.core.util.Timers;
-import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Waiter;
+import dev.twinwire.spi.internal.PollingClock;
 import java.util.List;
 import java.util.function.BooleanSupplier;
-import java.util.function.LongSupplier;
 
 /** The order in which a worker does things, and when it may sleep. */
 final class DutyCycle implements Waiter {
@@ -20,7 +19,7 @@ final class DutyCycle implements Waiter {
   private static final int MOST_LINES_IN_REPORT = 40;
 
   private final Engine engine;
-  private final LongSupplier clock;
+  private final PollingClock clock;
   private final Timers.Timer tidyTimer;
   private int turnsUntilTick;
   private boolean callerHasDeadline;
@@ -31,7 +30,7 @@ final class DutyCycle implements Waiter {
 
   DutyCycle(Engine engine) {
     this.engine = engine;
-    clock = engine.host.newPollingClock();
+    clock = new PollingClock(engine.host);
     tidyTimer = engine.timers.newRoutine(this::tidy);
   }
 
@@ -52,7 +51,7 @@ final class DutyCycle implements Waiter {
     engine.sessions.advanceReady();
     int work = engine.poller.poll();
     // One slow callback in each turn must not hold up events and timers for a whole count.
-    long now = clock.getAsLong();
+    long now = clock.nanoTime();
     boolean wasSlow = now - lastTurnNanos >= SLICE_NANOS;
     lastTurnNanos = now;
     if (work == 0 || --turnsUntilTick < 0 || wasSlow) {
@@ -113,7 +112,7 @@ final class DutyCycle implements Waiter {
    * Does all of a turn but its callbacks, if they have had their time, so that peers see us alive.
    */
   private boolean interlude() {
-    long now = clock.getAsLong();
+    long now = clock.nanoTime();
     // A stand-in may have closed the worker during the callback.
     if (now - lastTickNanos < SLICE_NANOS || engine.door.isClosed()) {
       return false;
@@ -135,7 +134,7 @@ final class DutyCycle implements Waiter {
     work += engine.poller.pollEvents(now) + engine.kept.poll();
     // The polling clock may lag, which must make no timer late.
     long exact =
-        engine.timers.nanosUntilNext(now) > Host.POLLING_LAG_NANOS ? now : engine.host.nanoTime();
+        engine.timers.nanosUntilNext(now) > PollingClock.MOST_LAG_NANOS ? now : engine.host.nanoTime();
     if (engine.sessions.isAnyDraining() || engine.timers.nanosUntilNext(exact) == 0) {
       // What has arrived counts before any time-out, and before a queue pair is destroyed.
       work += engine.poller.pollAll();

@@ -7,7 +7,7 @@ import dev.twinwire.core.cache.Use;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.pin.Pages;
 import dev.twinwire.core.pin.Pin;
-import dev.twinwire.core.util.Bytes;
+import dev.twinwire.spi.internal.Bytes;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package dev.twinwire.core.memory;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.stats.Counters;
-import dev.twinwire.core.util.Bytes;
+import dev.twinwire.spi.internal.Bytes;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Objects;

@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Test;
 class NothingSurvivesTest {
   /** What the request layer needs in order to end and deliver it, or keeps on purpose. */
   private static final Set<String> BOOKKEEPING =
-      Set.of("Request.id", "Request.slot", "Request.ended", "Request.pool", "Request.timer");
+      Set.of("Slot.id", "Slot.index", "Slot.lastId", "Request.completion", "Request.counted", "Request.ended", "Request.pool", "Request.timer");
 
   /** What only a real transfer can fill. The audit at a worker's close finds these if they stay. */
   private static final Set<String> HELD =
@@ -54,7 +54,7 @@ class NothingSurvivesTest {
       Engine engine =
           new Engine(backend.host(), Nic.open(backend, settings, budget), settings, budget);
       List<RequestPool<?>> pools = poolsOf(engine);
-      assertThat(pools).hasSize(6);
+      assertThat(pools).hasSize(7);
 
       for (RequestPool<?> pool : pools) {
         Request request = pool.start(Completion.IGNORE);

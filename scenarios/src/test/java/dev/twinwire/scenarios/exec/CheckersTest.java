@@ -24,7 +24,7 @@ class CheckersTest extends MisledRun {
           max-call-bytes 4k | max-call-bytes 1k | call a b 1k handler later;call a b 1k link 2 handler later;call a b 1k link 3 handler later | 3072 bytes of open calls
           max-open-calls 1 | max-open-calls 2 | call a b 1 handler later;call a b 1 | call never ends
           max-call-bytes 1k | max-call-bytes 2k | call a b 1k handler later;call a b 1k | call never ends
-          max-call-bytes 1k | max-call-bytes 1536 | call a b 1k handler later;call a b 1k link 2 handler later;call a b 1k link 3 | call never ends
+          max-call-bytes 1k | max-call-bytes 1536 | call a b 1k handler later;call a b 1k link 2 handler later;settle;call a b 1k link 3 | call never ends
           eager-bytes 1k;set max-call-bytes 16k | max-call-bytes 1m | call a b 8k;call a b 8 | was served after
           max-unexpected-messages 1 | max-unexpected-messages 2;set endpoint-unexpected-messages 1 | send a b 1;send a b 1 | send never ends
           max-unexpected-messages 9 | max-unexpected-messages 8 | settle | has a window of 9

@@ -1,4 +1,4 @@
-package dev.twinwire.core.util;
+package dev.twinwire.spi.internal;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 

@@ -3,13 +3,13 @@ package dev.twinwire.shm;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import dev.twinwire.spi.internal.PollingClock;
+import dev.twinwire.spi.internal.CoarseClock;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.invoke.MethodHandle;
 
-/** A polling clock with this module's right to call C. */
-final class CoarseClock extends PollingClock {
+/** The coarse clock, with this module's right to call C. */
+final class KernelClock extends CoarseClock {
   @SuppressWarnings("restricted") // It writes to the address that it is given, and never blocks.
   private static final MethodHandle GET_TIME =
       Linker.nativeLinker()
