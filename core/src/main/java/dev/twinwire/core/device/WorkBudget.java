@@ -40,7 +40,11 @@ public final class WorkBudget {
   }
 
   public boolean hasSpareForUnsignaled() {
-    return spare > keptForSignaled;
+    boolean enough = spare > keptForSignaled;
+    if (!enough) {
+      counters.hit(Probe.UNSIGNALED_BUDGET_SPENT);
+    }
+    return enough;
   }
 
   public void lend() {

@@ -34,12 +34,6 @@ public final class SendQueue {
 
   private static final int LONGEST_QUIET_RUN = 15;
 
-  /** InfiniBand's largest packet. Once work of this length has passed, the MTU is in order. */
-  private static final int LARGEST_MTU = 4096;
-
-  /** A packet of up to this length fits Ethernet's usual MTU. */
-  private static final int USUAL_MTU = 1024;
-
   /** What one work request holds. */
   private static final class Work {
     @Nullable Outgoing request;
@@ -76,10 +70,7 @@ public final class SendQueue {
   private boolean reserveInUse;
   private long bulkBytes;
 
-  /** Whether the device drives the wire itself, and no work of the largest MTU has passed yet. */
-  private boolean suspectsMtu;
-
-  private long longestPassed;
+  private final MtuSuspicion mtu;
 
   /** Counts of work: posted, with a completion of any status, and known to have succeeded. */
   private long posted;
@@ -124,7 +115,7 @@ public final class SendQueue {
     confirmed = posted;
     base = posted;
     boolean answersAlone = nic.traits().contains(Trait.ANSWERS_WITHOUT_HOST);
-    suspectsMtu = answersAlone;
+    mtu = new MtuSuspicion(answersAlone);
     mostQuiet = answersAlone ? Math.min(LONGEST_QUIET_RUN, depth / 2) : 0;
     // One more than the depth, for the work that is being put together.
     ring = new Work[Integer.highestOneBit(depth) * 2];
@@ -263,6 +254,9 @@ public final class SendQueue {
       return false;
     }
     firstQuietSequence = sequence - quiet++;
+    if (quiet == mostQuiet) {
+      counters.hit(Probe.UNSIGNALED_RUN_FULL);
+    }
     lastQuietPoll = budget.polls();
     budget.lend();
     // Its record, if it has taken one, serves the next work.
@@ -282,7 +276,7 @@ public final class SendQueue {
       return false;
     }
     Opcode opcode = description.opcode();
-    Work work = record(sequence, suspectsMtu ? description.totalLength() : 0);
+    Work work = record(sequence, mtu.isOpen() ? description.totalLength() : 0);
     work.fetches =
         opcode == Opcode.READ
             || opcode == Opcode.COMPARE_AND_SWAP
@@ -336,6 +330,7 @@ public final class SendQueue {
       complain(e);
     }
     if (held > 0) {
+      counters.hit(Probe.BATCH_CUT_SHORT);
       connection.markReady();
     }
     return held == 0;
@@ -399,10 +394,7 @@ public final class SendQueue {
     if (status != WorkStatus.SUCCESS) {
       connection.onWorkFailed(status, explain(work, status));
     } else if (confirmed == completed - 1) {
-      if (work.length > longestPassed) {
-        longestPassed = work.length;
-        suspectsMtu &= longestPassed < LARGEST_MTU;
-      }
+      mtu.onPassed(work.length);
       confirm(work);
       if (confirmed == posted && next().buffer == null && next().request == null) {
         // Starting over keeps a queue that is seldom deep to a few records.
@@ -414,6 +406,7 @@ public final class SendQueue {
   /** Confirms so many of the quiet packets. The others get records, as if they were signaled. */
   private void endQuietRun(int arrived) {
     for (int place = arrived; place < quiet; place++) {
+      counters.hit(Probe.UNSIGNALED_PACKET_IN_DOUBT);
       Work work = at(completed + place);
       work.fetches = false;
       work.sequence = firstQuietSequence + place;
@@ -425,11 +418,8 @@ public final class SendQueue {
   }
 
   private String explain(Work work, WorkStatus status) {
-    if (status == WorkStatus.RETRY_EXCEEDED
-        && suspectsMtu
-        && work.length > Math.max(USUAL_MTU, longestPassed)) {
-      return ", for %d bytes, and no more than %d have ever got through; unless the peer has died, check that both hosts and every switch between them have the same MTU"
-          .formatted(work.length, longestPassed);
+    if (status == WorkStatus.RETRY_EXCEEDED) {
+      return mtu.explain(work.length);
     }
     if (status == WorkStatus.LOCAL_PROTECTION_ERROR
         && work.request != null
