@@ -61,7 +61,12 @@ final class Motifs {
         && dice.oneIn(2)) {
       breakInMidPacket(sender, receiver);
     }
-    switch (dice.below(16)) {
+    if (header.device() == Header.Profile.RXE
+        && header.settingsOf(receiver).build().sharedReceiveBuffers() == 1
+        && dice.oneIn(2)) {
+      bindBehindRetry(sender, receiver);
+    }
+    switch (dice.below(19)) {
       case 0 -> reuseAddress(sender, receiver);
       case 1 -> confirmIntoTheVoid(sender, receiver);
       case 2 -> freezeHandshake(sender, receiver);
@@ -74,6 +79,8 @@ final class Motifs {
       case 9 -> burstAtSleeper(sender, receiver);
       case 10 -> outliveOwner(sender, receiver);
       case 11 -> outwaitSender(sender, receiver);
+      case 12, 13 -> trickle(sender, receiver);
+      case 14 -> refuseBatch(sender, receiver);
       default -> interruptTransfer(sender, receiver);
     }
   }
@@ -153,6 +160,46 @@ final class Motifs {
       add(send(sender, receiver, sizes.next()));
       String name = add(between(barrier, sender, receiver)).word(Field.AS);
       add(between(Verb.ABORT, sender, receiver).with(Field.WHEN, name));
+    }
+  }
+
+  /** Lone short messages are unsignaled. Something then has to know what became of them. */
+  private void trickle(String sender, String receiver) {
+    add(Step.of(Verb.SETTLE));
+    if (mayUse.test(Verb.PAUSE)) {
+      add(Step.of(Verb.PAUSE).with(Field.NODE, receiver).with(Field.TIME, 20 * MILLISECOND));
+    }
+    for (long left = dice.between(1, 18); left > 0; left--) {
+      add(send(sender, receiver, dice.below(16)));
+      add(Step.of(Verb.PROGRESS).with(Field.NODE, sender));
+    }
+    Step.Builder expose = Step.of(Verb.EXPOSE).with(Field.NODE, sender).with(Field.TO, receiver);
+    if (mayUse.test(Verb.EXPOSE) && dice.oneIn(2)) {
+      add(expose.with(Field.SIZE, 8));
+    } else {
+      add(between(mayUse.test(Verb.CLOSE) ? Verb.CLOSE : Verb.FLUSH, sender, receiver));
+    }
+  }
+
+  /** A window is bound while an unsignaled message, which found no buffer, is being repeated. */
+  private void bindBehindRetry(String sender, String receiver) {
+    if (mayUse.test(Verb.EXPOSE)) {
+      add(between(Verb.CONNECT, sender, receiver).with(Field.LINK, 2));
+      add(Step.of(Verb.SETTLE));
+      add(send(sender, receiver, 0).with(Field.LINK, 2));
+      add(send(sender, receiver, 0));
+      add(Step.of(Verb.EXPOSE).with(Field.NODE, sender).with(Field.TO, receiver).with(Field.SIZE, 8));
+    }
+  }
+
+  /** The device refuses the packets of one message for a while, with nothing else going on. */
+  private void refuseBatch(String sender, String receiver) {
+    if (mayUse.test(Verb.REFUSE_POST)) {
+      add(Step.of(Verb.SETTLE));
+      add(Step.of(Verb.REFUSE_POST).with(Field.NODE, sender).with(Field.REPEAT));
+      add(send(sender, receiver, sizes.largestEager()));
+      add(Step.of(Verb.RUN).with(Field.TIME, MILLISECOND));
+      add(Step.of(Verb.HEAL));
     }
   }
 
