@@ -19,6 +19,8 @@ UCX_VERSION = "1.22"
 IN_GUEST = "RXE_ADDR" in os.environ
 TIMEOUT_S = 300
 GUEST_WARM_UP_S = 150
+# A pinned JVM sees one CPU, and would choose another collector than it does on any real host.
+TWO_CPUS = "-XX:ActiveProcessorCount=2"
 
 TCP = {"UCX_TLS": "tcp", "UCX_NET_DEVICES": "lo"}
 SM = {"UCX_TLS": "sm"}
@@ -76,13 +78,8 @@ def install_ucx():
     return program
 
 
-def pins(shared_memory):
-    """Returns what to put before a server's command and its client's, which is the same for every contender.
-
-    Each has a CPU of its own over shared memory, where both poll, and in the guest; scripts/softroce says why.
-    """
-    if not (shared_memory or IN_GUEST):
-        return [], []
+def pins():
+    """Returns what to put before a server's command and its client's: a CPU of its own for each, for every contender."""
     cpus = sorted(os.sched_getaffinity(0))
     if len(cpus) < 2:
         raise Failure("this row needs two CPUs")
@@ -115,7 +112,7 @@ def started(command, env=None, **streams):
 
 def pair(server, client, port, env=None):
     """Runs a server and its client, and returns the client's output."""
-    server_cpu, client_cpu = pins(env == SM)
+    server_cpu, client_cpu = pins()
     with started([*server_cpu, *server], env, stdout=subprocess.DEVNULL) as process:
         deadline = time.monotonic() + TIMEOUT_S
         while not is_listening(port):
@@ -150,7 +147,7 @@ def ib_write_bw(size, iterations):
 
 def bare_nio(test):
     port = free_port()
-    java = [jdk() / "bin/java", "-cp", JMH_JAR, "dev.twinwire.benchmarks.BareSockets"]
+    java = [jdk() / "bin/java", TWO_CPUS, "-cp", JMH_JAR, "dev.twinwire.benchmarks.BareSockets"]
     value = float(pair([*java, "server", test, port], [*java, "client", test, port], port))
     return {"p50_us" if test == "latency" else "mib_per_s": value}
 
@@ -178,10 +175,10 @@ def warm_twinwire(backend, test, *options):
     """Starts both ends of `twinwire perf`; yields its first figures and a function that measures again."""
     command = [ROOT / "twinwire", "perf", test, "--backend", backend, "--json"]
     env = {"TWINWIRE_NO_BUILD": "1"}
-    server_cpu, client_cpu = pins(backend == "shm")
+    # Calls have many threads, which share both CPUs as those of their peer do.
+    server_cpu, client_cpu = ([], []) if test == "call" else pins()
     if server_cpu:
-        # A JVM that sees one CPU would choose another collector than it does on any real host.
-        env["TWINWIRE_JAVA_OPTS"] = "-XX:ActiveProcessorCount=2"
+        env["TWINWIRE_JAVA_OPTS"] = TWO_CPUS
     if IN_GUEST:
         options = (*options, "--warmup", f"{GUEST_WARM_UP_S}s")
     with started([*server_cpu, *command, "--listen", 0], env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE) as server:

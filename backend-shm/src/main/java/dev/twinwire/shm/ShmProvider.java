@@ -3,7 +3,7 @@ package dev.twinwire.shm;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.BackendProvider;
 import dev.twinwire.spi.Finding;
-import dev.twinwire.spi.TransportException;
+import dev.twinwire.spi.internal.NativeAccess;
 import dev.twinwire.tcp.TcpBackend;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -30,8 +30,7 @@ public final class ShmProvider implements BackendProvider {
   public Backend create() {
     Prerequisites.obstacle()
         .ifPresent(obstacle -> {
-          throw new TransportException(
-              TransportException.Reason.UNAVAILABLE, obstacle.detail() + "; " + obstacle.remedy());
+          throw NativeAccess.unavailable(obstacle);
         });
     return new TcpBackend(new ShmHost(), new ShmMedium());
   }

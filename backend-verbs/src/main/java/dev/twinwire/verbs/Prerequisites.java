@@ -1,61 +1,28 @@
 package dev.twinwire.verbs;
 
 import dev.twinwire.spi.Finding;
-import dev.twinwire.spi.TransportException;
+import dev.twinwire.spi.internal.NativeAccess;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.Optional;
-import java.util.Set;
 
 /** What the JVM and the host must offer before any other class of this package may be touched. */
 final class Prerequisites {
-  /** Those that share the constants in {@link Abi} and the calling rules of {@link Native}. */
-  private static final Set<String> ARCHITECTURES = Set.of("amd64", "aarch64");
-
   private Prerequisites() {}
 
   /** Returns the first thing that is missing, if any. */
+  @SuppressWarnings("restricted") // It is tried in order to see whether it is allowed.
   static Optional<Finding> obstacle() {
-    String system = System.getProperty("os.name", "");
-    String architecture = System.getProperty("os.arch", "");
-    if (!system.equals("Linux") || !ARCHITECTURES.contains(architecture)) {
-      return Optional.of(
-          new Finding(
-              "platform",
-              "this is " + system + " on " + architecture,
-              "run on Linux on x86-64 or AArch64, or choose the tcp backend"));
-    }
-    return isNativeAccessDenied() ? Optional.of(nativeAccess()) : missingLibrary();
+    return NativeAccess.obstacle(
+            Prerequisites.class.getModule(),
+            () -> {
+              var _ = MemorySegment.NULL.reinterpret(0);
+            })
+        .or(Prerequisites::missingLibrary);
   }
 
-  /**
-   * Ask before any native call: once the JVM has warned of the missing flag, it counts as given.
-   */
   static Finding nativeAccess() {
-    Module module = Prerequisites.class.getModule();
-    if (module.isNativeAccessEnabled()) {
-      return new Finding("native access", "enabled", null);
-    }
-    return new Finding(
-        "native access",
-        "native access is not enabled",
-        "start the JVM with --enable-native-access="
-            + (module.isNamed() ? module.getName() : "ALL-UNNAMED"));
-  }
-
-  static TransportException unavailable(Finding finding) {
-    return new TransportException(
-        TransportException.Reason.UNAVAILABLE, finding.detail() + "; " + finding.remedy());
-  }
-
-  @SuppressWarnings("restricted") // The only way to learn whether the JVM refuses or just warns.
-  private static boolean isNativeAccessDenied() {
-    try {
-      var _ = MemorySegment.NULL.reinterpret(0);
-      return false;
-    } catch (IllegalCallerException denied) {
-      return true;
-    }
+    return NativeAccess.of(Prerequisites.class.getModule());
   }
 
   private static Optional<Finding> missingLibrary() {

@@ -2,6 +2,7 @@ package dev.twinwire.verbs;
 
 import dev.twinwire.spi.Finding;
 import dev.twinwire.spi.PortInfo;
+import dev.twinwire.spi.internal.NativeAccess;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -34,14 +35,14 @@ record Survey(List<PortInfo> ports, List<Finding> obstacles, List<Finding> notes
       for (InetAddress address : port.addresses()) {
         if (wanted == null ? isUsable(port) : address.equals(wanted)) {
           if (!port.active()) {
-            throw Prerequisites.unavailable(examine(port));
+            throw NativeAccess.unavailable(examine(port));
           }
           return new Choice(port, address);
         }
       }
     }
     if (wanted != null && ports.stream().anyMatch(Survey::isUsable)) {
-      throw Prerequisites.unavailable(
+      throw NativeAccess.unavailable(
           new Finding(
               "address",
               "no RDMA port has the address " + wanted.getHostAddress(),
@@ -52,7 +53,7 @@ record Survey(List<PortInfo> ports, List<Finding> obstacles, List<Finding> notes
                           .flatMap(port -> port.addresses().stream())
                           .toList())));
     }
-    throw Prerequisites.unavailable(findings().getFirst());
+    throw NativeAccess.unavailable(findings().getFirst());
   }
 
   /** Says how things stand. An idle port next to a usable one is normal, and needs no remedy. */

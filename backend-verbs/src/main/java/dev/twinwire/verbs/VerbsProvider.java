@@ -3,6 +3,7 @@ package dev.twinwire.verbs;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.BackendProvider;
 import dev.twinwire.spi.Finding;
+import dev.twinwire.spi.internal.NativeAccess;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -31,11 +32,11 @@ public final class VerbsProvider implements BackendProvider {
   public Backend create() {
     Optional<Finding> obstacle = Prerequisites.obstacle();
     if (obstacle.isPresent()) {
-      throw Prerequisites.unavailable(obstacle.get());
+      throw NativeAccess.unavailable(obstacle.get());
     }
     try (DeviceList devices = new DeviceList()) {
       if (devices.names().isEmpty()) {
-        throw Prerequisites.unavailable(Survey.noDevice());
+        throw NativeAccess.unavailable(Survey.noDevice());
       }
     }
     return new VerbsBackend();
