@@ -134,7 +134,9 @@ final class DutyCycle implements Waiter {
     work += engine.poller.pollEvents(now) + engine.kept.poll();
     // The polling clock may lag, which must make no timer late.
     long exact =
-        engine.timers.nanosUntilNext(now) > PollingClock.MOST_LAG_NANOS ? now : engine.host.nanoTime();
+        engine.timers.nanosUntilNext(now) > PollingClock.MOST_LAG_NANOS
+            ? now
+            : engine.host.nanoTime();
     if (engine.sessions.isAnyDraining() || engine.timers.nanosUntilNext(exact) == 0) {
       // What has arrived counts before any time-out, and before a queue pair is destroyed.
       work += engine.poller.pollAll();

@@ -33,7 +33,15 @@ import org.junit.jupiter.api.Test;
 class NothingSurvivesTest {
   /** What the request layer needs in order to end and deliver it, or keeps on purpose. */
   private static final Set<String> BOOKKEEPING =
-      Set.of("Slot.id", "Slot.index", "Slot.lastId", "Request.completion", "Request.counted", "Request.ended", "Request.pool", "Request.timer");
+      Set.of(
+          "Slot.id",
+          "Slot.index",
+          "Slot.lastId",
+          "Request.completion",
+          "Request.counted",
+          "Request.ended",
+          "Request.pool",
+          "Request.timer");
 
   /** What only a real transfer can fill. The audit at a worker's close finds these if they stay. */
   private static final Set<String> HELD =

@@ -188,7 +188,11 @@ final class Motifs {
       add(Step.of(Verb.SETTLE));
       add(send(sender, receiver, 0).with(Field.LINK, 2));
       add(send(sender, receiver, 0));
-      add(Step.of(Verb.EXPOSE).with(Field.NODE, sender).with(Field.TO, receiver).with(Field.SIZE, 8));
+      add(
+          Step.of(Verb.EXPOSE)
+              .with(Field.NODE, sender)
+              .with(Field.TO, receiver)
+              .with(Field.SIZE, 8));
     }
   }
 
