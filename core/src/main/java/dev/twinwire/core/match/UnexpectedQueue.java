@@ -97,8 +97,8 @@ public final class UnexpectedQueue<M> {
       searched += steps++ > FREE_STEPS ? 1 : 0;
     }
     Chain<Entry<M>> all = Objects.requireNonNull(index.find(ANY_SOURCE, 0, 0));
-    // A step of a search costs about an eighth of indexing a message.
-    if (searched > 8L * all.size()) {
+    // Indexing a message costs as much as a few steps of a search.
+    if (searched > 2L * all.size()) {
       searched = 0;
       masks[nextMask] = mask;
       for (var each = all.firstLink(); each != null; each = each.next()) {
