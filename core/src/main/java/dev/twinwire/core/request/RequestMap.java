@@ -64,9 +64,9 @@ public final class RequestMap<T extends Slot> {
 
   /** Gives a new id to a slot that has a seat and no id. */
   public void open(T slot) {
-    long id = slot.lastId + (1 << INDEX_BITS);
+    long id = slot.lastId + (1L << INDEX_BITS);
     if (id < 0) {
-      id = 1 << INDEX_BITS | slot.index;
+      id = 1L << INDEX_BITS | slot.index;
       counters.hit(Probe.GENERATION_WRAPPED);
     }
     slot.lastId = id;
