@@ -44,8 +44,8 @@ final class Poller {
   private int polled;
 
   /**
-   * A turn takes no further packet once this many callbacks are due. Packets can hold hundreds of
-   * messages each, and their sender should get credits back while it still has some.
+   * A turn takes no further packet once it has caused this many callbacks. Packets can hold
+   * hundreds of messages each, and their sender should get credits back while it still has some.
    */
   private final int enoughCallbacks;
 
@@ -151,9 +151,10 @@ final class Poller {
       }
     }
     int first = next;
+    int dueBefore = engine.requests.due();
     while (next < polled) {
       handle(completions[next++]);
-      if (engine.requests.due() >= mostCallbacks) {
+      if (engine.requests.due() - dueBefore >= mostCallbacks) {
         break;
       }
     }
@@ -317,6 +318,9 @@ final class Poller {
   }
 
   private void onDeviceFailed(String cause) {
+    while (next < polled) {
+      handle(completions[next++]);
+    }
     deviceFailure = cause;
     engine.sessions.closeListeners();
     engine.sessions.all.toList().forEach(session -> session.lifecycle.onDeviceFailed(cause));

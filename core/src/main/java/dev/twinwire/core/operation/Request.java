@@ -94,11 +94,6 @@ public abstract class Request extends Slot implements Result {
     connection = null;
     tag = 0;
     length = 0;
-    if (troubled) {
-      troubled = false;
-      cancelled = null;
-      conclude(Status.DONE, Effect.COMPLETE, "");
-    }
   }
 
   final Completion completion() {
@@ -113,6 +108,11 @@ public abstract class Request extends Slot implements Result {
     completion = callback;
     counted = counts;
     ended = false;
+    if (troubled) {
+      troubled = false;
+      cancelled = null;
+      conclude(Status.DONE, Effect.COMPLETE, "");
+    }
   }
 
   final void belongTo(RequestPool<?> home) {

@@ -4,14 +4,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.twinwire.core.inspect.Inspection;
 import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.sim.Profile;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** A lone short message gives no completion, which nobody should be able to tell. */
-class UnsignaledTest {
+/**
+ * Short messages leave work out, such as their completions, which nobody should be able to tell.
+ */
+class ShortPathTest {
   private static final Duration SOON = Duration.ofMillis(5);
 
   private final MemorySegment word = MemorySegment.ofArray(new long[1]);
@@ -79,6 +82,26 @@ class UnsignaledTest {
       long before = pair.left.statistics().workRequests();
       pair.toRight.send(2, MemorySegment.ofArray(new byte[8000]), Completion.IGNORE);
       assertThat(pair.left.statistics().workRequests()).isEqualTo(before + 1);
+    }
+  }
+
+  @Test
+  void sendsThatEndAtOnceDoNotCrowdArrivalsOutOfATurn() {
+    try (Pair pair =
+        new Pair(Profile.strict(), Settings.builder().maxUnexpectedMessages(32).build())) {
+      rest(pair);
+      pair.left.progress();
+      // All this takes under a millisecond, since a late turn would take everything anyway.
+      for (int i = 0; i < 4; i++) {
+        pair.toLeft.send(1, word, Completion.IGNORE);
+        pair.right.progress();
+        pair.simulation.advance(Duration.ofNanos(150_000));
+      }
+      for (int i = 0; i < 8; i++) {
+        pair.toRight.send(1, word, Completion.IGNORE);
+      }
+      pair.left.progress();
+      assertThat(pair.left.statistics().messagesReceived()).isEqualTo(4);
     }
   }
 
