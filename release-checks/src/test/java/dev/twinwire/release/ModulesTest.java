@@ -71,7 +71,7 @@ class ModulesTest {
   }
 
   @Test
-  void spiExportsItsInsidesToTheNativeBackendsAlone() {
+  void spiExportsItsInsidesToCoreAndTheRealBackendsAlone() {
     assertThat(Checkout.library(SPI).descriptor().exports())
         .filteredOn(export -> !export.source().equals(SPI))
         .allSatisfy(export -> assertThat(export.targets()).containsExactlyInAnyOrder(VERBS, SHM));
