@@ -74,7 +74,8 @@ class ModulesTest {
   void spiExportsItsInsidesToCoreAndTheRealBackendsAlone() {
     assertThat(Checkout.library(SPI).descriptor().exports())
         .filteredOn(export -> !export.source().equals(SPI))
-        .allSatisfy(export -> assertThat(export.targets()).containsExactlyInAnyOrder(VERBS, SHM));
+        .allSatisfy(export ->
+            assertThat(export.targets()).containsExactlyInAnyOrder(CORE, TCP, VERBS, SHM));
   }
 
   @Test
