@@ -6,6 +6,8 @@ module dev.twinwire.core {
   exports dev.twinwire;
   exports dev.twinwire.core.wire to
       dev.twinwire.scenarios;
+  exports dev.twinwire.core.settings to
+      dev.twinwire.scenarios;
   exports dev.twinwire.core.inspect to
       dev.twinwire.scenarios;
 

@@ -5,6 +5,7 @@ module dev.twinwire.spi {
   exports dev.twinwire.spi;
   exports dev.twinwire.spi.internal to
       dev.twinwire.core,
+      dev.twinwire.scenarios,
       dev.twinwire.shm,
       dev.twinwire.tcp,
       dev.twinwire.verbs;

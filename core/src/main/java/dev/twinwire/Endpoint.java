@@ -34,6 +34,27 @@ public interface Endpoint extends Inbox, AutoCloseable {
   /** Returns the peer's address. Any thread. */
   InetSocketAddress remoteAddress();
 
+  /**
+   * Returns the address and port of this end. Until it has connected, and on a device that cannot
+   * tell, that is the worker's address with port 0. Any thread.
+   */
+  default InetSocketAddress localAddress() {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
+   * Returns the name of the backend that carries it, such as {@code verbs}. It is empty while a
+   * worker with several has yet to choose. Any thread.
+   */
+  default String path() {
+    throw new UnsupportedOperationException();
+  }
+
+  /** Returns its counters as they are now. Any thread, at any time. */
+  default EndpointStatistics statistics() {
+    throw new UnsupportedOperationException();
+  }
+
   /** Returns the id of the request that connects it, to cancel, time or await; 0 if accepted. */
   long connectRequest();
 

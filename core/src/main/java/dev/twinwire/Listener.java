@@ -4,8 +4,17 @@ import java.net.InetSocketAddress;
 
 /** A port on which a worker takes connections. That worker's rules on threads apply. */
 public interface Listener extends AutoCloseable {
-  /** Returns the address for peers to connect to. Any thread. */
+  /** Returns the address that it listens on, which may be the wildcard. Any thread. */
   InetSocketAddress address();
+
+  /**
+   * Returns an address to give to peers. In place of the wildcard it has that of {@link
+   * Settings#device}; else the RDMA device's; else that of this host's first interface, loopback
+   * last. Any thread.
+   */
+  default InetSocketAddress reachableAddress() {
+    return address();
+  }
 
   /** Stops listening and refuses handshakes under way. Endpoints stay. May be repeated. */
   @Override

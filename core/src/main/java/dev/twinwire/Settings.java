@@ -1,8 +1,14 @@
 package dev.twinwire;
 
+import dev.twinwire.core.settings.DeviceSpec;
+import dev.twinwire.core.settings.Loader;
 import java.net.InetAddress;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Properties;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The settings of a context and its workers. Immutable. Peers need not agree on any of them. */
@@ -34,19 +40,32 @@ public final class Settings {
   }
 
   /**
-   * Returns the backend's name. The default, {@code auto}, takes {@code verbs} if it works here,
-   * else {@code tcp}. It never takes {@code shm}, which reaches only this host.
+   * Returns the backend's name, or several with commas between them, best first. {@code best} means
+   * {@code shm,verbs,tcp}. Of several, those that cannot start on this host are left out, and each
+   * connection takes the first that its peer has too.
+   *
+   * <p>The default, {@code auto}, takes one: {@code verbs} if it works here and the address is not
+   * the wildcard, else {@code tcp}.
    */
   public String backend() {
     return values.backend;
   }
 
   /**
-   * Returns the local address. The default, null, is the first active RDMA device's, or for TCP and
-   * shared memory loopback.
+   * Returns the local address, which may be the wildcard. The default, null, is that of the {@link
+   * #device}; else the first active RDMA device's, if the worker uses one; else loopback.
    */
   public @Nullable InetAddress address() {
     return values.address;
+  }
+
+  /**
+   * Returns what chooses the local address on any host: an RDMA device ({@code mlx5_0}, or {@code
+   * mlx5_0:2} for a port), an interface ({@code eth0}) or a subnet ({@code 10.0.0.0/24}). Of several,
+   * with commas between them, the first that this host has counts. Default: null.
+   */
+  public @Nullable String device() {
+    return values.device;
   }
 
   /**
@@ -267,6 +286,7 @@ public final class Settings {
   public static final class Builder {
     private String backend = "auto";
     private @Nullable InetAddress address;
+    private @Nullable String device;
     private int trafficClass;
     private long pinLimitBytes = 8 * GIB;
     private long maxRegionBytes = 256 * MIB;
@@ -301,8 +321,13 @@ public final class Settings {
     private Builder() {}
 
     private Builder(Builder from) {
+      copy(from);
+    }
+
+    private void copy(Builder from) {
       backend = from.backend;
       address = from.address;
+      device = from.device;
       trafficClass = from.trafficClass;
       pinLimitBytes = from.pinLimitBytes;
       maxRegionBytes = from.maxRegionBytes;
@@ -344,6 +369,15 @@ public final class Settings {
     /** Sets {@link Settings#address}. */
     public Builder address(@Nullable InetAddress value) {
       address = value;
+      return this;
+    }
+
+    /** Sets {@link Settings#device}. */
+    public Builder device(@Nullable String value) {
+      if (value != null) {
+        var _ = DeviceSpec.parseAll(value);
+      }
+      device = value;
       return this;
     }
 
@@ -527,6 +561,39 @@ public final class Settings {
         throw new IllegalArgumentException("spinTime must be 0 to a second, not " + value);
       }
       spinTime = value;
+      return this;
+    }
+
+    /**
+     * Sets what a map names, such as {@code peer-timeout} to {@code 5s} or {@code eager-bytes} to
+     * {@code 64k}. Letter case, hyphens and underscores in a name do not matter.
+     *
+     * @param prefix is left out of each key, such as {@code "twinwire."}; keys without it are not
+     *     looked at. With {@code ""}, every key must be a setting.
+     * @throws IllegalArgumentException naming an unknown key or a bad value; nothing is set then
+     */
+    public Builder load(Map<String, ?> entries, String prefix) {
+      return loadWhole(to -> Loader.load(entries, prefix, to));
+    }
+
+    /** Like {@link #load(Map, String)}, for properties and their defaults. */
+    public Builder load(Properties properties, String prefix) {
+      Map<String, Object> entries = new HashMap<>();
+      properties.stringPropertyNames().forEach(name -> entries.put(name, properties.getProperty(name)));
+      // Those that were put as numbers have no name among the strings.
+      properties.forEach((key, value) -> entries.put(key.toString(), value));
+      return load(entries, prefix);
+    }
+
+    /** Like {@link #load(Map, String)}, for variables such as {@code TWINWIRE_PEER_TIMEOUT}. */
+    public Builder loadEnvironment() {
+      return loadWhole(to -> Loader.loadEnvironment(System.getenv(), to));
+    }
+
+    private Builder loadWhole(Consumer<Builder> loader) {
+      Builder trial = new Builder(this);
+      loader.accept(trial);
+      copy(trial);
       return this;
     }
 

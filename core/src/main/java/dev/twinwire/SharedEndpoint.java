@@ -22,6 +22,21 @@ public interface SharedEndpoint extends SharedInbox, AutoCloseable {
   /** Returns the peer's address. */
   InetSocketAddress remoteAddress();
 
+  /** See {@link Endpoint#localAddress}. One that reconnects tells of its latest connection. */
+  default InetSocketAddress localAddress() {
+    throw new UnsupportedOperationException();
+  }
+
+  /** See {@link Endpoint#path}. One that reconnects tells of its latest connection. */
+  default String path() {
+    throw new UnsupportedOperationException();
+  }
+
+  /** Returns its counters as they are now. One that reconnects counts all its connections. */
+  default EndpointStatistics statistics() {
+    throw new UnsupportedOperationException();
+  }
+
   /**
    * Sets who is told, once, when the connection ends other than by a close here. That is after its
    * requests have ended, or soon if it has happened already.

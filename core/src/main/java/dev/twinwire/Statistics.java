@@ -55,6 +55,61 @@ public interface Statistics {
   /** Returns how many work requests it has posted, receives aside. */
   long workRequests();
 
-  /** Returns every counter under the name of its method. */
+  /** Returns the payload bytes of messages, calls, replies and writes that it has handed to a device. Each counts when its request ends. */
+  default long bytesSent() {
+    return toMap().getOrDefault("bytesSent", 0L);
+  }
+
+  /** Returns the payload bytes of messages, calls and replies that have arrived, and of reads that are done. What peers read and write in exposed memory is in neither count. */
+  default long bytesReceived() {
+    return toMap().getOrDefault("bytesReceived", 0L);
+  }
+
+  /** Returns how many of the application's requests have ended other than as {@link Status#DONE}. */
+  default long failures() {
+    return toMap().getOrDefault("failures", 0L);
+  }
+
+  /** Returns how many of its connects have tried a better path in vain, and taken a worse. */
+  default long fallbacks() {
+    return toMap().getOrDefault("fallbacks", 0L);
+  }
+
+  /** Returns the number of its own calls that have not ended. */
+  default long pendingCalls() {
+    return toMap().getOrDefault("pendingCalls", 0L);
+  }
+
+  /** Returns the number of peers' calls that count against {@link Settings#maxOpenCalls}. */
+  default long openCalls() {
+    return toMap().getOrDefault("openCalls", 0L);
+  }
+
+  /** Returns the number of sends, calls, replies, flushes and one-sided operations that have yet to leave in full. */
+  default long queuedSends() {
+    return toMap().getOrDefault("queuedSends", 0L);
+  }
+
+  /** Returns the number of receives that wait for a message or its rest, those of calls and replies included. */
+  default long pendingReceives() {
+    return toMap().getOrDefault("pendingReceives", 0L);
+  }
+
+  /** Returns the number of work requests that are posted and not known to have completed, receives aside. */
+  default long outstandingWork() {
+    return toMap().getOrDefault("outstandingWork", 0L);
+  }
+
+  /** Returns the number of requests that a shared worker holds back until there is room or a connection. */
+  default long waitingRequests() {
+    return toMap().getOrDefault("waitingRequests", 0L);
+  }
+
+  /** Returns the {@link #failures} by status. A status that has not occurred is absent. */
+  default Map<Status, Long> failuresByStatus() {
+    return Map.of();
+  }
+
+  /** Returns every number under the name of its method. */
   Map<String, Long> toMap();
 }

@@ -1,13 +1,16 @@
 package dev.twinwire;
 
+import dev.twinwire.core.device.Lineup;
 import dev.twinwire.core.engine.BareWorker;
 import dev.twinwire.core.engine.Fit;
 import dev.twinwire.core.front.FrontWorker;
 import dev.twinwire.core.pin.PinBudget;
 import dev.twinwire.core.task.HostExecutor;
 import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Host;
 import dev.twinwire.spi.TransportException;
+import java.net.InetAddress;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +20,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 
 /**
- * A context: one backend, one set of settings and one pin budget, shared by the workers that it
+ * A context: its backends, one set of settings and one pin budget, shared by the workers that it
  * creates. Thread-safe. Two contexts share nothing, though Linux counts their pinned memory
  * together.
  */
@@ -25,7 +28,7 @@ public final class Twinwire implements AutoCloseable {
   private static final long IN_TURN_NANOS = 1_000_000_000;
   private static final long TASKS_END_NANOS = 1_000_000_000;
 
-  private final Backend backend;
+  private final Lineup lineup;
   private final Settings settings;
   private final PinBudget budget;
   private final Queue<BareWorker> workers = new ConcurrentLinkedQueue<>();
@@ -36,11 +39,11 @@ public final class Twinwire implements AutoCloseable {
 
   @SuppressWarnings(
       "UnnecessaryMethodReference") // It keeps callers from shutting the executor down.
-  private Twinwire(Backend backend, Settings settings) {
-    this.backend = backend;
+  private Twinwire(Lineup lineup, Settings settings) {
+    this.lineup = lineup;
     this.settings = settings;
-    budget = new PinBudget(settings.pinLimitBytes(), backend.host().pinLimitBytes());
-    HostExecutor threadPerTask = new HostExecutor(backend.host(), Integer.MAX_VALUE);
+    budget = new PinBudget(settings.pinLimitBytes(), lineup.host().pinLimitBytes());
+    HostExecutor threadPerTask = new HostExecutor(lineup.host(), Integer.MAX_VALUE);
     executors.add(threadPerTask);
     executor = threadPerTask::execute;
   }
@@ -55,27 +58,39 @@ public final class Twinwire implements AutoCloseable {
   }
 
   /**
-   * Opens a context on the backend that the settings name.
+   * Opens a context on the backends that the settings name.
    *
-   * @throws TransportException {@code UNAVAILABLE}, with advice, if it cannot run on this host
+   * @throws TransportException {@code UNAVAILABLE}, with advice, if none of them can run on this host
    */
   public static Twinwire open(Settings settings) {
-    return open(Backends.select(settings), settings);
+    return new Twinwire(Backends.select(settings), settings);
   }
 
   /** Opens a context on a given backend, such as a simulated node, whatever the settings name. */
   public static Twinwire open(Backend backend, Settings settings) {
-    return new Twinwire(backend, settings);
+    return open(List.of(backend), settings);
   }
 
-  /** Throws what {@link #newWorker} would, as cheaply as the pin limit allows. */
-  static void tryOut(Backend backend, Settings settings) {
-    if (Fit.isTight(backend.host(), settings)) {
-      try (Twinwire trial = open(backend, settings)) {
+  /**
+   * Opens a context on given backends, best first, whatever the settings name.
+   *
+   * @throws IllegalArgumentException if more than one is neither TCP nor shared memory
+   */
+  public static Twinwire open(List<Backend> backends, Settings settings) {
+    return new Twinwire(Backends.given(backends, settings), settings);
+  }
+
+  /**
+   * Throws what {@link #newWorker} would, as cheaply as the pin limit allows, and returns the address of its leading device.
+   */
+  static InetAddress tryOut(Lineup lineup, Settings settings) {
+    if (Fit.isTight(lineup, settings)) {
+      try (Twinwire trial = new Twinwire(lineup, settings)) {
         trial.newWorker().close();
       }
-    } else {
-      backend.open(settings.address()).close();
+    }
+    try (Device device = lineup.open(lineup.leader(), settings)) {
+      return device.address();
     }
   }
 
@@ -84,9 +99,9 @@ public final class Twinwire implements AutoCloseable {
     return settings;
   }
 
-  /** Returns the name of the backend in use. */
+  /** Returns the name of the backend in use, or of several with commas between them. */
   public String backendName() {
-    return backend.name();
+    return lineup.name();
   }
 
   /**
@@ -94,7 +109,7 @@ public final class Twinwire implements AutoCloseable {
    * deterministic on the simulator.
    */
   public Host host() {
-    return backend.host();
+    return lineup.host();
   }
 
   /** Returns the time of day: the system's in production, and virtual on the simulator. */
@@ -142,7 +157,7 @@ public final class Twinwire implements AutoCloseable {
    */
   public Worker newWorker() {
     requireOpen();
-    BareWorker worker = BareWorker.open(backend, settings, budget, workers::remove);
+    BareWorker worker = BareWorker.open(lineup, settings, budget, workers::remove);
     workers.add(worker);
     closeIfLate(worker::close);
     return worker;
@@ -159,7 +174,7 @@ public final class Twinwire implements AutoCloseable {
     requireOpen();
     FrontWorker worker =
         FrontWorker.start(
-            host(), settings, () -> BareWorker.open(backend, settings, budget, _ -> {}));
+            host(), settings, () -> BareWorker.open(lineup, settings, budget, _ -> {}));
     sharedWorkers.removeIf(FrontWorker::isFinished);
     sharedWorkers.add(worker);
     closeIfLate(worker::close);

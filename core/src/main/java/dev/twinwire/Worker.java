@@ -9,7 +9,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A single-threaded messaging engine on one device. Nothing happens between calls: requests advance
+ * A single-threaded messaging engine, with a device for each of its backends. Nothing happens between calls: requests advance
  * and callbacks run only inside {@link #progress}, {@link #await} and {@link #close}.
  *
  * <p><b>Threads.</b> A worker, and everything that it hands out, belongs to the thread that created
@@ -37,7 +37,7 @@ public interface Worker extends Inbox, AutoCloseable {
   /** Returns the local address that this worker listens and connects on. Any thread. */
   InetAddress address();
 
-  /** Returns whether the device has a capability that some operations need. Any thread. */
+  /** Returns whether all its devices have a capability that some operations need. Any thread. */
   boolean supports(Capability capability);
 
   /**

@@ -1,6 +1,7 @@
 package dev.twinwire.shm;
 
 import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import dev.twinwire.shm.Libc.Function;
 import dev.twinwire.spi.internal.NativeWait;
@@ -21,6 +22,8 @@ final class Epoll {
   private static final int MODIFY = 3;
   private static final int READABLE = 1;
   private static final int BATCH = 256;
+  private static final int POLL_EVENTS = 4;
+  private static final int POLL_RESULT = 6;
 
   /** An {@code epoll_event} is packed on x86-64 alone. */
   private static final int EVENT_DATA = "amd64".equals(System.getProperty("os.arch")) ? 4 : 8;
@@ -58,6 +61,23 @@ final class Epoll {
     channels[socket] = channel;
   }
 
+  int descriptor() {
+    return descriptor;
+  }
+
+  /** Ends a wait for another's descriptor too. Nothing is reported of it. */
+  void watch(int foreign) throws IOException {
+    libc.check(control(ADD, foreign, READABLE), "watch a descriptor");
+  }
+
+  boolean isReadable(int foreign) {
+    MemorySegment pollFd = libc.scratch();
+    pollFd.set(JAVA_INT, 0, foreign);
+    pollFd.set(JAVA_SHORT, POLL_EVENTS, (short) READABLE);
+    return Libc.callQuietly(Function.POLL, pollFd.address(), 1, 0, 0) == 1
+        && pollFd.get(JAVA_SHORT, POLL_RESULT) == READABLE;
+  }
+
   /** Stops or resumes the reports of a listener. */
   void mute(Channel channel, boolean muted) {
     control(MODIFY, channel.socket.descriptor(), muted ? 0 : READABLE);
@@ -93,8 +113,8 @@ final class Epoll {
       int ready = events.get(JAVA_INT, (long) i * EVENT_BYTES + EVENT_DATA);
       if (ready == wakeUps) {
         Libc.callQuietly(Function.EVENTFD_READ, wakeUps, libc.scratch().address(), 0, 0);
-      } else {
-        onReadable.accept(Objects.requireNonNull(channels[ready]));
+      } else if (channel(ready) instanceof Channel channel) {
+        onReadable.accept(channel);
       }
     }
   }

@@ -45,6 +45,7 @@ final class Libc {
     MEMFD_CREATE,
     MMAP,
     MUNMAP,
+    POLL,
     RECV,
     RECVMSG,
     SEND,

@@ -22,7 +22,9 @@ import org.jspecify.annotations.Nullable;
 final class Names {
   private static final String PREFIX = "twinwire-shm/";
   private static final Pattern CLIENT =
-      Pattern.compile(PREFIX + "from/(\\p{XDigit}{8}|\\p{XDigit}{32})/.*");
+      Pattern.compile(PREFIX + "from/(\\p{XDigit}{8}|\\p{XDigit}{32})/(\\d{1,5})");
+
+  private static final int PORTS = 0xffff;
 
   private Names() {}
 
@@ -54,27 +56,30 @@ final class Names {
     return bound.stream().map(each -> ofListener(each, remote.getPort())).toList();
   }
 
-  /** Returns a new name that tells a listener the address that TCP would have shown it. */
-  static String ofClient(InetAddress local, InetAddress remote) {
+  /**
+   * Returns the address that TCP would have shown a listener, with a random port. Programs tell
+   * their peers apart by the port, and no two sockets can have the same name.
+   */
+  static InetSocketAddress drawClient(InetAddress local, InetAddress remote) {
     InetAddress source = local;
     if (local.isAnyLocalAddress() || local.equals(InetAddress.getLoopbackAddress())) {
       source =
           remote.isLoopbackAddress() || remote.isAnyLocalAddress() ? loopbackLike(remote) : remote;
     }
-    HexFormat hex = HexFormat.of();
-    return PREFIX
-        + "from/"
-        + hex.formatHex(source.getAddress())
-        + "/"
-        + hex.toHexDigits(ThreadLocalRandom.current().nextLong());
+    return new InetSocketAddress(source, 1 + ThreadLocalRandom.current().nextInt(PORTS));
+  }
+
+  static String ofClient(InetSocketAddress client) {
+    return PREFIX + "from/" + HexFormat.of().formatHex(client.getAddress().getAddress()) + "/" + client.getPort();
   }
 
   /** Returns the address in a client's name, or null if it is no such name. */
-  static @Nullable InetAddress addressOfClient(String name) throws IOException {
+  static @Nullable InetSocketAddress addressOfClient(String name) throws IOException {
     Matcher matcher = CLIENT.matcher(name);
-    return matcher.matches()
-        ? InetAddress.getByAddress(HexFormat.of().parseHex(matcher.group(1)))
-        : null;
+    if (!matcher.matches() || Integer.parseInt(matcher.group(2)) > PORTS) {
+      return null;
+    }
+    return new InetSocketAddress(InetAddress.getByAddress(HexFormat.of().parseHex(matcher.group(1))), Integer.parseInt(matcher.group(2)));
   }
 
   static boolean isLocal(InetAddress address) throws SocketException {

@@ -9,28 +9,27 @@ import org.jspecify.annotations.Nullable;
 
 /** A socket that is named after an address and port, and admits this user's processes. */
 final class ShmListener extends Channel implements Listener {
-  private static final int PORTS = 0xffff;
-
   /** Strangers that keep coming must not keep the device from its other work. */
   private static final int REFUSALS_PER_TURN = 64;
 
   private final PortHold hold;
-  private int lastClientPort;
+  private final InetAddress address;
   private boolean open = true;
 
-  private ShmListener(ShmSwitchboard switchboard, UnixSocket socket, PortHold hold) {
+  private ShmListener(ShmSwitchboard switchboard, UnixSocket socket, InetAddress address, PortHold hold) {
     super(switchboard, socket);
+    this.address = address;
     this.hold = hold;
   }
 
-  static ShmListener open(ShmSwitchboard switchboard, int port, int backlog) throws IOException {
-    InetAddress address = switchboard.address();
-    PortHold hold = PortHold.of(switchboard.libc(), new InetSocketAddress(address, port));
+  static ShmListener open(ShmSwitchboard switchboard, InetSocketAddress local, int backlog) throws IOException {
+    InetAddress address = local.getAddress();
+    PortHold hold = PortHold.of(switchboard.libc(), local);
     UnixSocket socket = null;
     try {
       socket = UnixSocket.named(switchboard.libc(), Names.ofListener(address, hold.port()));
       socket.listen(backlog);
-      return new ShmListener(switchboard, socket, hold);
+      return new ShmListener(switchboard, socket, address, hold);
     } catch (IOException e) {
       if (socket != null) {
         socket.close();
@@ -71,12 +70,11 @@ final class ShmListener extends Channel implements Listener {
       if (next == null) {
         break;
       }
-      InetAddress client = Names.addressOfClient(next.name());
+      InetSocketAddress client = Names.addressOfClient(next.name());
       if (client != null && next.socket().isSameUser()) {
-        // A client has no port, but programs tell their peers apart by it.
-        lastClientPort = lastClientPort % PORTS + 1;
-        return ShmPipe.accepted(
-            switchboard, next.socket(), new InetSocketAddress(client, lastClientPort));
+        // The client comes from the address that it dialed, unless it has one of its own.
+        InetAddress own = address.isAnyLocalAddress() ? client.getAddress() : address;
+        return ShmPipe.accepted(switchboard, next.socket(), new InetSocketAddress(own, port()), client);
       }
       next.socket().close();
     }

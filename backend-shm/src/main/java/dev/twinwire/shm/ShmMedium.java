@@ -19,6 +19,11 @@ final class ShmMedium implements Medium {
   }
 
   @Override
+  public boolean canLead() {
+    return true;
+  }
+
+  @Override
   public List<PortInfo> ports() {
     return List.of(
         new PortInfo(

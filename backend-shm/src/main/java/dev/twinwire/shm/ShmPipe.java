@@ -3,6 +3,7 @@ package dev.twinwire.shm;
 import dev.twinwire.tcp.pipe.DirectPipe;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.net.BindException;
 import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.nio.channels.ClosedChannelException;
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One end of a connection: two rings, and the socket beside them. */
 final class ShmPipe extends Channel implements DirectPipe {
+  private static final int MOST_PORTS_TRIED = 1000;
+
   private enum State {
     /** The listener has no place in its backlog yet. */
     DIALING,
@@ -31,6 +34,7 @@ final class ShmPipe extends Channel implements DirectPipe {
   boolean listed;
   boolean used;
 
+  private final InetSocketAddress localAddress;
   private final InetSocketAddress remoteAddress;
   private final List<String> listeners;
   private State state;
@@ -48,10 +52,12 @@ final class ShmPipe extends Channel implements DirectPipe {
   private ShmPipe(
       ShmSwitchboard switchboard,
       UnixSocket socket,
+      InetSocketAddress localAddress,
       InetSocketAddress remoteAddress,
       List<String> listeners,
       State state) {
     super(switchboard, socket);
+    this.localAddress = localAddress;
     this.remoteAddress = remoteAddress;
     this.listeners = listeners;
     this.state = state;
@@ -59,13 +65,21 @@ final class ShmPipe extends Channel implements DirectPipe {
 
   static ShmPipe dial(ShmSwitchboard switchboard, InetSocketAddress remote) throws IOException {
     List<String> listeners = Names.reaching(remote);
-    String name = Names.ofClient(switchboard.address(), remote.getAddress());
-    UnixSocket socket = UnixSocket.named(switchboard.libc(), name);
-    return new ShmPipe(switchboard, socket, remote, listeners, State.DIALING);
+    for (int tries = 1; ; tries++) {
+      InetSocketAddress local = Names.drawClient(switchboard.address(), remote.getAddress());
+      try {
+        UnixSocket socket = UnixSocket.named(switchboard.libc(), Names.ofClient(local));
+        return new ShmPipe(switchboard, socket, local, remote, listeners, State.DIALING);
+      } catch (BindException taken) {
+        if (tries == MOST_PORTS_TRIED) {
+          throw taken;
+        }
+      }
+    }
   }
 
-  static ShmPipe accepted(ShmSwitchboard switchboard, UnixSocket socket, InetSocketAddress remote) {
-    return new ShmPipe(switchboard, socket, remote, List.of(), State.MEETING);
+  static ShmPipe accepted(ShmSwitchboard switchboard, UnixSocket socket, InetSocketAddress local, InetSocketAddress remote) {
+    return new ShmPipe(switchboard, socket, local, remote, List.of(), State.MEETING);
   }
 
   @Override
@@ -108,6 +122,11 @@ final class ShmPipe extends Channel implements DirectPipe {
   @Override
   public InetSocketAddress remoteAddress() {
     return remoteAddress;
+  }
+
+  @Override
+  public InetSocketAddress localAddress() {
+    return localAddress;
   }
 
   @Override

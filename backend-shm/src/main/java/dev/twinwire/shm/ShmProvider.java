@@ -12,6 +12,8 @@ import java.util.Optional;
 
 /** Offers the backend named {@code shm}, which connects one user's processes on one Linux host. */
 public final class ShmProvider implements BackendProvider {
+  private static final int PATH_RANK = 30;
+
   /** Creates the provider. */
   public ShmProvider() {}
 
@@ -24,6 +26,11 @@ public final class ShmProvider implements BackendProvider {
   @Override
   public int rank() {
     return 0;
+  }
+
+  @Override
+  public int pathRank() {
+    return PATH_RANK;
   }
 
   @Override

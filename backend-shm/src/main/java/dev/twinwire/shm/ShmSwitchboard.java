@@ -1,5 +1,7 @@
 package dev.twinwire.shm;
 
+import dev.twinwire.spi.TransportException;
+import dev.twinwire.spi.internal.Watcher;
 import dev.twinwire.tcp.pipe.Listener;
 import dev.twinwire.tcp.pipe.Pipe;
 import dev.twinwire.tcp.pipe.Switchboard;
@@ -8,6 +10,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashSet;
@@ -15,13 +18,14 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the pipes that are ready. Before the device sleeps, every pipe asks for its doorbell, and
  * the kernel reports those that ring. A pipe that is used is <em>warm</em> until the next sleep,
  * and costs no system call.
  */
-final class ShmSwitchboard implements Switchboard {
+final class ShmSwitchboard implements Switchboard, Watcher {
   private static final long MILLISECOND = 1_000_000;
 
   /** How often a device with warm pipes asks the kernel about the rest. */
@@ -86,8 +90,8 @@ final class ShmSwitchboard implements Switchboard {
   }
 
   @Override
-  public Listener listen(int port, int backlog) throws IOException {
-    return ShmListener.open(this, port, backlog);
+  public Listener listen(InetSocketAddress local, int backlog) throws IOException {
+    return ShmListener.open(this, local, backlog);
   }
 
   @Override
@@ -106,7 +110,7 @@ final class ShmSwitchboard implements Switchboard {
 
   @Override
   public void select(long timeoutNanos, Consumer<Object> action) throws IOException {
-    long nanos = dialing.isEmpty() ? timeoutNanos : Math.min(timeoutNanos, ROUND_NANOS);
+    long nanos = patience(timeoutNanos);
     boolean sleeps = nanos > 0 && warm.coolAll();
     askKernel(
         sleeps ? (int) Math.min(Math.ceilDiv(nanos, MILLISECOND), Integer.MAX_VALUE) : 0, action);
@@ -114,6 +118,54 @@ final class ShmSwitchboard implements Switchboard {
       reportDialing(action);
     }
     warm.report(action);
+  }
+
+  @Override
+  public boolean reaches(InetAddress peer) {
+    try {
+      return Names.isLocal(peer);
+    } catch (SocketException _) {
+      // The connect will meet it again, and report it.
+      return true;
+    }
+  }
+
+  @Override
+  public boolean borrowsPorts() {
+    return true;
+  }
+
+  @Override
+  public boolean follow(@Nullable Watcher watcher, Runnable wake) {
+    if (watcher != null) {
+      watcher.watch(epoll.descriptor());
+    }
+    return watcher != null;
+  }
+
+  @Override
+  public long lieDown(long timeoutNanos, Consumer<Object> action) {
+    // What the kernel has to say ends the other device's wait at once.
+    nextKernelNanos = 0;
+    return warm.coolAll() ? patience(timeoutNanos) : 0;
+  }
+
+  private long patience(long timeoutNanos) {
+    return dialing.isEmpty() ? timeoutNanos : Math.min(timeoutNanos, ROUND_NANOS);
+  }
+
+  @Override
+  public boolean isReadable(int descriptor) {
+    return epoll.isReadable(descriptor);
+  }
+
+  @Override
+  public void watch(int descriptor) {
+    try {
+      epoll.watch(descriptor);
+    } catch (IOException e) {
+      throw new TransportException(TransportException.Reason.NO_RESOURCES, String.valueOf(e.getMessage()), e);
+    }
   }
 
   @Override

@@ -47,6 +47,7 @@ final class Connector extends Task {
   private final World world;
   private final Mailbox events;
   private State state = State.IDLE;
+  private @Nullable InetSocketAddress localAddress;
   private @Nullable Line line;
   private @Nullable Connector peer;
   private boolean saidFarewell;
@@ -57,6 +58,10 @@ final class Connector extends Task {
     process = queuePair.process;
     world = queuePair.world;
     events = new Mailbox(world, () -> false);
+  }
+
+  @Nullable InetSocketAddress localAddress() {
+    return peer == null ? null : localAddress;
   }
 
   boolean isAwaitingReply() {
@@ -70,6 +75,7 @@ final class Connector extends Task {
       throw Resource.invalid("the address " + remote + " is unresolved");
     }
     InetSocketAddress source = new InetSocketAddress(process.node.address(), process.freePort());
+    localAddress = source;
     begin(State.REQUESTED, "connect");
     SimNode target = process.fabric.nodeAt(remote);
     if (target != null) {
@@ -147,10 +153,11 @@ final class Connector extends Task {
     }
   }
 
-  void accept(Connector caller, Line back, byte[] privateData) {
+  void accept(InetSocketAddress local, Connector caller, Line back, byte[] privateData) {
     requireUnused();
     byte[] data = pad(process, privateData, REPLY_BYTES);
     begin(State.ACCEPTED, "accept");
+    localAddress = local;
     line = back;
     peer = caller;
     caller.peer = this;

@@ -90,7 +90,7 @@ final class SimAcceptor extends Resource implements Acceptor {
           throw invalid("the queue pair belongs to another device");
         }
         own.requireOpen();
-        own.connector.accept(caller, back, privateData);
+        own.connector.accept(address(), caller, back, privateData);
         answered();
       }
     }

@@ -78,7 +78,7 @@ final class SimProcess implements Backend {
   public Device open(@Nullable InetAddress address) {
     synchronized (world) {
       world.enter();
-      if (address != null && !address.equals(node.address())) {
+      if (address != null && !address.isAnyLocalAddress() && !address.equals(node.address())) {
         throw new TransportException(
             Reason.UNAVAILABLE,
             "no simulated port has the address "

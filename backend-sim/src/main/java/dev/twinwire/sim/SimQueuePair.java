@@ -105,6 +105,13 @@ final class SimQueuePair extends Resource implements QueuePair {
   }
 
   @Override
+  public @Nullable InetSocketAddress localAddress() {
+    synchronized (world) {
+      return connector.localAddress();
+    }
+  }
+
+  @Override
   public boolean mayConnectAgain() {
     synchronized (world) {
       enter();

@@ -39,6 +39,7 @@ final class Connection implements Link.Owner {
   private final Responder responder;
   private final long answerTimeoutNanos;
   private final Handshake handshake = new Handshake();
+  private @Nullable InetSocketAddress localAddress;
   private @Nullable Link link;
   private @Nullable Transmitter transmitter;
   private State state = State.UNUSED;
@@ -72,6 +73,10 @@ final class Connection implements Link.Owner {
     return state == State.UNUSED;
   }
 
+  @Nullable InetSocketAddress localAddress() {
+    return localAddress;
+  }
+
   boolean takesWork() {
     return state == State.ESTABLISHED || state == State.ACCEPTED || state == State.ENDED;
   }
@@ -90,6 +95,7 @@ final class Connection implements Link.Owner {
   void accept(Link accepted, byte[] privateData) {
     state = State.ACCEPTED;
     if (accepted.isOpen()) {
+      localAddress = accepted.localAddress();
       accepted.handOver(this);
       begin(accepted, FrameType.ACCEPT, privateData);
     } else {
@@ -208,6 +214,7 @@ final class Connection implements Link.Owner {
   public void frameEnded(Frame frame) {
     if (incoming == FrameType.ACCEPT) {
       state = State.ESTABLISHED;
+      localAddress = Objects.requireNonNull(link).localAddress();
       queuePair.report(new Event.Established(queuePair.number(), handshake.privateData()));
       Objects.requireNonNull(transmitter).showLife();
       transmit(true);

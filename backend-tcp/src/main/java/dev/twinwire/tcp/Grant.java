@@ -5,8 +5,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What a key stands for: rights on a range of a region. */
 sealed interface Grant permits TcpRegion, TcpWindow {
-  int remoteKey();
-
   /**
    * Returns the region if this queue pair may use the range so, or else null.
    *

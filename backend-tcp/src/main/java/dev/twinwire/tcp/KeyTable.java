@@ -4,56 +4,98 @@ import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A domain's keys. They are random, so a stale or mistyped one is refused, and each is drawn so
- * that its low bits name a free slot, so a look-up is one array access.
+ * A domain's keys. Those that it draws are random, so a stale or mistyped one is refused. Those
+ * adopted from a NIC are not, and a local one may equal another region's remote one.
  */
 final class KeyTable {
+  private static final long REMOTE = 1L << 32;
+
+  private static final class Entry {
+    final long name;
+    final Grant grant;
+    @Nullable Entry next;
+
+    Entry(long name, Grant grant) {
+      this.name = name;
+      this.grant = grant;
+    }
+  }
+
   private final SplittableRandom random;
-  private @Nullable Grant[] slots = new Grant[16];
+  private @Nullable Entry[] buckets = new Entry[16];
   private int size;
 
   KeyTable(long seed) {
     random = new SplittableRandom(seed);
   }
 
-  /** Returns an unused key, never 0, for the next {@link #add}. */
+  /** Returns an unused key, never 0. */
   int draw() {
-    if (2 * size >= slots.length) {
-      grow();
-    }
     int key;
     do {
       key = random.nextInt();
-    } while (key == 0 || slots[slot(key)] != null);
+    } while (key == 0 || find(key, true) != null || find(key, false) != null);
     return key;
   }
 
-  void add(Grant grant) {
-    slots[slot(grant.remoteKey())] = grant;
-    size++;
+  /** A NIC may give out again the key of a window that is still open here. The newer one counts. */
+  void add(int key, boolean remote, Grant grant) {
+    remove(key, remote, find(key, remote));
+    if (2 * ++size > buckets.length) {
+      grow();
+    }
+    link(new Entry(name(key, remote), grant));
   }
 
-  void remove(Grant grant) {
-    slots[slot(grant.remoteKey())] = null;
-    size--;
+  @SuppressWarnings("ReferenceEquality") // The key may have gone to another.
+  void remove(int key, boolean remote, @Nullable Grant grant) {
+    long name = name(key, remote);
+    Entry before = null;
+    for (Entry entry = buckets[bucket(name)]; entry != null; entry = entry.next) {
+      if (entry.name == name && entry.grant == grant) {
+        if (before == null) {
+          buckets[bucket(name)] = entry.next;
+        } else {
+          before.next = entry.next;
+        }
+        size--;
+        return;
+      }
+      before = entry;
+    }
   }
 
-  @Nullable Grant find(int key) {
-    Grant grant = slots[slot(key)];
-    return grant != null && grant.remoteKey() == key ? grant : null;
+  @Nullable Grant find(int key, boolean remote) {
+    long name = name(key, remote);
+    for (Entry entry = buckets[bucket(name)]; entry != null; entry = entry.next) {
+      if (entry.name == name) {
+        return entry.grant;
+      }
+    }
+    return null;
   }
 
-  private int slot(int key) {
-    return key & (slots.length - 1);
+  private static long name(int key, boolean remote) {
+    return Integer.toUnsignedLong(key) | (remote ? REMOTE : 0);
   }
 
-  /** Keys that differ in their low bits still do with one bit more, so nothing collides. */
+  private int bucket(long name) {
+    return (int) ((name * 0x9E3779B97F4A7C15L) >>> 32) & (buckets.length - 1);
+  }
+
+  private void link(Entry entry) {
+    entry.next = buckets[bucket(entry.name)];
+    buckets[bucket(entry.name)] = entry;
+  }
+
   private void grow() {
-    @Nullable Grant[] old = slots;
-    slots = new Grant[2 * old.length];
-    for (Grant grant : old) {
-      if (grant != null) {
-        slots[slot(grant.remoteKey())] = grant;
+    @Nullable Entry[] old = buckets;
+    buckets = new Entry[2 * old.length];
+    for (Entry entry : old) {
+      while (entry != null) {
+        Entry next = entry.next;
+        link(entry);
+        entry = next;
       }
     }
   }

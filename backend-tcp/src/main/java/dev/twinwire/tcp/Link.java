@@ -3,6 +3,7 @@ package dev.twinwire.tcp;
 import dev.twinwire.tcp.pipe.DirectPipe;
 import dev.twinwire.tcp.pipe.Pipe;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -117,6 +118,10 @@ final class Link extends Source {
 
   FrameParser parser() {
     return parser;
+  }
+
+  InetSocketAddress localAddress() {
+    return pipe.localAddress();
   }
 
   boolean isOpen() {

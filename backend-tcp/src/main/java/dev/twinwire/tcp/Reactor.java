@@ -138,13 +138,7 @@ final class Reactor {
       pass();
       switchboard.onSpinWait();
     } else {
-      advanceClock(host.nanoTime());
-      payAcknowledgements();
-      while (!hot.isEmpty()) {
-        cool(hot.size() - 1);
-      }
-      long nanos =
-          watched.isEmpty() ? timeoutNanos : Math.min(timeoutNanos, nextTickNanos - nowNanos);
+      long nanos = prepareToSleep(timeoutNanos);
       sleeping = true;
       select(woken.get() || nanos <= 0 ? 0 : nanos);
       sleeping = false;
@@ -152,6 +146,34 @@ final class Reactor {
       serveReady();
     }
     return !woken.getAndSet(false) && !Thread.currentThread().isInterrupted() && !failed;
+  }
+
+  /** Prepares for a sleep in another device, and returns how long that may last. */
+  long lieDown(long timeoutNanos) {
+    if (!ready.isEmpty()) {
+      return 0;
+    }
+    if (lull.isWorthPolling(host.nanoTime())) {
+      switchboard.onSpinWait();
+      return 0;
+    }
+    long nanos = prepareToSleep(timeoutNanos);
+    nextSelectNanos = nowNanos;
+    try {
+      nanos = switchboard.lieDown(Math.max(0, nanos), onSelected);
+    } catch (IOException e) {
+      fail(e);
+    }
+    return ready.isEmpty() && events.isEmpty() ? nanos : 0;
+  }
+
+  private long prepareToSleep(long timeoutNanos) {
+    advanceClock(host.nanoTime());
+    payAcknowledgements();
+    while (!hot.isEmpty()) {
+      cool(hot.size() - 1);
+    }
+    return watched.isEmpty() ? timeoutNanos : Math.min(timeoutNanos, nextTickNanos - nowNanos);
   }
 
   /** The flag is what counts, because any selection uses up the selector's own wake-up. */

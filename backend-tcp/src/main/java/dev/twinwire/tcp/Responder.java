@@ -4,6 +4,7 @@ import dev.twinwire.spi.Access;
 import dev.twinwire.spi.Opcode;
 import dev.twinwire.spi.QueuePairSpec;
 import dev.twinwire.spi.WorkStatus;
+import dev.twinwire.spi.internal.AtomicUnit;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
@@ -28,6 +29,8 @@ final class Responder {
   }
 
   private final KeyTable keys;
+  private final @Nullable AtomicUnit atomics;
+  private final Runnable onAnswerReady;
   private final WorkPool pool;
   private final int number;
   private final int rnrDelayMicros;
@@ -58,7 +61,10 @@ final class Responder {
       int number,
       QueuePairSpec spec,
       Receives receives,
-      TcpCompletionQueue completions) {
+      TcpCompletionQueue completions,
+      Runnable onAnswerReady) {
+    this.onAnswerReady = onAnswerReady;
+    this.atomics = domain.atomics();
     this.keys = domain.keys();
     this.pool = domain.device().workPool();
     this.number = number;
@@ -165,12 +171,17 @@ final class Responder {
 
   private void atomic(Frame frame) throws WireException {
     boolean compare = frame.type() == FrameType.COMPARE_AND_SWAP;
+    Opcode opcode = compare ? Opcode.COMPARE_AND_SWAP : Opcode.FETCH_AND_ADD;
     aim(target, frame, Long.BYTES, Access.REMOTE_ATOMIC);
     if (frame.address() % Long.BYTES != 0) {
       refuse(Refusal.INVALID);
-    } else if (target.update(compare, frame.operand(), frame.swap())) {
-      queueAnswer(compare ? Opcode.COMPARE_AND_SWAP : Opcode.FETCH_AND_ADD).operand =
-          target.fetched();
+    } else if (atomics != null && target.isUsable(Long.BYTES)) {
+      Work answer = queueAnswer(opcode);
+      aim(answer.scatter, frame, Long.BYTES, Access.REMOTE_ATOMIC);
+      answer.delegate = new DelegatedAtomic(answer, frame, onAnswerReady);
+      atomics.submit(answer.delegate);
+    } else if (atomics == null && target.update(compare, frame.operand(), frame.swap())) {
+      queueAnswer(opcode).operand = target.fetched();
     } else {
       refuse(Refusal.ACCESS);
     }
@@ -238,9 +249,10 @@ final class Responder {
     return oldest == null ? expected : oldest.sequence;
   }
 
-  /** Returns whether the peer waits for more than an acknowledgement. */
+  /** Returns whether more than an acknowledgement is ready for the peer. */
   boolean hasAnswer() {
-    return answers.size() > 0 || state == State.NOT_READY || state == State.REFUSING;
+    Work oldest = answers.peek();
+    return oldest != null ? oldest.delegate == null : state == State.NOT_READY || state == State.REFUSING;
   }
 
   /** Returns the oldest read or atomic that has not been answered in full. */
@@ -252,7 +264,7 @@ final class Responder {
     pool.give(Objects.requireNonNull(answers.poll()));
   }
 
-  /** Refuses the read that is being answered, whose memory has gone, and forgets what followed. */
+  /** Refuses the request that is being answered, whose memory has gone, and forgets what followed. */
   void answerLost() {
     expected = acknowledged();
     answers.drainTo(pool);

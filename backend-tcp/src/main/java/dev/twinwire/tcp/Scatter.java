@@ -24,6 +24,7 @@ final class Scatter {
   private int entries;
   private @Nullable KeyTable table;
   private @Nullable Access right;
+  private boolean remote;
   private int queuePair;
   private int entry;
   private int offset;
@@ -35,6 +36,7 @@ final class Scatter {
       // Skipping the stores skips their write barriers.
       this.table = table;
       this.right = right;
+      remote = right != null && right != Access.LOCAL_WRITE;
     }
     this.queuePair = queuePair;
     entries = 0;
@@ -144,12 +146,18 @@ final class Scatter {
     }
   }
 
+  /** Returns the memory of a list of 8 bytes. */
+  @Nullable MemorySegment word() {
+    TcpRegion region = region(0);
+    return region == null ? null : region.memory().asSlice(addresses[0] - region.address(), Long.BYTES);
+  }
+
   long fetched() {
     return fetched;
   }
 
   private @Nullable TcpRegion region(int index) {
-    Grant grant = Objects.requireNonNull(table).find(keys[index]);
+    Grant grant = Objects.requireNonNull(table).find(keys[index], remote);
     TcpRegion region =
         grant == null ? null : grant.admit(addresses[index], lengths[index], right, queuePair);
     return region != null && region.isUsable() ? region : null;

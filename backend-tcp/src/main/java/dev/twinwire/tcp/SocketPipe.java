@@ -55,6 +55,11 @@ final class SocketPipe implements Pipe {
   }
 
   @Override
+  public InetSocketAddress localAddress() {
+    return (InetSocketAddress) channel.socket().getLocalSocketAddress();
+  }
+
+  @Override
   public int read(ByteBuffer into) throws IOException {
     return channel.read(into);
   }

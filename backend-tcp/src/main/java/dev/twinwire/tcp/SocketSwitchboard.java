@@ -1,5 +1,6 @@
 package dev.twinwire.tcp;
 
+import dev.twinwire.spi.internal.Watcher;
 import dev.twinwire.tcp.pipe.Listener;
 import dev.twinwire.tcp.pipe.Pipe;
 import dev.twinwire.tcp.pipe.Switchboard;
@@ -11,7 +12,9 @@ import java.net.InetSocketAddress;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One selector, and the sockets that are registered with it. */
 final class SocketSwitchboard implements Switchboard {
@@ -53,8 +56,8 @@ final class SocketSwitchboard implements Switchboard {
   }
 
   @Override
-  public Listener listen(int port, int backlog) throws IOException {
-    return new SocketListener(selector, new InetSocketAddress(address, port), backlog);
+  public Listener listen(InetSocketAddress local, int backlog) throws IOException {
+    return new SocketListener(selector, local, backlog);
   }
 
   @Override
@@ -65,6 +68,16 @@ final class SocketSwitchboard implements Switchboard {
     } else {
       selector.select(onSelected, Math.ceilDiv(timeoutNanos, MILLISECOND));
     }
+  }
+
+  @Override
+  public boolean follow(@Nullable Watcher watcher, Runnable wake) throws IOException {
+    if (watcher == null) {
+      return false;
+    }
+    OptionalInt descriptor = SelectorDescriptor.find(selector, watcher);
+    descriptor.ifPresent(watcher::watch);
+    return descriptor.isPresent();
   }
 
   private void selected(SelectionKey key) {

@@ -8,6 +8,7 @@ import dev.twinwire.tcp.pipe.Pipe;
 import dev.twinwire.tcp.pipe.Switchboard;
 import java.io.IOException;
 import java.net.BindException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,19 +30,19 @@ final class TcpAcceptor extends Source implements Acceptor {
   private final LinkedHashSet<Applicant> strangers = new LinkedHashSet<>();
   private final Set<Applicant> requests = new LinkedHashSet<>();
 
-  private TcpAcceptor(TcpDevice device, Listener listener) throws IOException {
+  private TcpAcceptor(TcpDevice device, InetAddress host, Listener listener) throws IOException {
     this.device = device;
     this.listener = listener;
-    this.address = new InetSocketAddress(device.address(), listener.port());
+    this.address = new InetSocketAddress(host, listener.port());
     listener.register(this);
     listener.want(Listener.INPUT);
   }
 
-  static TcpAcceptor open(TcpDevice device, Switchboard switchboard, int port) {
+  static TcpAcceptor open(TcpDevice device, Switchboard switchboard, InetSocketAddress local) {
     Listener listener = null;
     try {
-      listener = switchboard.listen(port, MAX_REQUESTS);
-      return new TcpAcceptor(device, listener);
+      listener = switchboard.listen(local, MAX_REQUESTS);
+      return new TcpAcceptor(device, local.getAddress(), listener);
     } catch (IOException | UnsupportedOperationException e) {
       if (listener != null) {
         listener.close();
@@ -52,9 +53,9 @@ final class TcpAcceptor extends Source implements Acceptor {
       throw new TransportException(
           taken ? TransportException.Reason.ADDRESS_IN_USE : TransportException.Reason.OTHER,
           "cannot listen on port "
-              + port
+              + local.getPort()
               + " of "
-              + device.address().getHostAddress()
+              + local.getAddress().getHostAddress()
               + ": "
               + e.getMessage(),
           e);

@@ -1,16 +1,16 @@
 package dev.twinwire.tcp;
 
-import dev.twinwire.spi.Backend;
-import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Host;
 import dev.twinwire.spi.PortInfo;
+import dev.twinwire.spi.internal.SoftwareBackend;
+import dev.twinwire.spi.internal.SoftwareDevice;
 import dev.twinwire.tcp.pipe.Medium;
 import java.net.InetAddress;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The software NIC over one medium. Not an API: applications get it from {@link TcpProvider}. */
-public final class TcpBackend implements Backend {
+public final class TcpBackend implements SoftwareBackend {
   private final Host host;
   private final Medium medium;
 
@@ -36,12 +36,17 @@ public final class TcpBackend implements Backend {
   }
 
   @Override
+  public boolean canLead() {
+    return medium.canLead();
+  }
+
+  @Override
   public List<PortInfo> ports() {
     return medium.ports();
   }
 
   @Override
-  public Device open(@Nullable InetAddress address) {
+  public SoftwareDevice open(@Nullable InetAddress address) {
     return new TcpDevice(host, medium.name(), medium.open(address));
   }
 }

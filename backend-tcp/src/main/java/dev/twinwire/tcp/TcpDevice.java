@@ -10,6 +10,10 @@ import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.Waiter;
+import dev.twinwire.spi.internal.AtomicUnit;
+import dev.twinwire.spi.internal.Mirror;
+import dev.twinwire.spi.internal.SoftwareDevice;
+import dev.twinwire.spi.internal.Watcher;
 import dev.twinwire.tcp.pipe.Pipe;
 import dev.twinwire.tcp.pipe.Switchboard;
 import java.io.IOException;
@@ -18,7 +22,7 @@ import java.net.InetSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** One switchboard with its pipes, and the events and pools that its queue pairs share. */
-final class TcpDevice implements Device {
+final class TcpDevice implements SoftwareDevice {
   static final int MAX_INLINE_BYTES = 256;
   static final Limits LIMITS =
       Limits.builder()
@@ -44,6 +48,7 @@ final class TcpDevice implements Device {
   private final Dependents dependents = new Dependents();
   private int lastQueuePair;
   private int queuePairs;
+  private boolean leads;
   private boolean notified;
   private boolean polled;
   private boolean closed;
@@ -72,8 +77,13 @@ final class TcpDevice implements Device {
 
   @Override
   public Domain createDomain() {
+    return createMirror(null);
+  }
+
+  @Override
+  public Mirror createMirror(@Nullable AtomicUnit atomics) {
     Checks.open(closed, this);
-    return dependents.add(new TcpDomain(this, new KeyTable(host.newIncarnation())));
+    return dependents.add(new TcpDomain(this, new KeyTable(host.newIncarnation()), atomics));
   }
 
   @Override
@@ -87,7 +97,46 @@ final class TcpDevice implements Device {
   public Acceptor listen(int port) {
     Checks.open(closed, this);
     Checks.range("the port", port, 0, 0xffff);
-    return dependents.add(TcpAcceptor.open(this, switchboard, port));
+    return listen(new InetSocketAddress(address(), port));
+  }
+
+  @Override
+  public Acceptor listen(InetSocketAddress local) {
+    Checks.open(closed, this);
+    return dependents.add(TcpAcceptor.open(this, switchboard, local));
+  }
+
+  @Override
+  public boolean reaches(InetAddress peer) {
+    return switchboard.reaches(peer);
+  }
+
+  @Override
+  public boolean borrowsPorts() {
+    return switchboard.borrowsPorts();
+  }
+
+  @Override
+  public boolean follow(Device leader) {
+    Object wait = leader;
+    if (leader instanceof TcpDevice software) {
+      software.leads = true;
+      wait = software.switchboard;
+    }
+    try {
+      return switchboard.follow(wait instanceof Watcher watcher ? watcher : null, leader::wake);
+    } catch (IOException e) {
+      throw new TransportException(TransportException.Reason.NO_RESOURCES, "cannot watch " + this + ": " + e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public long lieDown(long timeoutNanos) {
+    Checks.open(closed, this);
+    long nanos = notified || !events.isEmpty() ? 0 : reactor.lieDown(timeoutNanos);
+    notified = false;
+    polled = false;
+    return nanos;
   }
 
   @Override
@@ -109,7 +158,8 @@ final class TcpDevice implements Device {
     long left = timeoutNanos;
     while (!notified && events.isEmpty() && reactor.sleep(left)) {
       left = timeoutNanos - (host.nanoTime() - start);
-      if (left <= 0) {
+      // The sleep may have ended for a device that follows this one.
+      if (left <= 0 || leads) {
         break;
       }
     }

@@ -1,22 +1,25 @@
 package dev.twinwire.tcp;
 
 import dev.twinwire.spi.Access;
-import dev.twinwire.spi.Domain;
 import dev.twinwire.spi.QueuePair;
 import dev.twinwire.spi.QueuePairSpec;
 import dev.twinwire.spi.Region;
 import dev.twinwire.spi.SharedReceiveQueue;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.Window;
+import dev.twinwire.spi.internal.AtomicUnit;
+import dev.twinwire.spi.internal.Mirror;
 import java.lang.foreign.MemorySegment;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** A table of keys, and the objects that may use it. */
-final class TcpDomain implements Domain {
+final class TcpDomain implements Mirror {
   private static final long PAGE_BYTES = 4096;
 
   private final TcpDevice device;
   private final KeyTable keys;
+  private final @Nullable AtomicUnit atomics;
   private final Dependents dependents = new Dependents();
 
   /** Regions get made-up addresses that never repeat, so that peers learn no real ones. */
@@ -24,7 +27,8 @@ final class TcpDomain implements Domain {
 
   private boolean closed;
 
-  TcpDomain(TcpDevice device, KeyTable keys) {
+  TcpDomain(TcpDevice device, KeyTable keys, @Nullable AtomicUnit atomics) {
+    this.atomics = atomics;
     this.device = device;
     this.keys = keys;
   }
@@ -35,7 +39,20 @@ final class TcpDomain implements Domain {
     checkRegistration(memory, access);
     long address = nextAddress + memory.address() % PAGE_BYTES;
     nextAddress += (memory.byteSize() / PAGE_BYTES + 3) * PAGE_BYTES;
-    return dependents.add(new TcpRegion(this, memory, address, access));
+    int key = keys.draw();
+    return dependents.add(new TcpRegion(this, memory, address, key, key, access));
+  }
+
+  @Override
+  public Region adopt(Region original, MemorySegment memory, Set<Access> access) {
+    Checks.open(closed, this);
+    checkRegistration(memory, access);
+    return dependents.add(new TcpRegion(this, memory, original.address(), original.localKey(), original.remoteKey(), access));
+  }
+
+  @Override
+  public Window adopt(Window original, Region adopted, long address, long length, Set<Access> access) {
+    return newWindow(adopted, address, length, original.remoteKey(), access);
   }
 
   private static void checkRegistration(MemorySegment memory, Set<Access> access) {
@@ -83,12 +100,16 @@ final class TcpDomain implements Domain {
 
   @Override
   public Window createWindow(Region region, long address, long length, Set<Access> access) {
+    return newWindow(region, address, length, keys.draw(), access);
+  }
+
+  private Window newWindow(Region region, long address, long length, int key, Set<Access> access) {
     Checks.open(closed, this);
     if (!(region instanceof TcpRegion own) || own.domain() != this) {
       throw Checks.invalid("the region belongs to another domain");
     }
     Checks.open(own.isClosed(), own);
-    return dependents.add(new TcpWindow(own, address, length, access));
+    return dependents.add(new TcpWindow(own, address, length, key, access));
   }
 
   @Override
@@ -102,6 +123,18 @@ final class TcpDomain implements Domain {
 
   TcpDevice device() {
     return device;
+  }
+
+  /** Returns what carries out atomics in place of the CPU, if anything. */
+  @Nullable AtomicUnit atomics() {
+    return atomics;
+  }
+
+  /** Notes that a key with these rights has come or gone. */
+  void onKeyChanged(Set<Access> access) {
+    if (atomics != null && access.contains(Access.REMOTE_ATOMIC)) {
+      atomics.onKeysChanged();
+    }
   }
 
   KeyTable keys() {

@@ -27,6 +27,11 @@ public final class TcpProvider implements BackendProvider {
   }
 
   @Override
+  public int pathRank() {
+    return RANK;
+  }
+
+  @Override
   public Backend create() {
     return new TcpBackend(Host.system());
   }

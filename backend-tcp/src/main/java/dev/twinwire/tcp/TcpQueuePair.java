@@ -48,7 +48,7 @@ final class TcpQueuePair implements QueuePair {
         shared == null ? new Receives(domain, spec.receiveDepth(), maxScatter) : shared.receives();
     number = device.admitQueuePair();
     requester = new Requester(domain, number, spec, sendCompletions, this::enterErrorState);
-    responder = new Responder(domain, number, spec, receives, receiveCompletions);
+    responder = new Responder(domain, number, spec, receives, receiveCompletions, this::onAnswerReady);
     connection = new Connection(this, device, spec, requester, responder);
     sendCompletions.dependents().add(this);
     receiveCompletions.dependents().add(this);
@@ -97,6 +97,15 @@ final class TcpQueuePair implements QueuePair {
       throw Checks.invalid("the host name " + remote.getHostString() + " is not resolved");
     }
     connection.dial(remote, privateData);
+  }
+
+  @Override
+  public @Nullable InetSocketAddress localAddress() {
+    return connection.localAddress();
+  }
+
+  private void onAnswerReady() {
+    connection.acknowledge();
   }
 
   void accept(Link link, byte[] privateData) {

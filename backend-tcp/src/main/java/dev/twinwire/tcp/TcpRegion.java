@@ -16,7 +16,8 @@ final class TcpRegion implements Region, Grant {
   private final long address;
   private final long length;
   private final Set<Access> access = EnumSet.noneOf(Access.class);
-  private final int key;
+  private final int localKey;
+  private final int remoteKey;
   private final Dependents windows = new Dependents();
 
   /** Null while suspended and after close. The view is made when it is first needed. */
@@ -30,15 +31,18 @@ final class TcpRegion implements Region, Grant {
   private @Nullable WeakReference<ByteBuffer> weakView;
   private boolean closed;
 
-  TcpRegion(TcpDomain domain, MemorySegment memory, long address, Set<Access> access) {
+  TcpRegion(TcpDomain domain, MemorySegment memory, long address, int localKey, int remoteKey, Set<Access> access) {
     this.domain = domain;
     this.memory = memory;
     this.weakMemory = new WeakReference<>(memory);
     this.address = address;
     this.length = memory.byteSize();
     this.access.addAll(access);
-    this.key = domain.keys().draw();
-    domain.keys().add(this);
+    this.localKey = localKey;
+    this.remoteKey = remoteKey;
+    domain.keys().add(localKey, false, this);
+    domain.keys().add(remoteKey, true, this);
+    domain.onKeyChanged(access);
   }
 
   @Override
@@ -53,12 +57,12 @@ final class TcpRegion implements Region, Grant {
 
   @Override
   public int localKey() {
-    return key;
+    return localKey;
   }
 
   @Override
   public int remoteKey() {
-    return key;
+    return remoteKey;
   }
 
   @Override
@@ -115,7 +119,9 @@ final class TcpRegion implements Region, Grant {
       windows.requireNone(this);
       suspend();
       closed = true;
-      domain.keys().remove(this);
+      domain.keys().remove(localKey, false, this);
+      domain.keys().remove(remoteKey, true, this);
+      domain.onKeyChanged(access);
       domain.dependents().remove(this);
     }
   }

@@ -23,13 +23,14 @@ final class TcpWindow implements Window, Grant {
   private State state = State.UNBOUND;
   private int boundTo;
 
-  TcpWindow(TcpRegion region, long address, long length, Set<Access> access) {
+  TcpWindow(TcpRegion region, long address, long length, int key, Set<Access> access) {
     this.region = region;
     this.address = address;
     this.length = length;
     this.access.retainAll(access);
-    this.key = region.domain().keys().draw();
-    region.domain().keys().add(this);
+    this.key = key;
+    region.domain().keys().add(key, true, this);
+    region.domain().onKeyChanged(access);
   }
 
   /** Opens the window to a queue pair, and returns whether the rules allowed that. */
@@ -67,7 +68,8 @@ final class TcpWindow implements Window, Grant {
     if (state != State.CLOSED) {
       state = State.CLOSED;
       region.windows().remove(this);
-      region.domain().keys().remove(this);
+      region.domain().keys().remove(key, true, this);
+      region.domain().onKeyChanged(access);
       region.domain().dependents().remove(this);
     }
   }

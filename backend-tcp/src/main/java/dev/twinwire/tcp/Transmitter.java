@@ -155,6 +155,8 @@ final class Transmitter {
       } else {
         onRefusal.accept(verdict);
       }
+    } else if (answer.failure != null) {
+      sourceLost(answer);
     } else if (answer.isAtomic()) {
       stage(frame.start(FrameType.ATOMIC_DATA, 0).operands(answer.operand, 0));
       finishAnswer();

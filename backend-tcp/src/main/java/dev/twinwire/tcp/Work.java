@@ -45,6 +45,10 @@ final class Work {
   long operand;
   long swap;
   @Nullable TcpWindow window;
+
+  /** Set while the answer to an atomic waits for another device. */
+  @Nullable DelegatedAtomic delegate;
+
   boolean isInline;
   byte[] inline = {};
 

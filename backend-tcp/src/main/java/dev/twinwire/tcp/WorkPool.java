@@ -26,6 +26,7 @@ final class WorkPool {
     }
     work.failure = null;
     work.window = null;
+    work.delegate = null;
     work.answered = 0;
     work.next = spare;
     spare = work;

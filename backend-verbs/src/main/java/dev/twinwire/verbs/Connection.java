@@ -8,6 +8,7 @@ import java.lang.foreign.ValueLayout;
 import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One queue pair's handshake and farewell. Each step is driven by an event, so no call waits for
@@ -38,6 +39,7 @@ final class Connection {
   private final int trafficClass;
   private State state = State.UNUSED;
   private long id;
+  private @Nullable InetSocketAddress localAddress;
   private byte[] privateData = new byte[0];
   private int initiatorDepth;
   private int responderResources;
@@ -52,6 +54,10 @@ final class Connection {
 
   boolean isUnused() {
     return state == State.UNUSED || wasStale();
+  }
+
+  @Nullable InetSocketAddress localAddress() {
+    return localAddress;
   }
 
   boolean wasStale() {
@@ -131,7 +137,7 @@ final class Connection {
   }
 
   private void resolveAddress(InetSocketAddress remote) {
-    InetAddress local = device.address();
+    InetAddress local = device.addressFor(remote.getAddress());
     String action =
         "reach " + remote.getAddress().getHostAddress() + " from " + local.getHostAddress();
     if ((local instanceof Inet6Address) != (remote.getAddress() instanceof Inet6Address)) {
@@ -169,6 +175,7 @@ final class Connection {
    * More reads in flight than the peer can serve would break the connection, so take the lesser.
    */
   private void activate(CmEvent offer) {
+    localAddress = SocketAddresses.decode(id + Structs.CmId.SRC_STORAGE);
     initiatorDepth = Math.min(initiatorDepth, offer.initiatorDepth());
     responderResources = Math.min(responderResources, offer.responderResources());
     pair.activate(id, initiatorDepth, responderResources);

@@ -23,7 +23,10 @@ final class EventLoop {
   private static final int COMPLETIONS = 2;
   private static final int WAKEUP = 3;
   private static final int EVENT_SOURCES = 2;
-  private static final int ALL_SOURCES = 4;
+  private static final int OWN_SOURCES = 4;
+
+  /** Those of other devices come last, and only end the wait. */
+  private static final int MOST_SOURCES = 16;
 
   private final EventQueue events;
   private final ConnectionManager connections;
@@ -33,6 +36,7 @@ final class EventLoop {
   private final NativeWait wait;
   private final long descriptors;
   private final long timeout;
+  private int sourceCount = OWN_SOURCES;
   private long waitNanos;
   private long checkedNanos;
   private boolean checkDue = true;
@@ -49,8 +53,8 @@ final class EventLoop {
     this.async = async;
     this.completions = completions;
     this.wakeup = wakeup;
-    wait = new NativeWait(() -> select(ALL_SOURCES, waitNanos), wakeup::signal);
-    descriptors = Memory.allocate(arena, ALL_SOURCES * PollFd.SIZE);
+    wait = new NativeWait(() -> select(sourceCount, waitNanos), wakeup::signal);
+    descriptors = Memory.allocate(arena, (MOST_SOURCES + 1) * PollFd.SIZE);
     timeout = Memory.allocate(arena, Timespec.SIZE);
     watch(CONNECTIONS, connections.descriptor());
     watch(ASYNC, async.descriptor());
@@ -82,6 +86,19 @@ final class EventLoop {
     if (isReady(WAKEUP)) {
       wakeup.clear();
     }
+  }
+
+  void watchForeign(int descriptor) {
+    Result.requireRange("the number of descriptors", sourceCount + 1, 1, MOST_SOURCES);
+    askToRead(sourceCount++, descriptor);
+  }
+
+  boolean isReadable(int descriptor) {
+    askToRead(MOST_SOURCES, descriptor);
+    Memory.putLong(timeout + Timespec.TV_SEC, 0);
+    Memory.putLong(timeout + Timespec.TV_NSEC, 0);
+    return CFunction.PPOLL.invoke(entry(MOST_SOURCES), 1, timeout, 0) == 1
+        && Memory.getShort(entry(MOST_SOURCES) + PollFd.REVENTS) == Abi.POLLIN;
   }
 
   private void takeEvents() {
@@ -125,6 +142,10 @@ final class EventLoop {
     CFunction.FCNTL
         .call(descriptor, Abi.F_SETFL, flags | Abi.O_NONBLOCK)
         .check("make a descriptor non-blocking");
+    askToRead(source, descriptor);
+  }
+
+  private void askToRead(int source, int descriptor) {
     Memory.putInt(entry(source) + PollFd.FD, descriptor);
     Memory.putShort(entry(source) + PollFd.EVENTS, Abi.POLLIN);
   }

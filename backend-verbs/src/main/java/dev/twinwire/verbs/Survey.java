@@ -3,6 +3,8 @@ package dev.twinwire.verbs;
 import dev.twinwire.spi.Finding;
 import dev.twinwire.spi.PortInfo;
 import dev.twinwire.spi.internal.NativeAccess;
+import java.net.Inet4Address;
+import java.net.Inet6Address;
 import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param notes what is known of the devices' drivers
  */
 record Survey(List<PortInfo> ports, List<Finding> obstacles, List<Finding> notes) {
-  /** A port and one of its addresses. */
-  record Choice(PortInfo port, InetAddress address) {}
+  /** A port, and those of its addresses that were asked for. */
+  record Choice(PortInfo port, List<InetAddress> addresses) {}
 
   static Finding noDevice() {
     return new Finding(
@@ -29,15 +31,26 @@ record Survey(List<PortInfo> ports, List<Finding> obstacles, List<Finding> notes
             + " 'rdma link add rxe0 type rxe netdev INTERFACE'");
   }
 
-  /** Returns the active port that has the address, or for null the first with a routable one. */
+  /**
+   * Returns the active port that has the address. For null that is the first with a routable one,
+   * and for the wildcard the same, with all its routable addresses that the wildcard covers.
+   */
   Choice choose(@Nullable InetAddress wanted) {
     for (PortInfo port : ports) {
+      if (wanted != null && wanted.isAnyLocalAddress() && port.active()) {
+        List<InetAddress> covered = port.addresses().stream()
+            .filter(each -> !each.isLinkLocalAddress() && (wanted instanceof Inet6Address || each instanceof Inet4Address))
+            .toList();
+        if (!covered.isEmpty()) {
+          return new Choice(port, covered);
+        }
+      }
       for (InetAddress address : port.addresses()) {
         if (wanted == null ? isUsable(port) : address.equals(wanted)) {
           if (!port.active()) {
             throw NativeAccess.unavailable(examine(port));
           }
-          return new Choice(port, address);
+          return new Choice(port, List.of(address));
         }
       }
     }

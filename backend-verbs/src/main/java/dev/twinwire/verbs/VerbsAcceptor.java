@@ -8,39 +8,57 @@ import dev.twinwire.spi.TransportException;
 import dev.twinwire.verbs.Structs.CmId;
 import java.lang.foreign.Arena;
 import java.lang.foreign.ValueLayout;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 
-/** A listening {@code rdma_cm_id}, which owns the ids of its requests until they are answered. */
+/** A listening {@code rdma_cm_id} for each address of a device. It owns the ids of its requests until they are answered. The kernel's own wildcard would bring requests for other devices too. */
 final class VerbsAcceptor extends Resource implements Acceptor {
   private static final int MAX_PORT = 0xFFFF;
 
   /** The kernel lowers this to {@code net.rdma_ucm.max_backlog}. */
   private static final int BACKLOG = Integer.MAX_VALUE;
 
+  /** A free port of one address may be taken on the next. */
+  private static final int MOST_PORTS_TRIED = 16;
+
   private final VerbsDevice device;
   private final Set<Request> unanswered = new LinkedHashSet<>();
-  private final long id;
+  private final List<Long> ids = new ArrayList<>();
   private final InetSocketAddress address;
 
   VerbsAcceptor(VerbsDevice device, int port) {
     super("acceptor");
     Result.requireRange("a port", port, 0, MAX_PORT);
     this.device = device;
-    id = device.connections.createId(this::onEvent);
+    address = new InetSocketAddress(device.address(), listenOnAll(port, MOST_PORTS_TRIED));
+    use(device);
+  }
+
+  /** Returns the port that it got. */
+  private int listenOnAll(int wanted, int tries) {
+    int port = wanted;
     try {
-      String action = "listen on " + device.address().getHostAddress() + " port " + port;
-      ConnectionManager.bind(id, device.address(), port).check(action);
-      CFunction.RDMA_LISTEN.call(id, BACKLOG).check(action);
+      for (InetAddress local : device.addresses()) {
+        long id = device.connections.createId(this::onEvent);
+        ids.add(id);
+        String action = "listen on " + local.getHostAddress() + " port " + port;
+        ConnectionManager.bind(id, local, port).check(action);
+        CFunction.RDMA_LISTEN.call(id, BACKLOG).check(action);
+        port = SocketAddresses.decode(id + CmId.SRC_STORAGE).getPort();
+      }
+      return port;
     } catch (TransportException e) {
-      device.connections.destroyId(id);
+      ids.forEach(device.connections::destroyId);
+      ids.clear();
+      if (port != wanted && tries > 1 && e.reason() == TransportException.Reason.ADDRESS_IN_USE) {
+        return listenOnAll(wanted, tries - 1);
+      }
       throw e;
     }
-    address =
-        new InetSocketAddress(
-            device.address(), SocketAddresses.decode(id + CmId.SRC_STORAGE).getPort());
-    use(device);
   }
 
   @Override
@@ -65,7 +83,7 @@ final class VerbsAcceptor extends Resource implements Acceptor {
   void destroy() {
     unanswered.forEach(request -> request.refuse(new byte[0]));
     unanswered.clear();
-    device.connections.destroyId(id);
+    ids.forEach(device.connections::destroyId);
   }
 
   @Override

@@ -30,6 +30,6 @@ final class VerbsBackend implements Backend {
   @Override
   public Device open(@Nullable InetAddress address) {
     Survey.Choice choice = PortScanner.scan().choose(address);
-    return VerbsDevice.open(choice.port(), choice.address());
+    return VerbsDevice.open(choice.port(), choice.addresses());
   }
 }

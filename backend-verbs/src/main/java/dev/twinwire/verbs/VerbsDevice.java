@@ -10,11 +10,13 @@ import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.PortInfo;
 import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.Waiter;
+import dev.twinwire.spi.internal.Watcher;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -23,9 +25,9 @@ import org.jspecify.annotations.Nullable;
  * A verbs context of its own. The one that librdmacm opens is shared by the whole process, and its
  * users would take each other's asynchronous events.
  */
-final class VerbsDevice extends Resource implements Device {
+final class VerbsDevice extends Resource implements Device, Watcher {
   private final PortInfo port;
-  private final InetAddress address;
+  private final List<InetAddress> addresses;
 
   /** Undoes the constructor, last step first. */
   private final Deque<Runnable> teardown;
@@ -48,10 +50,10 @@ final class VerbsDevice extends Resource implements Device {
   private final Wakeup wakeup;
   private final EventLoop loop;
 
-  static VerbsDevice open(PortInfo port, InetAddress address) {
+  static VerbsDevice open(PortInfo port, List<InetAddress> addresses) {
     Deque<Runnable> teardown = new ArrayDeque<>();
     try {
-      return new VerbsDevice(port, address, teardown);
+      return new VerbsDevice(port, addresses, teardown);
     } catch (RuntimeException | Error e) {
       teardown.forEach(Runnable::run);
       throw e;
@@ -59,10 +61,10 @@ final class VerbsDevice extends Resource implements Device {
   }
 
   @SuppressWarnings("MustBeClosedChecker") // The teardown closes the arena.
-  private VerbsDevice(PortInfo port, InetAddress address, Deque<Runnable> teardown) {
+  private VerbsDevice(PortInfo port, List<InetAddress> addresses, Deque<Runnable> teardown) {
     super("device " + port.device());
     this.port = port;
-    this.address = address;
+    this.addresses = addresses;
     this.teardown = teardown;
     Arena arena = Arena.ofShared();
     teardown.push(arena::close);
@@ -99,7 +101,27 @@ final class VerbsDevice extends Resource implements Device {
 
   @Override
   public InetAddress address() {
-    return address;
+    return addresses.getFirst();
+  }
+
+  /** Returns all that it listens on, which are several if it was opened on the wildcard. */
+  List<InetAddress> addresses() {
+    return addresses;
+  }
+
+  /** Returns the address to connect from. */
+  InetAddress addressFor(InetAddress peer) {
+    return addresses.stream().filter(own -> own.getClass().equals(peer.getClass())).findFirst().orElse(address());
+  }
+
+  @Override
+  public boolean isReadable(int descriptor) {
+    return loop.isReadable(descriptor);
+  }
+
+  @Override
+  public void watch(int descriptor) {
+    loop.watchForeign(descriptor);
   }
 
   @Override

@@ -29,6 +29,11 @@ public final class VerbsProvider implements BackendProvider {
   }
 
   @Override
+  public int pathRank() {
+    return RANK;
+  }
+
+  @Override
   public Backend create() {
     Optional<Finding> obstacle = Prerequisites.obstacle();
     if (obstacle.isPresent()) {

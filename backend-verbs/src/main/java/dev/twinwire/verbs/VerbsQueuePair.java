@@ -104,6 +104,11 @@ final class VerbsQueuePair extends Resource implements QueuePair {
   }
 
   @Override
+  public @Nullable InetSocketAddress localAddress() {
+    return connection.localAddress();
+  }
+
+  @Override
   public boolean mayConnectAgain() {
     requireOpen();
     return state == State.INITIAL && connection.wasStale();

@@ -1,8 +1,8 @@
 package dev.twinwire.cli;
 
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.fuzz.Campaign;
 import dev.twinwire.scenarios.script.Script;
-import dev.twinwire.scenarios.script.Words;
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.FileAlreadyExistsException;

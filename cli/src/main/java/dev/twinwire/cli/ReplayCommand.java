@@ -1,12 +1,12 @@
 package dev.twinwire.cli;
 
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.exec.Failure;
 import dev.twinwire.scenarios.exec.Report;
 import dev.twinwire.scenarios.fuzz.Watchdog;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.Step;
-import dev.twinwire.scenarios.script.Words;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

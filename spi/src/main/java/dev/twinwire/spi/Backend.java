@@ -18,7 +18,8 @@ public interface Backend {
   /**
    * Opens a device context that shares no queue, key or event with any other.
    *
-   * @param address the local address that selects the port, or null for the backend's default
+   * @param address the local address that selects the port, or null for the backend's default. With
+   *     the wildcard, a backend that cannot serve all ports at once takes its default one.
    * @throws TransportException {@code UNAVAILABLE}, with advice, if no active port has the address
    */
   Device open(@Nullable InetAddress address);

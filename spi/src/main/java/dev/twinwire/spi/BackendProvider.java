@@ -12,6 +12,14 @@ public interface BackendProvider {
   int rank();
 
   /**
+   * Returns the rank under {@code best}, where a worker has every backend that works and prefers
+   * the highest. The default, 0, leaves it out.
+   */
+  default int pathRank() {
+    return 0;
+  }
+
+  /**
    * Creates an instance that shares no state with any other.
    *
    * @throws TransportException {@code UNAVAILABLE}, with advice, if it cannot run on this host

@@ -1,6 +1,7 @@
 package dev.twinwire.spi;
 
 import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One end of a reliable connection. It is connected at most once.
@@ -24,6 +25,14 @@ public interface QueuePair extends ReceiveQueue, AutoCloseable {
    * @throws TransportException {@code INVALID} above {@link Limits#maxPrivateDataBytes}
    */
   void connect(InetSocketAddress remote, byte[] privateData);
+
+  /**
+   * Returns the address and port of this end, after {@link Event.Established} or {@link
+   * ConnectRequest#accept}. Null before that, and from a device that cannot tell.
+   */
+  default @Nullable InetSocketAddress localAddress() {
+    return null;
+  }
 
   /**
    * Returns whether its connect ended as {@link Event.Unreachable} only because the peer still

@@ -5,6 +5,7 @@ import dev.twinwire.spi.Opcode;
 import dev.twinwire.spi.QueuePair;
 import dev.twinwire.spi.WorkRequest;
 import java.net.InetSocketAddress;
+import org.jspecify.annotations.Nullable;
 
 /** A queue pair that cuts a batch short where a trigger says so. */
 final class FaultyQueuePair implements QueuePair {
@@ -57,6 +58,11 @@ final class FaultyQueuePair implements QueuePair {
   @Override
   public void connect(InetSocketAddress remote, byte[] privateData) {
     queuePair.connect(remote, privateData);
+  }
+
+  @Override
+  public @Nullable InetSocketAddress localAddress() {
+    return queuePair.localAddress();
   }
 
   @Override

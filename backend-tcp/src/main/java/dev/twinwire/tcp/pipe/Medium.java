@@ -11,6 +11,11 @@ public interface Medium {
   /** Returns the name of the backend. */
   String name();
 
+  /** Returns whether its switchboards are {@link dev.twinwire.spi.internal.Watcher}s. */
+  default boolean canLead() {
+    return false;
+  }
+
   /** Returns the ports that a device can be opened on. */
   List<PortInfo> ports();
 

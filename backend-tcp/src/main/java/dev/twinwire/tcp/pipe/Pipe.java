@@ -25,6 +25,9 @@ public interface Pipe extends Selectable {
   /** Returns the address of the other end of a connected pipe. */
   InetSocketAddress remoteAddress() throws IOException;
 
+  /** Returns the address of this end of a connected pipe. */
+  InetSocketAddress localAddress();
+
   /** Reads what has arrived and fits, and returns how much: maybe 0, and -1 at the stream's end. */
   int read(ByteBuffer into) throws IOException;
 

@@ -1,5 +1,6 @@
 package dev.twinwire.tcp.pipe;
 
+import dev.twinwire.spi.internal.Watcher;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.BindException;
@@ -7,6 +8,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One device's pipes and listeners. One thread at a time may use it and them. */
 public interface Switchboard {
@@ -16,16 +18,31 @@ public interface Switchboard {
   /** Returns the local address. */
   InetAddress address();
 
+  /** Returns false if no pipe can lead to this host. */
+  default boolean reaches(InetAddress peer) {
+    return true;
+  }
+
+  /** Returns whether its listeners also hold their TCP port. */
+  default boolean borrowsPorts() {
+    return false;
+  }
+
   /** Starts to connect. */
   Pipe dial(InetSocketAddress remote) throws IOException;
 
   /**
-   * Listens on a port, or with 0 on any that is free.
+   * Listens on an address and port, or with port 0 on any that is free.
    *
    * @param backlog how many connections may wait to be accepted
    * @throws BindException if the port is taken
    */
-  Listener listen(int port, int backlog) throws IOException;
+  Listener listen(InetSocketAddress local, int backlog) throws IOException;
+
+  /** Listens on its own address. */
+  default Listener listen(int port, int backlog) throws IOException {
+    return listen(new InetSocketAddress(address(), port), backlog);
+  }
 
   /**
    * Reports the owner of everything that is ready for what it wants, and does so again at every
@@ -43,6 +60,24 @@ public interface Switchboard {
    */
   default void poll(long nowNanos, Consumer<Object> onReady) throws IOException {
     select(0, onReady);
+  }
+
+  /**
+   * Has another device's wait end whenever a selection here would, after {@link #lieDown}. It is
+   * called while there are no pipes, and returns false if that cannot be arranged.
+   *
+   * @param watcher that device's native wait, if it has one
+   * @param wake ends that device's wait
+   */
+  boolean follow(@Nullable Watcher watcher, Runnable wake) throws IOException;
+
+  /**
+   * Does all of a {@link #select} but the waiting, and returns how much of the time-out may pass
+   * before the next. If it reports an owner, none may.
+   */
+  default long lieDown(long timeoutNanos, Consumer<Object> onReady) throws IOException {
+    select(0, onReady);
+    return timeoutNanos;
   }
 
   /** Says that the device has polled, and is going to poll again instead of sleeping. */

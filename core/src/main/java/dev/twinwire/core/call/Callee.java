@@ -68,6 +68,10 @@ public final class Callee {
     }
   }
 
+  public int openCalls() {
+    return open.size();
+  }
+
   public boolean hasWaiting() {
     return !small.waiting.isEmpty() || !large.waiting.isEmpty();
   }

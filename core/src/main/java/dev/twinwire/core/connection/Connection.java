@@ -2,7 +2,9 @@ package dev.twinwire.core.connection;
 
 import dev.twinwire.Endpoint;
 import dev.twinwire.Status;
+import dev.twinwire.core.device.Outfit;
 import dev.twinwire.core.flow.FlowControl;
+import dev.twinwire.core.stats.Tally;
 import dev.twinwire.core.util.IntQueue;
 import dev.twinwire.core.wire.Greeting;
 import dev.twinwire.core.wire.Protocol;
@@ -44,15 +46,23 @@ public final class Connection {
   /** Where its counts of work, requests and arrivals start. */
   public final long origin;
 
-  public final QueuePair queuePair;
-  public final int queuePairNumber;
   public final FlowControl flow;
   public final Owner owner;
 
   /** The connection as users see it. */
   public final Endpoint endpoint;
 
+  /** The connections of a reconnecting endpoint share one, which each gets before it counts. */
+  public Tally tally;
+
+  /** Its place among the worker's live connections, which a later one may have after it. */
+  public final int slot;
+
   private final IntQueue readyQueue;
+
+  /** Changes only before it is linked, if another path is chosen. */
+  private Outfit outfit;
+
   private boolean ready;
   private Stage stage = Stage.CONNECTING;
   private @Nullable Greeting peer;
@@ -68,26 +78,43 @@ public final class Connection {
   public Connection(
       long serial,
       long origin,
-      QueuePair queuePair,
+      int slot,
+      Outfit outfit,
+      Tally tally,
       FlowControl flow,
       Endpoint endpoint,
       Owner owner,
       IntQueue readyQueue) {
     this.serial = serial;
     this.origin = origin;
-    this.queuePair = queuePair;
+    this.slot = slot;
+    this.outfit = outfit;
+    this.tally = tally;
     this.flow = flow;
     this.endpoint = endpoint;
     this.owner = owner;
     this.readyQueue = readyQueue;
-    queuePairNumber = queuePair.number();
+  }
+
+  public Outfit outfit() {
+    return outfit;
+  }
+
+  public QueuePair queuePair() {
+    return outfit.queuePair();
+  }
+
+  /** Puts it on its path, where it has greeted with this packet window. */
+  public void settle(Outfit chosen, int packetWindow) {
+    outfit = chosen;
+    flow.settle(packetWindow, chosen.nic().answersWithoutHost());
   }
 
   /** Asks for a turn to send in the next progress call. */
   public void markReady() {
     if (!ready) {
       ready = true;
-      readyQueue.add(queuePairNumber);
+      readyQueue.add(slot);
     }
   }
 

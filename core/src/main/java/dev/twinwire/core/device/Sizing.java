@@ -5,7 +5,6 @@ import dev.twinwire.core.flow.FlowControl;
 import dev.twinwire.core.pin.Pages;
 import dev.twinwire.core.wire.Wire;
 import dev.twinwire.spi.Capability;
-import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.TransportException;
@@ -56,18 +55,26 @@ public record Sizing(
   /** With completions of up to 128 bytes, the spare work then pins a sixteenth of the limit. */
   private static final int HOST_BYTES_PER_SPARE_WORK = 2048;
 
-  /** Regions are bound by {@code pinLimitBytes}; queues count against the host's limit alone. */
-  static Sizing of(
-      Settings settings, Limits limits, Set<Trait> traits, Host host, long pinLimitBytes) {
+  /**
+   * What may be pinned.
+   *
+   * @param queueBytes the limit that this device's queues count against
+   * @param regionBytes the limit for regions, of which receive buffers get a quarter
+   * @param devices how many share that quarter
+   */
+  record Pinning(int pageBytes, long queueBytes, long regionBytes, int devices) {}
+
+  static Sizing of(Settings settings, Limits limits, Set<Trait> traits, Pinning pinning) {
+    long pinLimitBytes = pinning.regionBytes();
     long regionBytes =
         Long.highestOneBit(Math.min(settings.maxRegionBytes(), limits.maxRegionBytes()));
-    Pages pages = new Pages(host.pageBytes(), Math.max(host.pageBytes(), regionBytes));
+    Pages pages = new Pages(pinning.pageBytes(), Math.max(pinning.pageBytes(), regionBytes));
     int packetBytes =
         (int)
             Math.min(
                 settings.packetBytes(), Math.min(pages.regionBytes(), limits.maxMessageBytes()));
     int quarter = limits.maxCompletionEntries() / 4;
-    long affordableBuffers = pinLimitBytes / 4 / packetBytes;
+    long affordableBuffers = pinLimitBytes / 4 / pinning.devices() / packetBytes;
     int window = settings.packetWindow();
     int shared = 0;
     int own = 0;
@@ -92,7 +99,7 @@ public record Sizing(
               + Wire.SMALLEST_PACKET_BYTES
               + " bytes");
     }
-    long hostBytes = host.pinLimitBytes();
+    long hostBytes = pinning.queueBytes();
     Queues roomy = new Queues(window, own, Math.min(limits.maxQueueDepth(), 2 * window));
     int onePage = Math.min(roomy.sendDepth(), pages.pageBytes() / SEND_ENTRY_BYTES);
     Queues lean =
@@ -142,6 +149,11 @@ public record Sizing(
         Math.min(2, limits.maxScatter()),
         (int) Math.min(settings.chunkBytes(), limits.maxMessageBytes()),
         Math.min(packetBytes, settings.eagerBytes()));
+  }
+
+  /** Returns it with no more work and endpoints than another device has room for. */
+  Sizing within(Sizing other) {
+    return new Sizing(pages, packetBytes, sharedReceives, extraReceives, receivesPerEndpoint, roomy, lean, roomyEndpoints, Math.min(spareWork, other.spareWork), Math.min(maxEndpoints, other.maxEndpoints), maxScatter, chunkBytes, copyBytes);
   }
 
   /** Returns how many shared receives to keep for this many endpoints. */

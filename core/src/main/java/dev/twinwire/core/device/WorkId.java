@@ -24,6 +24,11 @@ public final class WorkId {
     return send | (long) place << 1;
   }
 
+  /** Returns the id of the {@link AtomicRelay}'s n-th work, which has the serial of no connection. */
+  static long relayed(long count) {
+    return (count & ((1 << SLOT_BITS) - 1)) << 1;
+  }
+
   static long receive(long serial, int slot) {
     return send(serial) | (long) slot << 1 | 1;
   }

@@ -7,7 +7,6 @@ import dev.twinwire.core.connection.Connection;
 import dev.twinwire.core.device.ReceiveRing;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.message.Inbound;
-import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.wire.FrameSink;
 import dev.twinwire.core.wire.MalformedException;
 import dev.twinwire.core.wire.PacketReader;
@@ -54,7 +53,8 @@ final class Arrivals implements FrameSink {
   public void onMessage(long tag, MemorySegment memory, long offset, int length) {
     requireWelcomed();
     connection.flow.admitMessage(length);
-    engine.counters.add(Counter.MESSAGES_RECEIVED, 1);
+    connection.tally.onMessageReceived();
+    connection.tally.onBytesReceived(length);
     if (connection.isCloseAskedFor()) {
       connection.flow.releaseMessage(length);
     } else {
@@ -74,7 +74,7 @@ final class Arrivals implements FrameSink {
         connection.flow.grow();
       }
     }
-    engine.counters.add(Counter.MESSAGES_RECEIVED, 1);
+    connection.tally.onMessageReceived();
     Inbound message = engine.matching.open(session.source, channel, tag, length, eager);
     message.track(id, code);
     if (channel == Wire.REPLY) {
@@ -91,6 +91,7 @@ final class Arrivals implements FrameSink {
   @Override
   public void onData(long id, MemorySegment memory, long offset, int length) {
     transfer(id).onData(memory, offset, length);
+    connection.tally.onBytesReceived(length);
   }
 
   @Override

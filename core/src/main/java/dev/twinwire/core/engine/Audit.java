@@ -1,6 +1,7 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.Settings;
+import dev.twinwire.core.device.Nic;
 import dev.twinwire.core.flow.ReceiveBudget;
 import dev.twinwire.core.operation.Request;
 import dev.twinwire.core.pin.PinBudget;
@@ -82,7 +83,10 @@ final class Audit {
             .map(Request::describe)
             .toList());
     audit.none("endpoints", engine.sessions.all.toList());
-    audit.close(engine.poller::close);
+    if (engine.nics.relay != null) {
+      audit.close(engine.nics.relay::close);
+    }
+    engine.paths.all.forEach(path -> audit.close(path.poller::close));
     engine.staging.tidy();
     engine.memory.reclaimAll();
     engine.stashes.clear();
@@ -93,9 +97,11 @@ final class Audit {
       audit.same(
           counter.name().toLowerCase(Locale.ROOT).replace('_', ' '), 0, audit.count(counter));
     }
-    audit.close(engine.nic.completions()::close);
-    audit.close(engine.nic.domain()::close);
-    audit.close(engine.nic.device()::close);
+    for (Nic nic : engine.nics.all) {
+      audit.close(nic.completions()::close);
+      audit.close(nic.domain()::close);
+      audit.close(nic.device()::close);
+    }
     return audit.findings;
   }
 

@@ -2,6 +2,7 @@ package dev.twinwire.core.engine;
 
 import dev.twinwire.Completion;
 import dev.twinwire.Endpoint;
+import dev.twinwire.EndpointStatistics;
 import dev.twinwire.Exposure;
 import dev.twinwire.FailureHandler;
 import dev.twinwire.RemoteRegion;
@@ -13,6 +14,7 @@ import dev.twinwire.core.message.AbstractInbox;
 import dev.twinwire.core.message.Source;
 import dev.twinwire.core.onesided.Descriptor;
 import dev.twinwire.core.onesided.RemoteAccess;
+import dev.twinwire.core.stats.Readings;
 import dev.twinwire.core.transmit.Flush;
 import dev.twinwire.spi.Capability;
 import java.lang.foreign.MemorySegment;
@@ -34,6 +36,8 @@ final class BareEndpoint extends AbstractInbox implements Endpoint {
   private final int maxQueued;
   private @Nullable FailureHandler failureHandler;
   private boolean failureUntold;
+  private volatile String path = "";
+  private volatile @Nullable InetSocketAddress localAddress;
 
   BareEndpoint(Engine engine, Session session, InetSocketAddress remoteAddress) {
     super(engine.matching);
@@ -57,6 +61,24 @@ final class BareEndpoint extends AbstractInbox implements Endpoint {
   @Override
   public InetSocketAddress remoteAddress() {
     return remoteAddress;
+  }
+
+  @Override
+  public InetSocketAddress localAddress() {
+    return Objects.requireNonNullElseGet(localAddress, () -> new InetSocketAddress(engine.nics.address(), 0));
+  }
+
+  @Override
+  public String path() {
+    return path;
+  }
+
+  @Override
+  public EndpointStatistics statistics() {
+    Readings readings = new Readings();
+    session.connection.tally.addTo(readings);
+    session.addDepthsTo(readings);
+    return readings.ofEndpoint();
   }
 
   @Override
@@ -191,6 +213,14 @@ final class BareEndpoint extends AbstractInbox implements Endpoint {
     return session.toString();
   }
 
+  void onSettled(String backend) {
+    path = backend;
+  }
+
+  void onLinked() {
+    localAddress = session.connection.queuePair().localAddress();
+  }
+
   void onClosed() {
     failureUntold = !session.connection.isCloseAskedFor();
     tellFailure();
@@ -210,7 +240,7 @@ final class BareEndpoint extends AbstractInbox implements Endpoint {
   private @Nullable RemoteAccess startAtomic(
       RemoteRegion region, long offset, long operand, long swap, Completion completion) {
     Descriptor.check(region, offset, Long.BYTES, Right.ATOMIC);
-    engine.nic.require(Capability.ATOMICS, "atomics");
+    engine.nics.require(Capability.ATOMICS, "atomics");
     RemoteAccess atomic = isFull(completion) ? null : engine.accesses.tryStart(completion);
     if (atomic != null) {
       atomic.setOperands(operand, swap);

@@ -14,6 +14,7 @@ import dev.twinwire.Settings;
 import dev.twinwire.Statistics;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
+import dev.twinwire.core.device.Lineup;
 import dev.twinwire.core.inspect.Inspection;
 import dev.twinwire.core.inspect.Ledger;
 import dev.twinwire.core.inspect.Observer;
@@ -25,7 +26,6 @@ import dev.twinwire.core.operation.Request;
 import dev.twinwire.core.pin.PinBudget;
 import dev.twinwire.core.util.Age;
 import dev.twinwire.core.util.Chain;
-import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Capability;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -61,13 +61,13 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     this.onClosed = onClosed;
     spinNanos = FrontSupport.spinNanos(engine.host, engine.settings);
     cycle = new DutyCycle(engine);
-    address = engine.nic.device().address();
+    address = engine.nics.address();
   }
 
   /** Opens a worker for the calling thread, or throws with nothing left open. */
   public static BareWorker open(
-      Backend backend, Settings settings, PinBudget budget, Consumer<BareWorker> onClosed) {
-    BareWorker worker = new BareWorker(Fit.start(backend, settings, budget), budget, onClosed);
+      Lineup lineup, Settings settings, PinBudget budget, Consumer<BareWorker> onClosed) {
+    BareWorker worker = new BareWorker(Fit.start(lineup, settings, budget), budget, onClosed);
     worker.cycle.start();
     return worker;
   }
@@ -89,7 +89,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
 
   @Override
   public boolean supports(Capability capability) {
-    return engine.nic.limits().has(capability);
+    return engine.nics.supports(capability);
   }
 
   @Override
@@ -98,7 +98,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     if (port < 0 || port > 0xFFFF) {
       throw new IllegalArgumentException("a port is 0 to 65535, not " + port);
     }
-    return engine.sessions.listen(port, Objects.requireNonNull(handler, "handler"));
+    return engine.listeners.listen(port, Objects.requireNonNull(handler, "handler"));
   }
 
   @Override
@@ -221,7 +221,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
 
   @Override
   public void wake() {
-    engine.nic.device().wake();
+    engine.nics.wake();
   }
 
   @Override
@@ -231,7 +231,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
 
   @Override
   public Statistics statistics() {
-    return engine.counters.snapshot();
+    return engine.statistics();
   }
 
   @Override
@@ -272,7 +272,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     engine.requests.age(age);
     engine.matching.age(age);
     engine.timers.age(age);
-    engine.poller.age(age);
+    engine.paths.all.forEach(path -> path.poller.age(age));
     engine.receiveBudget.packets.age(age);
   }
 
@@ -341,7 +341,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
   private void shutDown() {
     if (door.isOpen()) {
       door.enter(Door.State.CLOSING);
-      engine.sessions.closeListeners();
+      engine.listeners.closeAll();
       engine.sessions.all.toList().forEach(session -> session.closing.begin());
     }
     boolean interrupted = false;

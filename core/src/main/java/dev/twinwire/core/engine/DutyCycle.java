@@ -49,7 +49,7 @@ final class DutyCycle implements Waiter {
     engine.work.startTurn();
     // What the user queued leaves first, and what callbacks queue leaves last.
     engine.sessions.advanceReady();
-    int work = engine.poller.poll();
+    int work = engine.paths.poll(lastTurnNanos);
     // One slow callback in each turn must not hold up events and timers for a whole count.
     long now = clock.nanoTime();
     boolean wasSlow = now - lastTurnNanos >= SLICE_NANOS;
@@ -70,19 +70,13 @@ final class DutyCycle implements Waiter {
       return;
     }
     turnsUntilTick = 0;
-    if (engine.poller.deviceFailure() == null) {
-      engine.nic.completions().arm();
-      if (engine.poller.poll() > 0) {
-        return;
-      }
+    if (!engine.paths.arm(lastTurnNanos)) {
+      return;
     }
     long nanos = Math.min(timeoutNanos, engine.timers.nanosUntilNext(engine.host.nanoTime()));
     callerHasDeadline = timeoutNanos != Long.MAX_VALUE;
     if (nanos > 0) {
-      engine
-          .nic
-          .device()
-          .await(engine.work.wasRefused() ? Math.min(nanos, RETRY_NANOS) : nanos, this);
+      engine.nics.await(engine.work.wasRefused() ? Math.min(nanos, RETRY_NANOS) : nanos, this);
       lastTickNanos = engine.host.nanoTime();
     }
   }
@@ -91,7 +85,7 @@ final class DutyCycle implements Waiter {
   public String describe() {
     List<String> lines = engine.describePending();
     StringBuilder text =
-        new StringBuilder("the worker on " + engine.nic.device().address().getHostAddress());
+        new StringBuilder("the worker on " + engine.nics.address().getHostAddress());
     text.append(" has ").append(lines.size()).append(" pending requests");
     lines.stream().limit(MOST_LINES_IN_REPORT).forEach(line -> text.append("\n  ").append(line));
     return text.toString();
@@ -130,8 +124,8 @@ final class DutyCycle implements Waiter {
     boolean late = now - lastTickNanos >= SLICE_NANOS;
     lastTickNanos = now;
     turnsUntilTick = late ? 0 : BUSY_TURNS_PER_TICK;
-    int work = late ? engine.poller.pollAll() : 0;
-    work += engine.poller.pollEvents(now) + engine.kept.poll();
+    int work = late ? engine.paths.pollAll() : 0;
+    work += engine.paths.pollEvents(now) + engine.kept.poll();
     // The polling clock may lag, which must make no timer late.
     long exact =
         engine.timers.nanosUntilNext(now) > PollingClock.MOST_LAG_NANOS
@@ -139,7 +133,7 @@ final class DutyCycle implements Waiter {
             : engine.host.nanoTime();
     if (engine.sessions.isAnyDraining() || engine.timers.nanosUntilNext(exact) == 0) {
       // What has arrived counts before any time-out, and before a queue pair is destroyed.
-      work += engine.poller.pollAll();
+      work += engine.paths.pollAll();
       work += engine.timers.fire(exact);
       work += engine.sessions.reap();
     }

@@ -1,8 +1,9 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.Settings;
+import dev.twinwire.Statistics;
 import dev.twinwire.core.call.Calls;
-import dev.twinwire.core.device.Nic;
+import dev.twinwire.core.device.Nics;
 import dev.twinwire.core.device.Sizing;
 import dev.twinwire.core.device.Staging;
 import dev.twinwire.core.device.WorkBudget;
@@ -18,7 +19,9 @@ import dev.twinwire.core.operation.Door;
 import dev.twinwire.core.operation.RequestPool;
 import dev.twinwire.core.operation.Requests;
 import dev.twinwire.core.pin.PinBudget;
+import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.stats.Counters;
+import dev.twinwire.core.stats.Readings;
 import dev.twinwire.core.transmit.Flush;
 import dev.twinwire.core.util.Timers;
 import dev.twinwire.spi.Host;
@@ -30,7 +33,7 @@ import java.util.stream.Stream;
 final class Engine {
   final Settings settings;
   final Host host;
-  final Nic nic;
+  final Nics nics;
   final Sizing sizing;
   final long incarnation;
   final Door door = new Door();
@@ -50,21 +53,23 @@ final class Engine {
   final Calls calls;
   final Exposures exposures;
   final Sessions sessions;
-  final Poller poller;
+  final Listeners listeners;
+  final Paths paths;
+  final Fallbacks fallbacks = new Fallbacks(counters);
 
-  Engine(Host host, Nic nic, Settings settings, PinBudget budget) {
+  Engine(Host host, Nics nics, Settings settings, PinBudget budget) {
     this.settings = settings;
     this.host = host;
-    this.nic = nic;
-    sizing = nic.sizing();
+    this.nics = nics;
+    sizing = nics.sizing;
     incarnation = host.newIncarnation();
     timers = new Timers(host::nanoTime);
     receiveBudget = new ReceiveBudget(settings);
     work = new WorkBudget(sizing, counters);
-    memory = new Memory(host, nic, settings, budget, counters);
+    memory = new Memory(host, nics, settings, budget, counters);
     staging = new Staging(memory.wire, sizing);
     stashes = new Stashes(settings, counters);
-    kept = new KeptMemory(host, nic.device()::wake);
+    kept = new KeptMemory(host, nics::wake);
     requests = new Requests(door, memory, timers, settings, counters);
     flushes = new RequestPool<>(requests, Flush::new);
     accesses = new RequestPool<>(requests, RemoteAccess::new);
@@ -73,9 +78,21 @@ final class Engine {
     long salt = host.newIncarnation();
     matching = new Matching(requests, door, stashes, counters, sizing.copyBytes(), salt);
     calls = new Calls(requests, door, sender, matching, memory, kept, timers, settings, counters);
-    exposures = new Exposures(requests, door, memory, nic, incarnation);
+    exposures = new Exposures(requests, door, memory, nics, incarnation);
     sessions = new Sessions(this);
-    poller = new Poller(this, nic);
+    listeners = new Listeners(door, nics);
+    paths = new Paths(this, nics);
+    if (nics.relay != null) {
+      nics.relay.start(nics.leader.completions(), timers, counters);
+    }
+  }
+
+  /** Any thread. */
+  Statistics statistics() {
+    Readings readings = counters.read();
+    readings.add(Counter.PENDING_RECEIVES, matching.postedForAnySource());
+    sessions.addDepthsTo(readings);
+    return readings.ofWorker();
   }
 
   /** Says what waits, a line each. */

@@ -7,6 +7,9 @@ import dev.twinwire.Settings;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
 import dev.twinwire.core.call.ServedCall;
+import dev.twinwire.core.stats.Counters;
+import dev.twinwire.core.stats.Readings;
+import dev.twinwire.core.stats.Tally;
 import dev.twinwire.spi.Host;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -32,6 +35,25 @@ public final class FrontSupport {
 
   public static void setCompanion(Endpoint endpoint, Object companion) {
     ((BareEndpoint) endpoint).companion = companion;
+  }
+
+  /** Returns the worker's counters, for what the front ends or holds without it. */
+  public static Counters counters(Worker worker) {
+    return ((BareWorker) worker).engine.counters;
+  }
+
+  public static Tally tally(Endpoint endpoint) {
+    return ((BareEndpoint) endpoint).session.connection.tally;
+  }
+
+  /** Has a connection that has counted nothing yet count here. */
+  public static void setTally(Endpoint endpoint, Tally tally) {
+    ((BareEndpoint) endpoint).session.connection.tally = tally;
+  }
+
+  /** Adds the depths of a connection's queues. Any thread. */
+  public static void addDepths(Endpoint endpoint, Readings readings) {
+    ((BareEndpoint) endpoint).session.addDepthsTo(readings);
   }
 
   /** Returns whether the peer's device got all that was sent on a connection that has ended. */

@@ -20,6 +20,7 @@ final class LostReceives {
       "it stood still while the device lost nearly all receive buffers to dying peers";
 
   private final Engine engine;
+  private final Path path;
   private final ReceiveRing ring;
   private final Timers.Timer timer;
   private boolean watching;
@@ -33,7 +34,8 @@ final class LostReceives {
   /** The newest completion at the last audit. What is older and still out is not just slow. */
   private long audited;
 
-  LostReceives(Engine engine, ReceiveRing ring) {
+  LostReceives(Engine engine, Path path, ReceiveRing ring) {
+    this.path = path;
     this.engine = engine;
     this.ring = ring;
     timer = engine.timers.newRoutine(this::audit);
@@ -60,7 +62,7 @@ final class LostReceives {
 
   /** Without buffers no proof can come, so the peer that has been silent longest has to go. */
   private boolean isNearlyEmpty() {
-    int most = engine.sizing.sharedReceives() + engine.sizing.extraReceives();
+    int most = path.nic.sizing().sharedReceives() + path.nic.sizing().extraReceives();
     return ring.size() == most && ring.outstandingBefore(audited) > most - most / 8;
   }
 
@@ -70,13 +72,13 @@ final class LostReceives {
     if (ring.outstandingBefore(audited) > 0) {
       List<Session> live =
           engine.sessions.all.toList().stream()
-              .filter(each -> !each.connection.isClosed())
+              .filter(each -> each.isOn(path) && !each.connection.isClosed())
               .toList();
       long proven = live.stream().mapToLong(each -> each.newestPacket).reduce(audited, Math::min);
       if (ring.outstandingBefore(proven) > 0) {
         engine.counters.hit(Probe.LOST_RECEIVE_RECLAIMED);
         ring.reclaimBefore(proven);
-        engine.poller.supply(ring);
+        path.poller.supply(ring);
       }
       if (ring.outstandingBefore(audited) > 0) {
         live.stream().filter(each -> each.newestPacket < audited).forEach(Session::prompt);

@@ -1,15 +1,15 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.LimitException;
+import dev.twinwire.core.device.Nic;
+import dev.twinwire.core.device.Outfit;
 import dev.twinwire.core.device.Queues;
 import dev.twinwire.core.device.ReceiveRing;
 import dev.twinwire.core.device.Sizing;
-import dev.twinwire.core.pool.Block;
 import dev.twinwire.spi.QueuePair;
 import dev.twinwire.spi.QueuePairSpec;
 import dev.twinwire.spi.TransportException;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Makes what a connection needs of the device: roomy queues while there is room, then lean ones.
@@ -25,59 +25,65 @@ final class Outfitter {
   private static final long SHORTEST_RETRY_NANOS = 120_000;
   private static final long LONGEST_RETRY_NANOS = 20_000_000;
 
-  record Outfit(Queues queues, QueuePair queuePair, Block reserve, @Nullable ReceiveRing ring) {}
-
   private final Engine engine;
+  private final Nic nic;
+  private int inUse;
   private int roomyInUse;
 
-  Outfitter(Engine engine) {
+  Outfitter(Engine engine, Nic nic) {
     this.engine = engine;
+    this.nic = nic;
   }
 
-  /** Makes all of it for a worker that has this many connections, or throws with none of it. */
-  Outfit make(long serial, int others) {
-    Sizing sizing = engine.sizing;
+  /** Makes all of it, or throws with none of it. */
+  Outfit make(long serial) {
+    Sizing sizing = nic.sizing();
     Queues queues = roomyInUse < sizing.roomyEndpoints() ? sizing.roomy() : sizing.lean();
-    QueuePair queuePair = newQueuePair(queues, others);
-    ReceiveRing ring =
-        queues.ownReceives() == 0 ? null : new ReceiveRing(queuePair, serial, queues.ownReceives());
+    QueuePair queuePair = newQueuePair(queues, inUse);
+    ReceiveRing ring = queues.ownReceives() == 0 ? null : new ReceiveRing(queuePair, serial, queues.ownReceives());
+    Outfit outfit = new Outfit(nic, queues, queuePair, ring);
+    inUse++;
+    roomyInUse += queues.equals(sizing.roomy()) ? 1 : 0;
     try {
       if (ring != null) {
         ring.fill(engine.memory.wire, sizing.packetBytes());
       }
-      Outfit outfit = new Outfit(queues, queuePair, engine.staging.newReserve(), ring);
-      roomyInUse += queues.equals(sizing.roomy()) ? 1 : 0;
       return outfit;
     } catch (LimitException e) {
-      destroy(queuePair, ring);
+      destroy(outfit);
       throw e;
     }
   }
 
-  /** Notes that a connection with these queues has gone. */
-  void takeBack(Queues queues) {
-    roomyInUse -= queues.equals(engine.sizing.roomy()) ? 1 : 0;
+  /** Notes that it has been destroyed. */
+  void takeBack(Outfit outfit) {
+    inUse--;
+    roomyInUse -= outfit.queues().equals(nic.sizing().roomy()) ? 1 : 0;
+  }
+
+  /** Destroys one that has carried nothing, and so needs no drain. */
+  void destroy(Outfit outfit) {
+    outfit.queuePair().close();
+    if (outfit.ring() instanceof ReceiveRing ring) {
+      ring.free();
+    }
+    takeBack(outfit);
   }
 
   /** Throws unless a connection could be made. */
   void rehearse() {
-    Outfit outfit = make(1, 0);
-    destroy(outfit.queuePair(), outfit.ring());
-    outfit.reserve().free();
-    takeBack(outfit.queues());
-  }
-
-  private static void destroy(QueuePair queuePair, @Nullable ReceiveRing ring) {
-    queuePair.close();
-    if (ring != null) {
-      ring.free();
+    Outfit outfit = make(1);
+    try {
+      engine.staging.newReserve().free();
+    } finally {
+      destroy(outfit);
     }
   }
 
   private QueuePair newQueuePair(Queues queues, int others) {
     QueuePairSpec spec =
-        QueuePairSpec.builder(engine.nic.completions())
-            .sharedReceiveQueue(engine.nic.sharedQueue())
+        QueuePairSpec.builder(nic.completions())
+            .sharedReceiveQueue(nic.sharedQueue())
             .sendDepth(queues.sendDepth())
             .receiveDepth(Math.max(1, queues.ownReceives()))
             .maxScatter(engine.sizing.maxScatter())
@@ -91,7 +97,7 @@ final class Outfitter {
             .build();
     while (true) {
       try {
-        return engine.nic.domain().createQueuePair(spec);
+        return nic.domain().createQueuePair(spec);
       } catch (TransportException e) {
         if (e.reason() != TransportException.Reason.NO_RESOURCES) {
           throw e;

@@ -1,6 +1,8 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.Status;
+import dev.twinwire.core.device.AtomicRelay;
+import dev.twinwire.core.device.Events;
 import dev.twinwire.core.device.Nic;
 import dev.twinwire.core.device.ReceiveRing;
 import dev.twinwire.core.device.Sizing;
@@ -30,13 +32,15 @@ final class Poller {
 
   private final Engine engine;
   private final Nic nic;
+  private final Path path;
+  private final @Nullable AtomicRelay relay;
   private final @Nullable ReceiveRing sharedRing;
   private final @Nullable LostReceives lost;
   private final WorkCompletion[] completions = WorkCompletion.array(BATCH);
   private final WorkRequest[] receives = new WorkRequest[BATCH];
   private final Chain<ReceiveRing> hungry = new Chain<>();
   private final boolean needsPolls;
-  private @Nullable String deviceFailure;
+  private boolean stopped;
 
   /** The completions from the one up to the other have been polled, and not yet handled. */
   private int next;
@@ -49,11 +53,13 @@ final class Poller {
    */
   private final int enoughCallbacks;
 
-  Poller(Engine engine, Nic nic) {
+  Poller(Engine engine, Nic nic, Path path) {
+    this.path = path;
+    relay = nic.isHardware() ? engine.nics.relay : null;
     this.engine = engine;
     this.nic = nic;
     enoughCallbacks = Math.clamp(engine.settings.maxUnexpectedMessages() / 4, 8, 256);
-    needsPolls = !nic.traits().contains(Trait.ANSWERS_WITHOUT_HOST);
+    needsPolls = !nic.answersWithoutHost();
     SharedReceiveQueue shared = nic.sharedQueue();
     sharedRing =
         shared == null
@@ -61,14 +67,14 @@ final class Poller {
             : new ReceiveRing(shared, WorkId.SHARED, nic.sizing().sharedReceives());
     lost =
         sharedRing != null && nic.traits().contains(Trait.LOSES_SHARED_RECEIVES)
-            ? new LostReceives(engine, sharedRing)
+            ? new LostReceives(engine, path, sharedRing)
             : null;
     Arrays.setAll(receives, _ -> new WorkRequest(1));
   }
 
   void start() {
     if (sharedRing != null) {
-      sharedRing.fill(engine.memory.wire, engine.sizing.packetBytes());
+      sharedRing.fill(engine.memory.wire, nic.sizing().packetBytes());
       provideFor(0);
     }
   }
@@ -84,11 +90,6 @@ final class Poller {
     return sharedRing == null ? 0 : sharedRing.newestCompleted();
   }
 
-  /** Returns why the device is of no more use; null while it works. */
-  @Nullable String deviceFailure() {
-    return deviceFailure;
-  }
-
   /** Posts a ring's new buffers. */
   void supply(ReceiveRing ring) {
     ring.link.unlink();
@@ -101,11 +102,11 @@ final class Poller {
     if (sharedRing == null) {
       return;
     }
-    int wanted = engine.sizing.sharedReceivesFor(endpoints);
-    if (endpoints == 0 || wanted > engine.sizing.sharedReceives()) {
-      sharedRing.growTo(wanted, engine.memory.wire, engine.sizing.packetBytes());
+    int wanted = nic.sizing().sharedReceivesFor(endpoints);
+    if (endpoints == 0 || wanted > nic.sizing().sharedReceives()) {
+      sharedRing.growTo(wanted, engine.memory.wire, nic.sizing().packetBytes());
       supply(sharedRing);
-      if (nic.traits().contains(Trait.ANSWERS_WITHOUT_HOST)) {
+      if (!needsPolls) {
         engine.receiveBudget.packets.limitTo(sharedRing.size());
       }
     }
@@ -116,12 +117,12 @@ final class Poller {
    * not drained, and on some devices the one that its peer was filling.
    */
   void onDestroyed(boolean drained, boolean peerHadFinished) {
-    if (sharedRing == null || deviceFailure != null) {
+    if (sharedRing == null || stopped) {
       return;
     }
     boolean fewLeft = lost != null && !peerHadFinished && lost.onAbruptEnd();
     if (fewLeft || !drained) {
-      Sizing sizing = engine.sizing;
+      Sizing sizing = nic.sizing();
       sharedRing.makeUpForLoss(
           engine.memory.wire,
           sizing.packetBytes(),
@@ -137,7 +138,7 @@ final class Poller {
   }
 
   private int poll(int mostCallbacks) {
-    if (deviceFailure != null) {
+    if (stopped) {
       return 0;
     }
     engine.work.onPoll();
@@ -146,7 +147,7 @@ final class Poller {
         polled = nic.completions().poll(completions);
         next = 0;
       } catch (TransportException e) {
-        onDeviceFailed("the device cannot be polled: " + e.getMessage());
+        engine.paths.onDeviceFailed("the device cannot be polled: " + e.getMessage());
         return 1;
       }
     }
@@ -159,7 +160,7 @@ final class Poller {
       }
     }
     int count = next - first;
-    if (next == polled && polled < BATCH) {
+    if (!needsPolls && next == polled && polled < BATCH) {
       engine.receiveBudget.packets.onCaughtUp();
     }
     if (!hungry.isEmpty()) {
@@ -184,7 +185,7 @@ final class Poller {
       count = poll(Integer.MAX_VALUE);
       total += count;
       more = needsPolls ? before + count > 0 : count == BATCH;
-    } while (more && total < BATCH + engine.sizing.completionEntries());
+    } while (more && total < BATCH + nic.sizing().completionEntries());
     return total;
   }
 
@@ -212,7 +213,11 @@ final class Poller {
   private void handle(WorkCompletion completion) {
     long id = completion.id();
     long serial = WorkId.serial(id);
-    Session session = engine.sessions.byQueuePair(completion.queuePair());
+    if (serial == WorkId.SHARED && relay != null && !WorkId.isReceive(id)) {
+      relay.onCompletion(completion);
+      return;
+    }
+    Session session = path.sessions.get(completion.queuePair());
     if (session != null && serial != WorkId.SHARED && serial != session.connection.serial) {
       return;
     }
@@ -233,7 +238,7 @@ final class Poller {
 
   private ReceiveRing.@Nullable Buffer takePacket(long id, @Nullable Session session) {
     boolean shared = WorkId.serial(id) == WorkId.SHARED;
-    ReceiveRing ring = shared ? sharedRing : session == null ? null : session.ownRing;
+    ReceiveRing ring = shared ? sharedRing : session == null ? null : session.connection.outfit().ring();
     if (ring == null) {
       return null;
     }
@@ -260,7 +265,7 @@ final class Poller {
       } catch (TransportException e) {
         if (e.reason() != TransportException.Reason.INVALID
             || !(ring.queue() instanceof QueuePair failed)) {
-          onDeviceFailed("the device takes no receives: " + e.getMessage());
+          engine.paths.onDeviceFailed("the device takes no receives: " + e.getMessage());
           return;
         }
         on(
@@ -273,11 +278,19 @@ final class Poller {
   }
 
   private void handle(Event event) {
+    if (path.attempts.get(Events.queuePairOf(event)) instanceof PathRace.Attempt attempt) {
+      attempt.handle(event);
+    } else if (relay == null || !relay.handle(event)) {
+      dispatch(event);
+    }
+  }
+
+  private void dispatch(Event event) {
     switch (event) {
       case Event.ConnectRequested(Acceptor acceptor, ConnectRequest request) ->
-          engine.sessions.onConnectRequested(acceptor, request);
+          engine.sessions.onConnectRequested(path, acceptor, request);
       case Event.Established(int queuePair, byte[] data) ->
-          on(queuePair, session -> session.handshake.onEstablished(data));
+          on(queuePair, session -> session.onEstablished(data));
       case Event.Rejected(int queuePair, boolean nobodyListens, byte[] data) -> {
         if (nobodyListens) {
           fail(queuePair, Status.UNREACHABLE, "nobody listens there");
@@ -294,18 +307,18 @@ final class Poller {
       case Event.LastReceiveReached(int queuePair) ->
           on(queuePair, session -> session.lifecycle.onLastReceiveReached());
       case Event.CompletionQueueOverrun _ ->
-          onDeviceFailed("the device's completion queue overran");
+          engine.paths.onDeviceFailed("the device's completion queue overran");
       case Event.DeviceFailed(String cause) -> {
         // Messages that had arrived whole are kept, if the device still gives them up.
-        pollAll();
-        onDeviceFailed(cause);
+        engine.paths.pollAll();
+        engine.paths.onDeviceFailed(cause);
       }
       default -> {}
     }
   }
 
   private void on(int queuePair, Consumer<Session> action) {
-    Session session = engine.sessions.byQueuePair(queuePair);
+    Session session = path.sessions.get(queuePair);
     if (session != null) {
       action.accept(session);
     }
@@ -317,13 +330,15 @@ final class Poller {
         session -> session.fail(status, session.connection.describePeer() + ": " + cause));
   }
 
-  private void onDeviceFailed(String cause) {
+  /** Handles the completions that a turn has left over. */
+  void handlePolled() {
     while (next < polled) {
       handle(completions[next++]);
     }
-    deviceFailure = cause;
-    engine.sessions.closeListeners();
-    engine.sessions.all.toList().forEach(session -> session.lifecycle.onDeviceFailed(cause));
-    engine.matching.onDeviceFailed(cause);
+  }
+
+  /** Notes that the worker's devices are of no more use. */
+  void stop() {
+    stopped = true;
   }
 }

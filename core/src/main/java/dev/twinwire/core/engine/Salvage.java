@@ -22,10 +22,14 @@ final class Salvage {
     engine.door.enter(Door.State.SEALED);
     List<Session> open =
         engine.sessions.all.toList().stream().filter(s -> !s.connection.isClosed()).toList();
-    tryTo(engine.sessions::closeListeners);
+    tryTo(engine.listeners::closeAll);
     // One that the device refuses must not keep the peers of the others waiting.
-    open.forEach(session -> tryTo(session.connection.queuePair::close));
-    open.forEach(session -> session.connection.queuePair.close());
+    open.forEach(session -> tryTo(session::stopDialing));
+    if (engine.nics.relay != null) {
+      tryTo(engine.nics.relay::close);
+    }
+    open.forEach(session -> tryTo(session.connection.queuePair()::close));
+    open.forEach(session -> session.connection.queuePair().close());
     for (Session session : open) {
       tryTo(() -> session.lifecycle.onDeviceFailed("the worker broke"));
       tryTo(session::tearDown);

@@ -5,7 +5,7 @@ import dev.twinwire.Status;
 import dev.twinwire.core.call.Callee;
 import dev.twinwire.core.call.Caller;
 import dev.twinwire.core.connection.Connection;
-import dev.twinwire.core.device.Queues;
+import dev.twinwire.core.device.Outfit;
 import dev.twinwire.core.device.ReceiveRing;
 import dev.twinwire.core.flow.FlowControl;
 import dev.twinwire.core.inspect.Probe;
@@ -16,25 +16,24 @@ import dev.twinwire.core.lifecycle.Lifecycle;
 import dev.twinwire.core.lifecycle.Redial;
 import dev.twinwire.core.message.Source;
 import dev.twinwire.core.pool.Block;
+import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.stats.Counters;
+import dev.twinwire.core.stats.Readings;
+import dev.twinwire.core.stats.Tally;
 import dev.twinwire.core.transmit.Outbox;
 import dev.twinwire.core.transmit.Packets;
 import dev.twinwire.core.transmit.SendQueue;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.core.util.Timers;
 import dev.twinwire.core.wire.Greeting;
-import dev.twinwire.spi.QueuePair;
 import java.net.InetSocketAddress;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The parts of one connection: the order in which they get to send, and in which they end. */
 final class Session implements Connection.Owner, Lifecycle.Owner {
-  final Greeting greeting;
   final BareEndpoint endpoint;
   final Connection connection;
-  final Queues queues;
-  final @Nullable ReceiveRing ownRing;
   final SendQueue sendQueue;
   final Outbox outbox;
   final Source source;
@@ -53,24 +52,32 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
   /** The ordinal of a receive that it has completed, or that was taken before it existed. */
   long newestPacket;
 
+  /** Its packet window is right once it has settled. */
+  Greeting greeting;
+
   private final Engine engine;
   private final Packets packets;
   private final Keepalive keepalive;
   private @Nullable Redial redial;
+  private @Nullable PathRace race;
+
+  /** That of its outfit. Until it has settled there, it gets no completions and no events. */
+  private Path path;
+
+  private boolean settled;
+  private int queuePairNumber;
 
   Session(
       Engine engine,
       Greeting own,
       InetSocketAddress peer,
-      QueuePair queuePair,
-      Queues queues,
-      Block reserve,
-      @Nullable ReceiveRing ownRing) {
+      int slot,
+      Path path,
+      Outfit outfit,
+      Block reserve) {
     this.engine = engine;
-    this.ownRing = ownRing;
-    this.queues = queues;
+    this.path = path;
     greeting = own;
-    newestPacket = engine.poller.newestPacket();
     Settings settings = engine.settings;
     Timers timers = engine.timers;
     Counters counters = engine.counters;
@@ -80,7 +87,9 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
         new Connection(
             own.connection(),
             engine.sessions.age.start(),
-            queuePair,
+            slot,
+ outfit,
+ new Tally(counters),
             flow,
             endpoint,
             this,
@@ -89,10 +98,8 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
         new SendQueue(
             connection,
             reserve,
-            queues.sendDepth(),
             engine.work,
             engine.staging,
-            engine.nic,
             counters);
     packets = new Packets(connection, sendQueue, own);
     outbox = new Outbox(connection, packets);
@@ -100,16 +107,71 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     caller = new Caller(engine.calls, outbox);
     callee = new Callee(engine.calls, outbox);
     keepalive = new Keepalive(connection, packets, timers, settings, counters);
-    lifecycle = new Lifecycle(outbox, ownRing, keepalive, this, timers, settings);
+    lifecycle = new Lifecycle(outbox, keepalive, this, timers, settings);
     closing = new Closing(outbox, lifecycle, engine.requests, timers, settings, counters);
     handshake =
         new Handshake(outbox, lifecycle, closing, engine.requests, counters, own.extensions());
     arrivals = new Arrivals(engine, this, connection);
   }
 
-  void connect() {
-    redial = new Redial(connection, greeting.toBytes(), engine.timers);
+  /** Puts it on its path for good, where it greets with this packet window. */
+  void settle(Path chosen, Outfit outfit, int packetWindow) {
+    if (!outfit.equals(connection.outfit())) {
+      path.outfitter.destroy(connection.outfit());
+    }
+    path = chosen;
+    race = null;
+    settled = true;
+    queuePairNumber = outfit.queuePair().number();
+    greeting = greeting.withPacketWindow(packetWindow);
+    connection.settle(outfit, packetWindow);
+    newestPacket = chosen.poller.newestPacket();
+    chosen.sessions.put(queuePairNumber, this);
+    endpoint.onSettled(chosen.nic.backend());
+    if (outfit.ring() instanceof ReceiveRing ring) {
+      chosen.poller.supply(ring);
+    }
+  }
+
+  boolean isOn(Path some) {
+    return settled && path.equals(some);
+  }
+
+  /** Connects over the path that it has. */
+  void dial() {
+    redial = new Redial(connection.queuePair(), endpoint.remoteAddress(), greeting.toBytes(), engine.timers,
+        cause -> fail(Status.UNREACHABLE, "cannot reach " + connection.describePeer() + ": " + cause));
     redial.connect();
+  }
+
+  /** Connects over the path that wins. */
+  void dial(PathRace paths) {
+    race = paths;
+    paths.start(this);
+  }
+
+  void stopDialing() {
+    if (redial != null) {
+      redial.stop();
+    }
+    if (race != null) {
+      race.stop();
+      race = null;
+    }
+  }
+
+  void onEstablished(byte[] privateData) {
+    endpoint.onLinked();
+    handshake.onEstablished(privateData);
+  }
+
+  /** Any thread. */
+  void addDepthsTo(Readings readings) {
+    readings.add(Counter.PENDING_CALLS, caller.size());
+    readings.add(Counter.OPEN_CALLS, callee.openCalls());
+    readings.add(Counter.QUEUED_SENDS, outbox.size());
+    readings.add(Counter.PENDING_RECEIVES, source.receives());
+    readings.add(Counter.OUTSTANDING_WORK, sendQueue.outstanding());
   }
 
   void onUnreachable(String cause) {
@@ -190,7 +252,11 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
 
   /** The one place where a connection ends, once it has drained. */
   void tearDown() {
-    engine.poller.onDestroyed(
+    if (settled) {
+      path.sessions.remove(queuePairNumber);
+    }
+    path.outfitter.takeBack(connection.outfit());
+    path.poller.onDestroyed(
         lifecycle.destroyQueuePair(), connection.peer() == null || lifecycle.hasPeerSaidGoodbye());
     lifecycle.close();
     Status status = connection.status();
@@ -241,12 +307,23 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
 
   @Override
   public boolean expectsMore() {
-    return source.hasReceives() || caller.size() > 0;
+    return source.receives() > 0 || caller.size() > 0;
   }
 
   @Override
   public void onDrainStarted() {
+    stopDialing();
     engine.sessions.startDraining(this);
+  }
+
+  @Override
+  public String explainConnect(Status cause) {
+    boolean missed = cause.equals(Status.UNREACHABLE) || cause.equals(Status.TIMED_OUT);
+    String remark = engine.nics.remark.isEmpty() ? "" : "; " + engine.nics.remark;
+    if (race != null && (missed || cause.equals(Status.REFUSED) || cause.equals(Status.OVER_LIMIT))) {
+      return " (" + race.describe() + remark + ")";
+    }
+    return missed && redial != null ? " (tried " + path.nic.backend() + remark + ")" : "";
   }
 
   @Override

@@ -1,21 +1,19 @@
 package dev.twinwire.core.engine;
 
-import dev.twinwire.AcceptHandler;
 import dev.twinwire.Completion;
 import dev.twinwire.Endpoint;
 import dev.twinwire.LimitException;
-import dev.twinwire.Listener;
 import dev.twinwire.Status;
-import dev.twinwire.core.device.Queues;
-import dev.twinwire.core.device.ReceiveRing;
+import dev.twinwire.core.device.Outfit;
 import dev.twinwire.core.device.Sizing;
 import dev.twinwire.core.device.WorkId;
 import dev.twinwire.core.lifecycle.ListeningPort;
+import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counter;
+import dev.twinwire.core.stats.Readings;
 import dev.twinwire.core.util.Age;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.core.util.IntQueue;
-import dev.twinwire.core.util.LongMap;
 import dev.twinwire.core.wire.Greeting;
 import dev.twinwire.core.wire.MalformedException;
 import dev.twinwire.core.wire.Wire;
@@ -23,32 +21,29 @@ import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.ConnectRequest;
 import dev.twinwire.spi.TransportException;
 import java.net.InetSocketAddress;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A worker's connections and listeners: makes them, finds them, and lets them go. */
+/** A worker's connections: makes them, finds them, and lets them go. */
 final class Sessions {
 
   private static final int SEQUENCE_NEAR_WRAP = Integer.MAX_VALUE - 5;
 
-  /** The queue pairs of those that may have something to send. Idle ones cost nothing. */
+  /** The slots of those that may have something to send. Idle ones cost nothing. */
   final IntQueue ready = new IntQueue();
 
   /** The live, and the closed that still hold messages. */
   final Chain<Session> all = new Chain<>();
 
-  final Outfitter outfitter;
 
   /** Where the counters of a new connection start. */
   Age age = Age.NEW;
 
   private final Engine engine;
-  private final LongMap<Session> live = new LongMap<>();
+  private final IntQueue freeSlots = new IntQueue();
   private final Chain<Session> draining = new Chain<>();
-  private final Map<Integer, ListeningPort> listeners = new LinkedHashMap<>();
+  private @Nullable Session[] live = new Session[4];
+  private int liveCount;
   private long lastSerial;
   private int firstSequence;
   private int extensions = Greeting.ALL_EXTENSIONS;
@@ -56,7 +51,6 @@ final class Sessions {
 
   Sessions(Engine engine) {
     this.engine = engine;
-    outfitter = new Outfitter(engine);
   }
 
   void wrapSequencesSoon() {
@@ -73,27 +67,17 @@ final class Sessions {
     extensions = 0;
   }
 
-  @Nullable Session byQueuePair(int number) {
-    return live.get(number);
-  }
-
   int liveCount() {
-    return live.size();
+    return liveCount;
   }
 
-  Listener listen(int port, AcceptHandler handler) {
-    ListeningPort listener =
-        new ListeningPort(engine.door, engine.nic.device().listen(port), handler, this::forget);
-    listeners.put(listener.address().getPort(), listener);
-    return listener;
-  }
-
-  private void forget(ListeningPort listener) {
-    listeners.remove(listener.address().getPort());
-  }
-
-  void closeListeners() {
-    List.copyOf(listeners.values()).forEach(ListeningPort::close);
+  /** Any thread: it may miss a connection that is just coming or going. */
+  void addDepthsTo(Readings readings) {
+    for (Session session : live) {
+      if (session != null) {
+        session.addDepthsTo(readings);
+      }
+    }
   }
 
   Endpoint connect(InetSocketAddress peer, byte[] token, Completion completion) {
@@ -105,19 +89,31 @@ final class Sessions {
       throw new IllegalArgumentException(
           "a token has at most " + Wire.LONGEST_TOKEN_BYTES + " bytes, not " + token.length);
     }
-    Session session = open(peer, true);
-    session.handshake.connect(token, completion);
-    session.connect();
+    requireRoom();
+    Session session;
+    if (engine.paths.all.size() == 1) {
+      session = open(engine.paths.all.getFirst(), peer, true);
+      session.handshake.connect(token, completion);
+      session.dial();
+    } else {
+      PathRace race = new PathRace(engine, peer);
+      PathRace.Attempt first = race.prepare(lastSerial + 1);
+      session = create(first.path, first.outfit(), peer);
+      session.handshake.connect(token, completion);
+      session.dial(race);
+    }
     return session.endpoint;
   }
 
-  void onConnectRequested(Acceptor acceptor, ConnectRequest request) {
-    ListeningPort listener = Objects.requireNonNull(listeners.get(acceptor.address().getPort()));
+  void onConnectRequested(Path path, Acceptor acceptor, ConnectRequest request) {
+    ListeningPort listener = engine.listeners.of(acceptor);
     Session session = null;
     try {
       Greeting greeting = Greeting.parse(request.privateData());
-      session = open(request.remoteAddress(), greeting.has(Greeting.WIDER_PACKET_WINDOWS));
-      request.accept(session.connection.queuePair, session.greeting.toBytes());
+      requireRoom();
+      session = open(path, request.remoteAddress(), greeting.has(Greeting.WIDER_PACKET_WINDOWS));
+      request.accept(session.connection.queuePair(), session.greeting.toBytes());
+      session.endpoint.onLinked();
       session.handshake.accepted(greeting, listener);
     } catch (MalformedException e) {
       request.reject(Greeting.rejection(Greeting.WRONG_VERSION));
@@ -138,8 +134,8 @@ final class Sessions {
 
   private void advance(int count) {
     for (int due = count; due > 0; due--) {
-      // It may be gone, or its number may have a new owner, to whom an extra turn does no harm.
-      Session session = live.get(ready.remove());
+      // It may be gone, or its slot may have a new owner, to whom an extra turn does no harm.
+      Session session = live[ready.remove()];
       if (session != null) {
         session.connection.takeTurn();
         session.advance();
@@ -173,8 +169,9 @@ final class Sessions {
       link = link.next();
       if (session.isDrained()) {
         session.drainLink.unlink();
-        live.remove(session.connection.queuePairNumber);
-        outfitter.takeBack(session.queues);
+        live[session.connection.slot] = null;
+        freeSlots.add(session.connection.slot);
+        liveCount--;
         session.tearDown();
         session.connection.flow.depart();
         engine.counters.add(Counter.ENDPOINTS, -1);
@@ -192,64 +189,69 @@ final class Sessions {
     }
   }
 
-  private Greeting greeting(long serial, Queues queues, int sharers) {
+  private Greeting greeting(long serial, Outfit outfit) {
+    boolean hasNic = extensions != 0 && engine.nics.all.size() > 1 && engine.nics.leader.isHardware();
     return new Greeting(
-        engine.receiveBudget.packets.firstWindow(sharers, queues.packetWindow()),
+        outfit.queues().packetWindow(),
         engine.sizing.packetBytes(),
         engine.receiveBudget.nextMessageWindow(),
         engine.settings.endpointUnexpectedBytes(),
         firstSequence,
         engine.incarnation,
         serial,
-        extensions);
+        extensions | (hasNic ? Greeting.HAS_NIC : 0));
   }
 
   private void requireRoom() {
-    String failure = engine.poller.deviceFailure();
+    String failure = engine.paths.deviceFailure();
     if (failure != null) {
       throw new TransportException(
           TransportException.Reason.UNAVAILABLE, failure + "; open a new worker");
     }
     Sizing sizing = engine.sizing;
-    if (live.size() >= sizing.maxEndpoints()) {
+    if (liveCount >= sizing.maxEndpoints()) {
       throw new LimitException(
           "this worker has its "
               + sizing.maxEndpoints()
               + " endpoints; close some, or raise Settings.maxEndpoints");
     }
-    if (!engine.receiveBudget.hasRoomForEndpoint(sizing.maxEndpoints() - live.size() - 1)) {
+    if (!engine.receiveBudget.hasRoomForEndpoint(sizing.maxEndpoints() - liveCount - 1)) {
       throw new LimitException(
           "this worker is full of messages from "
-              + (all.size() - live.size())
+              + (all.size() - liveCount)
               + " peers that have gone; receive or discard them, or raise"
               + " Settings.sharedUnexpectedMessages and sharedUnexpectedBytes");
     }
   }
 
-  /** A peer whose packet window is known never to widen starts with all of it. */
-  private Session open(InetSocketAddress peer, boolean mayWiden) {
-    requireRoom();
-    long serial = lastSerial + 1;
-    Outfitter.Outfit outfit = outfitter.make(serial, live.size());
-    lastSerial = serial;
-    engine.poller.provideFor(live.size() + 1);
-    ReceiveRing ring = outfit.ring();
-    Session session =
-        new Session(
-            engine,
-            greeting(serial, outfit.queues(), mayWiden ? live.size() + 1 : 1),
-            peer,
-            outfit.queuePair(),
-            outfit.queues(),
-            outfit.reserve(),
-            ring);
+  /** Makes one whose path is certain. */
+  private Session open(Path path, InetSocketAddress peer, boolean mayWiden) {
+    Outfit outfit = path.outfitter.make(lastSerial + 1);
+    Session session = create(path, outfit, peer);
+    path.poller.provideFor(path.sessions.size() + 1);
+    session.settle(path, outfit, path.firstPacketWindow(outfit.queues().packetWindow(), mayWiden));
+    return session;
+  }
+
+  /** Takes over an outfit for the next serial, and destroys it if that fails. */
+  private Session create(Path path, Outfit outfit, InetSocketAddress peer) {
+    Block reserve;
+    try {
+      reserve = engine.staging.newReserve();
+    } catch (LimitException e) {
+      path.outfitter.destroy(outfit);
+      throw e;
+    }
+    int slot = freeSlots.isEmpty() ? liveCount : freeSlots.remove();
+    if (slot == live.length) {
+      live = Arrays.copyOf(live, 2 * slot);
+    }
+    Session session = new Session(engine, greeting(++lastSerial, outfit), peer, slot, path, outfit, reserve);
     all.add(session.member);
-    live.put(session.connection.queuePairNumber, session);
+    live[slot] = session;
+    liveCount++;
     engine.counters.add(Counter.ENDPOINTS, 1);
     session.lifecycle.start();
-    if (ring != null) {
-      engine.poller.supply(ring);
-    }
     return session;
   }
 }

@@ -29,7 +29,8 @@ public final class FlowControl {
 
   private static final int SMALLEST_GROWTH = 1024;
 
-  private final Credits packets;
+  private Credits packets;
+  private boolean sharesPackets = true;
   private final MessageWindow window;
   private final Credits messages;
   private final Credits bytes;
@@ -54,6 +55,12 @@ public final class FlowControl {
     shared = budget.bytes;
     this.budget = budget;
     this.counters = counters;
+  }
+
+  /** Replaces the packet window before {@link #open}, and says whether it follows the share. */
+  public void settle(int packetWindow, boolean shares) {
+    packets = new Credits("packet", packetWindow);
+    sharesPackets = shares;
   }
 
   public void open(Greeting peer) {
@@ -105,7 +112,7 @@ public final class FlowControl {
     if (!creditsOnly) {
       packets.admit(1);
       packets.release(1);
-      if (budget.packets.isLimited()) {
+      if (sharesPackets && budget.packets.isLimited()) {
         followShare();
       }
     }

@@ -4,6 +4,8 @@ import dev.twinwire.RequestFailedException;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
 import dev.twinwire.core.engine.FrontSupport;
+import dev.twinwire.core.stats.Counters;
+import dev.twinwire.core.stats.Tally;
 import dev.twinwire.core.util.Chain;
 import dev.twinwire.spi.Host;
 import java.util.ArrayDeque;
@@ -22,6 +24,10 @@ import org.jspecify.annotations.Nullable;
 final class Dispatcher {
   private final Worker worker;
   private final Host host;
+
+  /** Counts the operations that belong to no endpoint. */
+  private final Tally unattached;
+
   private final Buffers buffers;
   private final Callbacks callbacks;
 
@@ -44,9 +50,10 @@ final class Dispatcher {
   private boolean callerWoken;
   private @Nullable Supplier<RequestFailedException> refusal;
 
-  Dispatcher(Worker worker, Host host, Buffers buffers, Callbacks callbacks) {
+  Dispatcher(Worker worker, Counters counters, Host host, Buffers buffers, Callbacks callbacks) {
     this.worker = worker;
     this.host = host;
+    unattached = new Tally(counters);
     this.buffers = buffers;
     this.callbacks = callbacks;
   }
@@ -75,6 +82,7 @@ final class Dispatcher {
     operation.waitingSince = host.nanoTime();
     operation.heldBuffers = buffers.hold(operation.memory);
     lane.waiting.add(operation.place);
+    countWaiting(operation, 1);
     if (operation.hasDeadline) {
       deadlines.add(operation);
     }
@@ -120,7 +128,10 @@ final class Dispatcher {
   }
 
   private void detach(Operation<?> operation) {
-    operation.place.unlink();
+    if (operation.place.isLinked()) {
+      operation.place.unlink();
+      countWaiting(operation, -1);
+    }
     if (operation.state == Operation.State.WAITING) {
       if (operation.hasDeadline) {
         deadlines.remove(operation);
@@ -157,7 +168,25 @@ final class Dispatcher {
   }
 
   private void fail(Operation<?> operation, Throwable failure) {
+    if (failure instanceof RequestFailedException failed && isRequest(operation)) {
+      tallyOf(operation).onFailure(failed.status());
+    }
     endLater(operation, () -> operation.future.fail(failure));
+  }
+
+  private void countWaiting(Operation<?> operation, int change) {
+    if (isRequest(operation)) {
+      tallyOf(operation).onWaiting(change);
+    }
+  }
+
+  /** An accept waits by nature, and an alarm is the library's. */
+  private static boolean isRequest(Operation<?> operation) {
+    return operation.lane == null || operation.lane.kind == Lane.Kind.OUTBOUND || operation.lane.kind == Lane.Kind.INBOUND;
+  }
+
+  private Tally tallyOf(Operation<?> operation) {
+    return operation.link == null ? unattached : operation.link.tally;
   }
 
   void deliver(Runnable callback) {
@@ -207,6 +236,7 @@ final class Dispatcher {
       fail(operation, Failures.unstarted(status, detail));
       return;
     }
+    tallyOf(operation).onFailure(status);
     markStarted(operation);
     withdrawal.accept(() -> {
       retire(operation);

@@ -21,6 +21,7 @@ final class Doorway {
   final ProgressLoop loop;
   final Lane accepts;
   final InetSocketAddress address;
+  final InetSocketAddress reachableAddress;
   private final Links links;
   private final Listener listener;
   private final Deque<Arrival> arrivals = new ArrayDeque<>();
@@ -29,9 +30,10 @@ final class Doorway {
   Doorway(Links links, int port, SharedAcceptHandler handler) {
     this.links = links;
     loop = links.loop;
-    accepts = new Lane(Lane.Kind.INBOUND, loop.settings);
+    accepts = new Lane(Lane.Kind.ACCEPTS, loop.settings);
     listener = loop.worker.listen(port, incoming -> decide(incoming, handler));
     address = listener.address();
+    reachableAddress = listener.reachableAddress();
   }
 
   private void decide(Incoming incoming, SharedAcceptHandler handler) {

@@ -1,6 +1,7 @@
 package dev.twinwire.core.front;
 
 import dev.twinwire.Endpoint;
+import dev.twinwire.EndpointStatistics;
 import dev.twinwire.RemoteRegion;
 import dev.twinwire.Result;
 import dev.twinwire.Right;
@@ -46,6 +47,21 @@ final class FrontEndpoint extends FrontInbox implements SharedEndpoint {
   @Override
   public InetSocketAddress remoteAddress() {
     return bare.remoteAddress();
+  }
+
+  @Override
+  public InetSocketAddress localAddress() {
+    return bare.localAddress();
+  }
+
+  @Override
+  public String path() {
+    return bare.path();
+  }
+
+  @Override
+  public EndpointStatistics statistics() {
+    return bare.statistics();
   }
 
   @Override
@@ -260,7 +276,7 @@ final class FrontEndpoint extends FrontInbox implements SharedEndpoint {
   }
 
   private <T> Operation<T> outbound(Operation<T> operation) {
-    return operation.in(link.sends).within(timeoutNanos);
+    return operation.in(link.sends).of(link).within(timeoutNanos);
   }
 
   private String describe(String action) {

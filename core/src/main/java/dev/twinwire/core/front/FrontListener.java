@@ -27,6 +27,11 @@ final class FrontListener implements SharedListener {
   }
 
   @Override
+  public InetSocketAddress reachableAddress() {
+    return doorway.reachableAddress;
+  }
+
+  @Override
   public SharedEndpoint accept() throws InterruptedException {
     return accepting().block();
   }

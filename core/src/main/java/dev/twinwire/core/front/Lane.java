@@ -18,6 +18,8 @@ final class Lane {
     /** The worker's close lets these start. */
     OUTBOUND,
     INBOUND,
+    /** These are no requests of the worker. */
+    ACCEPTS,
     /** These are no requests at all. */
     ALARMS
   }

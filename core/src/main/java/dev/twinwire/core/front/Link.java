@@ -8,6 +8,7 @@ import dev.twinwire.Result;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedFailureHandler;
 import dev.twinwire.Status;
+import dev.twinwire.core.stats.Tally;
 import dev.twinwire.spi.Host;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,7 @@ final class Link implements FailureHandler {
   final Endpoint bare;
   final Lane sends;
   final Lane receives;
+  final Tally tally;
 
   /** Never changes, though a reconnecting endpoint's address does. */
   final int hash;
@@ -29,7 +31,8 @@ final class Link implements FailureHandler {
   /** Set from the failure until a handler has been told. */
   private @Nullable Failure untold;
 
-  Link(Links links, Endpoint bare, Lane receives) {
+  Link(Links links, Endpoint bare, Lane receives, Tally tally) {
+    this.tally = tally;
     this.links = links;
     this.bare = bare;
     this.receives = receives;

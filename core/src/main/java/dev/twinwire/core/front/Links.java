@@ -30,7 +30,7 @@ final class Links {
   SharedEndpoint endpoint(@Nullable Endpoint bare) {
     Link link = (Link) FrontSupport.companion(Objects.requireNonNull(bare));
     if (link == null) {
-      link = new Link(this, bare, loop.receives);
+      link = new Link(this, bare, loop.receives, FrontSupport.tally(bare));
       FrontSupport.setCompanion(bare, link);
       bare.onFailure(link);
       if (bare.state() == Endpoint.State.CONNECTING || bare.state() == Endpoint.State.OPEN) {

@@ -89,7 +89,7 @@ final class ProgressLoop {
     baton = new Baton(host, thread, worker::wake);
     relay = new Relay(host);
     deputy = new Deputy(this, host, settings);
-    dispatcher = new Dispatcher(worker, host, buffers, callbacks);
+    dispatcher = new Dispatcher(worker, FrontSupport.counters(worker), host, buffers, callbacks);
     receives = new Lane(Lane.Kind.INBOUND, settings);
     connects = new Lane(Lane.Kind.INBOUND, settings);
     alarms = new Lane(Lane.Kind.ALARMS, settings);

@@ -4,6 +4,7 @@ import dev.twinwire.Claim;
 import dev.twinwire.Completion;
 import dev.twinwire.Effect;
 import dev.twinwire.Endpoint;
+import dev.twinwire.EndpointStatistics;
 import dev.twinwire.Exposure;
 import dev.twinwire.FailureHandler;
 import dev.twinwire.Message;
@@ -13,6 +14,8 @@ import dev.twinwire.Right;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
 import dev.twinwire.core.engine.FrontSupport;
+import dev.twinwire.core.stats.Readings;
+import dev.twinwire.core.stats.Tally;
 import dev.twinwire.core.util.Timers;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -26,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * One connection after another, behind the face of one bare endpoint. While it has none it answers
  * {@link Worker#BUSY}, so requests wait in their lanes with the order, limits, deadlines and
  * cancels of any back-pressure. A request that has started is never started again. Progress thread
- * only, apart from {@link #remoteAddress}.
+ * only, apart from its addresses, path and statistics.
  */
 final class Reconnector implements Endpoint, Dialer.Owner {
   /** The id of a close that had no connection to close. No request of the worker has it. */
@@ -43,6 +46,7 @@ final class Reconnector implements Endpoint, Dialer.Owner {
   private final List<Endpoint> former = new ArrayList<>();
 
   private volatile InetSocketAddress address;
+  private volatile @Nullable Endpoint latest;
   private @Nullable Endpoint current;
   private boolean sentOnCurrent;
   private boolean closeAskedFor;
@@ -57,7 +61,7 @@ final class Reconnector implements Endpoint, Dialer.Owner {
     patience = loop.timers.newDeadline(this::endOverdue);
     patienceNanos = loop.settings.connectTimeout().toNanos();
     // Its receives wait apart, or they would hold up those of the whole worker.
-    link = new Link(links, this, new Lane(Lane.Kind.INBOUND, loop.settings));
+    link = new Link(links, this, new Lane(Lane.Kind.INBOUND, loop.settings), new Tally(FrontSupport.counters(loop.worker)));
     link.sends.obstacle = this::describeOutage;
     link.receives.obstacle = this::describeOutage;
   }
@@ -75,11 +79,13 @@ final class Reconnector implements Endpoint, Dialer.Owner {
   @Override
   public void onTrying(Endpoint attempt) {
     FrontSupport.setCompanion(attempt, link);
+    FrontSupport.setTally(attempt, link.tally);
   }
 
   @Override
   public void onConnected(Endpoint connection) {
     current = connection;
+    latest = connection;
     address = connection.remoteAddress();
     sentOnCurrent = false;
     patience.stop();
@@ -167,6 +173,28 @@ final class Reconnector implements Endpoint, Dialer.Owner {
   @Override
   public InetSocketAddress remoteAddress() {
     return address;
+  }
+
+  @Override
+  public InetSocketAddress localAddress() {
+    Endpoint last = latest;
+    return last == null ? new InetSocketAddress(loop.worker.address(), 0) : last.localAddress();
+  }
+
+  @Override
+  public String path() {
+    Endpoint last = latest;
+    return last == null ? "" : last.path();
+  }
+
+  @Override
+  public EndpointStatistics statistics() {
+    Readings readings = new Readings();
+    link.tally.addTo(readings);
+    if (latest instanceof Endpoint last) {
+      FrontSupport.addDepths(last, readings);
+    }
+    return readings.ofEndpoint();
   }
 
   @Override

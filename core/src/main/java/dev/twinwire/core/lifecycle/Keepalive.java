@@ -69,7 +69,7 @@ public final class Keepalive {
   }
 
   private boolean isLeftToDevice() {
-    return !packets.queue.isIdle() && connection.queuePair.isKeptUp();
+    return !packets.queue.isIdle() && connection.queuePair().isKeptUp();
   }
 
   private void check() {

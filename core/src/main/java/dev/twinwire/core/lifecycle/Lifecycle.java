@@ -9,7 +9,6 @@ import dev.twinwire.core.transmit.Outbox;
 import dev.twinwire.core.util.Timers;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.WorkStatus;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A connection's stages. Every end leads through the drain to {@link #close}, and requests end only
@@ -31,13 +30,15 @@ public final class Lifecycle {
 
     /** Asks for {@link #isDrained} to be polled from now on. */
     void onDrainStarted();
+
+    /** Returns what to add about the paths that were tried, to a connect that ends unlinked. */
+    String explainConnect(Status cause);
   }
 
   final Owner owner;
 
   private final Connection connection;
   private final Outbox outbox;
-  private final @Nullable ReceiveRing ownRing;
   private final Keepalive keepalive;
   private final Settings settings;
   private final Timers.Timer timer;
@@ -52,13 +53,11 @@ public final class Lifecycle {
 
   public Lifecycle(
       Outbox outbox,
-      @Nullable ReceiveRing ownRing,
       Keepalive keepalive,
       Owner owner,
       Timers timers,
       Settings settings) {
     this.outbox = outbox;
-    this.ownRing = ownRing;
     this.keepalive = keepalive;
     this.owner = owner;
     this.settings = settings;
@@ -139,7 +138,8 @@ public final class Lifecycle {
       return;
     }
     if (connection.stage() != Connection.Stage.PARTING) {
-      connection.setCause(cause, text);
+      boolean unlinked = connection.stage() == Connection.Stage.CONNECTING;
+      connection.setCause(cause, unlinked ? text + owner.explainConnect(cause) : text);
     }
     drain();
   }
@@ -151,12 +151,12 @@ public final class Lifecycle {
     keepalive.stop();
     timer.start(LINGER_NANOS);
     owner.onDrainStarted();
-    if (ownRing != null) {
+    if (connection.outfit().ring() instanceof ReceiveRing ownRing) {
       ownRing.link.unlink();
     }
     outbox.packets.queue.beforeDrain();
     try {
-      connection.queuePair.disconnect();
+      connection.queuePair().disconnect();
     } catch (TransportException deviceIsGone) {
       drainAbandoned = true;
     }
@@ -164,6 +164,7 @@ public final class Lifecycle {
 
   /** Returns whether the drain is over, given that the completion queue has just been emptied. */
   public boolean isDrained() {
+    ReceiveRing ownRing = connection.outfit().ring();
     return drainAbandoned
         || (outbox.packets.queue.isDrained()
             && (ownRing == null ? lastReceiveReached : ownRing.isDrained()));
@@ -179,14 +180,14 @@ public final class Lifecycle {
   /** Returns false if the queue pair may have taken shared receives with it. */
   public boolean destroyQueuePair() {
     timer.stop();
-    connection.queuePair.close();
+    connection.queuePair().close();
     return !drainTimedOut || lastReceiveReached;
   }
 
   /** Takes back what the destroyed queue pair held, and ends the requests that got through. */
   public void close() {
     outbox.packets.queue.settle(peerSaidGoodbye, firstUnreceived);
-    if (ownRing != null) {
+    if (connection.outfit().ring() instanceof ReceiveRing ownRing) {
       ownRing.free();
     }
     outbox.seal();

@@ -2,28 +2,29 @@ package dev.twinwire.core.lifecycle;
 
 import dev.twinwire.AcceptHandler;
 import dev.twinwire.Listener;
+import dev.twinwire.core.device.Ports;
 import dev.twinwire.core.operation.Door;
-import dev.twinwire.spi.Acceptor;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.function.Consumer;
 
-/** A listener: the device's acceptor, and the user's handler for it. */
+/** A listener: the devices' acceptors, and the user's handler for them. */
 public final class ListeningPort implements Listener {
   final Door door;
 
-  private final Acceptor acceptor;
+  private final Ports ports;
   private final Consumer<ListeningPort> onClosed;
   private final AcceptHandler handler;
-  private final InetSocketAddress address;
+  private final InetSocketAddress reachableAddress;
   private boolean open = true;
 
   public ListeningPort(
-      Door door, Acceptor acceptor, AcceptHandler handler, Consumer<ListeningPort> onClosed) {
+      Door door, Ports ports, InetAddress reachable, AcceptHandler handler, Consumer<ListeningPort> onClosed) {
     this.door = door;
     this.onClosed = onClosed;
-    this.acceptor = acceptor;
+    this.ports = ports;
     this.handler = handler;
-    address = acceptor.address();
+    reachableAddress = new InetSocketAddress(reachable, ports.address().getPort());
   }
 
   AcceptHandler handler() {
@@ -36,7 +37,12 @@ public final class ListeningPort implements Listener {
 
   @Override
   public InetSocketAddress address() {
-    return address;
+    return ports.address();
+  }
+
+  @Override
+  public InetSocketAddress reachableAddress() {
+    return reachableAddress;
   }
 
   @Override
@@ -45,7 +51,7 @@ public final class ListeningPort implements Listener {
     if (open) {
       open = false;
       onClosed.accept(this);
-      acceptor.close();
+      ports.close();
     }
   }
 }

@@ -4,7 +4,7 @@ import dev.twinwire.LimitException;
 import dev.twinwire.Settings;
 import dev.twinwire.core.cache.RegistrationCache;
 import dev.twinwire.core.cache.Use;
-import dev.twinwire.core.device.Nic;
+import dev.twinwire.core.device.Nics;
 import dev.twinwire.core.device.Sizing;
 import dev.twinwire.core.pin.DomainRegistrar;
 import dev.twinwire.core.pin.Pages;
@@ -45,16 +45,16 @@ public final class Memory {
   final Predicate<Payload.Part> isDirectTarget;
   private long shortagesSeen;
 
-  public Memory(Host host, Nic nic, Settings settings, PinBudget budget, Counters counters) {
+  public Memory(Host host, Nics nics, Settings settings, PinBudget budget, Counters counters) {
     this.host = host;
     this.settings = settings;
-    this.sizing = nic.sizing();
+    this.sizing = nics.sizing;
     this.budget = budget;
     this.counters = counters;
     Pages pages = sizing.pages();
-    registrar = new DomainRegistrar(nic.domain()::register, budget, counters, this::reclaimOne);
+    registrar = new DomainRegistrar(nics.keys::register, budget, counters, this::reclaimOne);
     forPeers =
-        new DomainRegistrar(nic.domain()::registerForPeers, budget, counters, this::reclaimOne);
+        new DomainRegistrar(nics.keys::registerForPeers, budget, counters, this::reclaimOne);
     wire =
         new BufferPool(host, registrar, pages, Use.READ_TARGET.access(), budget.limit(), counters);
     Use pooled = settings.isolation() ? Use.READ_TARGET : Use.WRITE_TARGET;

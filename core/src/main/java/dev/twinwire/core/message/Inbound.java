@@ -218,7 +218,7 @@ public final class Inbound {
     } else if (state != State.DISCARDING && bytes > 0) {
       if (stash == null) {
         stash = matching.stashes.take(length);
-        count(Counter.UNEXPECTED_BYTES, length);
+        countStashed(length);
       }
       Bytes.copy(memory, offset, stash, arrived, bytes);
     }
@@ -232,6 +232,7 @@ public final class Inbound {
   public void onServed() {
     Protocol.require(
         grantOpen && (keyGiven || arrived == allowed), "it confirmed data that it has not sent");
+    source().connection.tally.onBytesReceived(allowed - arrived);
     arrived = allowed;
     keyGiven = false;
     grantOpen = false;
@@ -378,7 +379,7 @@ public final class Inbound {
   private void releaseStash() {
     if (stash != null) {
       matching.stashes.give(stash, length);
-      count(Counter.UNEXPECTED_BYTES, -length);
+      countStashed(-length);
       stash = null;
     }
   }
@@ -401,13 +402,15 @@ public final class Inbound {
   }
 
   private void enter(State next) {
-    count(Counter.UNEXPECTED_MESSAGES, unexpected(next) - unexpected(state));
+    if (channel != Wire.REPLY) {
+      source().connection.tally.onUnexpected(unexpected(next) - unexpected(state));
+    }
     state = next;
   }
 
-  private void count(Counter counter, long amount) {
+  private void countStashed(long bytes) {
     if (channel != Wire.REPLY) {
-      matching.counters.add(counter, amount);
+      matching.counters.add(Counter.UNEXPECTED_BYTES, bytes);
     }
   }
 

@@ -31,7 +31,7 @@ public final class Receive extends Request {
   private final Matching matching;
   private final PostedQueue.Entry<Receive> posting = new PostedQueue.Entry<>(this);
 
-  /** Its place among its source's receives. */
+  /** Its place among its source's receives, or those that take any. */
   private final Chain.Link<Receive> link = new Chain.Link<>(this);
 
   private Kind kind = Kind.RECEIVE;
@@ -68,9 +68,7 @@ public final class Receive extends Request {
 
   void postIn(PostedQueue<Receive> posted, @Nullable Source source, long mask) {
     posted.add(posting, Source.keyOf(source), tag(), mask);
-    if (source != null) {
-      source.receives.add(link);
-    }
+    (source == null ? matching.forAnySource : source.receives).add(link);
   }
 
   /** Ends it, if it has not matched. */
@@ -140,8 +138,8 @@ public final class Receive extends Request {
     posting.remove();
     if (link.isLinked()) {
       link.unlink();
-      Connection from = Objects.requireNonNull(connection());
-      if (!from.isInService()) {
+      Connection from = connection();
+      if (from != null && !from.isInService()) {
         // A close may have been waiting for it.
         from.markReady();
       }

@@ -6,7 +6,6 @@ import dev.twinwire.core.flow.FlowControl;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.memory.Lease;
 import dev.twinwire.core.operation.Requests;
-import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.transmit.Outbox;
 import dev.twinwire.core.transmit.Outgoing;
 import dev.twinwire.core.transmit.Packets;
@@ -138,6 +137,9 @@ public final class Send extends Outgoing {
   @Override
   protected void onEnded() {
     super.onEnded();
+    if (position() > 0) {
+      outbox().connection.tally.onBytesSent(position());
+    }
     if (exchange != null) {
       exchange.onSent(this);
     }
@@ -179,7 +181,7 @@ public final class Send extends Outgoing {
     if (!outbox.packets.writer.isEmpty()) {
       hit(Probe.MESSAGES_COALESCED);
     }
-    sender.counters.add(Counter.MESSAGES_SENT, 1);
+    outbox.connection.tally.onMessageSent();
     outbox.packets.markData();
   }
 

@@ -76,7 +76,8 @@ public final class Sender {
             || joinOpenPacket(outbox, tag, from, offset, length))) {
       outbox.connection.flow.spendMessage(length);
       counters.add(Counter.BYTES_COPIED, length);
-      counters.add(Counter.MESSAGES_SENT, 1);
+      outbox.connection.tally.onMessageSent();
+      outbox.connection.tally.onBytesSent(length);
       long id = sent.startCounted(completion).to(outbox.connection, tag, length);
       observer.departed(id);
       return id;
@@ -131,6 +132,7 @@ public final class Sender {
       return true;
     }
     send.depart(outbox, length);
+    outbox.connection.tally.onBytesSent(length);
     writer.payloadFrame(Wire.MESSAGE, send.tag(), (int) length);
     send.succeed();
     return true;

@@ -36,8 +36,8 @@ public final class Source {
     return transfers.get(id);
   }
 
-  public boolean hasReceives() {
-    return !receives.isEmpty();
+  public int receives() {
+    return receives.size();
   }
 
   /** Ends its receives that have not matched. */

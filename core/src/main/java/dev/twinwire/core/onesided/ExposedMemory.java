@@ -3,6 +3,7 @@ package dev.twinwire.core.onesided;
 import dev.twinwire.Completion;
 import dev.twinwire.Exposure;
 import dev.twinwire.Status;
+import dev.twinwire.core.device.Keys;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.operation.Door;
 import dev.twinwire.core.operation.Request;
@@ -72,9 +73,9 @@ final class ExposedMemory implements Exposure {
   }
 
   /** Queues the binds, which later messages of that connection do not overtake. */
-  void bindTo(Outbox outbox) {
+  void bindTo(Outbox outbox, Keys keys) {
     for (Window window : windows) {
-      Bind bind = requests.start(new Bind(outbox, window), Completion.IGNORE);
+      Bind bind = requests.start(new Bind(outbox, window, keys), Completion.IGNORE);
       binds.add(bind);
       outbox.submit(bind);
     }
@@ -133,9 +134,11 @@ final class ExposedMemory implements Exposure {
 
   private final class Bind extends OneSided {
     private final Window window;
+    private final Keys keys;
 
-    Bind(Outbox outbox, Window window) {
+    Bind(Outbox outbox, Window window, Keys keys) {
       super(requests);
+      this.keys = keys;
       this.window = window;
       concern(outbox.connection, 0, 0);
     }
@@ -161,7 +164,7 @@ final class ExposedMemory implements Exposure {
       }
       return !packets.isOpen()
           && queue.isEmpty()
-          && postOnly(packets, queue.blank().bind(queue.workId, window));
+          && postOnly(packets, queue.blank().bind(queue.workId, keys.toBind(window, outbox().connection.outfit().nic())));
     }
 
     @Override

@@ -3,7 +3,7 @@ package dev.twinwire.core.onesided;
 import dev.twinwire.Exposure;
 import dev.twinwire.LimitException;
 import dev.twinwire.Right;
-import dev.twinwire.core.device.Nic;
+import dev.twinwire.core.device.Nics;
 import dev.twinwire.core.memory.Memory;
 import dev.twinwire.core.operation.Door;
 import dev.twinwire.core.operation.Requests;
@@ -29,15 +29,15 @@ public final class Exposures {
   private final Requests requests;
   private final Door door;
   private final Memory pools;
-  private final Nic nic;
+  private final Nics nics;
   private final long incarnation;
   private final Chain<ExposedMemory> open = new Chain<>();
 
-  public Exposures(Requests requests, Door door, Memory pools, Nic nic, long incarnation) {
+  public Exposures(Requests requests, Door door, Memory pools, Nics nics, long incarnation) {
     this.requests = requests;
     this.door = door;
     this.pools = pools;
-    this.nic = nic;
+    this.nics = nics;
     this.incarnation = incarnation;
   }
 
@@ -49,13 +49,13 @@ public final class Exposures {
           "exposing needs at least one right and native memory that is not empty");
     }
     if (rights.contains(Right.ATOMIC)) {
-      nic.require(Capability.ATOMICS, "atomics");
+      nics.require(Capability.ATOMICS, "atomics");
       if (memory.address() % Long.BYTES != 0) {
         throw new IllegalArgumentException("atomics need memory that is aligned to 8 bytes");
       }
     }
     if (only != null) {
-      nic.require(Capability.MEMORY_WINDOWS, "memory windows, which tie a key to one endpoint");
+      nics.require(Capability.MEMORY_WINDOWS, "memory windows, which tie a key to one endpoint");
     }
     boolean written = rights.contains(Right.WRITE) || rights.contains(Right.ATOMIC);
     Block block = pools.check(memory, 0, memory.byteSize(), written);
@@ -100,7 +100,7 @@ public final class Exposures {
         new ExposedMemory(requests, door, lasting, block, copy, pins, windows, descriptor);
     open.add(exposure.link);
     if (only != null) {
-      exposure.bindTo(only);
+      exposure.bindTo(only, nics.keys);
     }
     return exposure;
   }
@@ -121,7 +121,7 @@ public final class Exposures {
   }
 
   private @Nullable PinnedRange pin(MemorySegment memory, Set<Access> access) {
-    return PinnedRange.of(pools.forPeers, nic.sizing().pages(), memory, false, access);
+    return PinnedRange.of(pools.forPeers, nics.sizing.pages(), memory, false, access);
   }
 
   /** Whoever can write the mapping would expect peers to see that, so it is not copied unasked. */
@@ -138,7 +138,7 @@ public final class Exposures {
     try {
       for (Pin pin : pins.pins()) {
         windows.add(
-            nic.domain()
+            nics.keys
                 .createWindow(pin.region(), pin.address(), pin.end() - pin.start(), remote));
       }
       return windows;
@@ -163,7 +163,7 @@ public final class Exposures {
         incarnation,
         only == null ? Descriptor.ANY_CONNECTION : only.connection.serial,
         length,
-        nic.sizing().pages().regionBytes(),
+        nics.sizing.pages().regionBytes(),
         pins.stream().mapToLong(Pin::address).toArray(),
         keys);
   }

@@ -107,6 +107,16 @@ public final class RemoteAccess extends OneSided {
   }
 
   @Override
+  protected void onEnded() {
+    super.onEnded();
+    if (kind == Kind.WRITE && position() > 0) {
+      outbox().connection.tally.onBytesSent(position());
+    } else if (kind == Kind.READ && isDone()) {
+      outbox().connection.tally.onBytesReceived(position());
+    }
+  }
+
+  @Override
   protected String kind() {
     return kind.name().toLowerCase(Locale.ROOT).replace('_', '-');
   }

@@ -199,6 +199,7 @@ public abstract class Request extends Slot implements Result {
     if (!outcome.equals(Status.DONE)) {
       troubled = true;
       conclude(outcome, itsEffect, text);
+      countFailure();
     }
     stopTimer();
     payload.release();
@@ -309,6 +310,19 @@ public abstract class Request extends Slot implements Result {
     String bytes = payload.length() > 0 ? " of " + payload.length() + " bytes" : "";
     String where = connection == null ? "" : " on " + connection;
     return kind() + " #" + Long.toHexString(id()) + particulars() + bytes + where;
+  }
+
+  /** Returns whether the application started it, and not the library on its way. */
+  protected boolean isUsersOwn() {
+    return counted;
+  }
+
+  private void countFailure() {
+    if (isUsersOwn() && connection != null) {
+      connection.tally.onFailure(status);
+    } else if (isUsersOwn()) {
+      requests.counters.onFailure(status);
+    }
   }
 
   private void conclude(Status outcome, Effect itsEffect, String text) {

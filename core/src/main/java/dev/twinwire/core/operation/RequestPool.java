@@ -59,7 +59,7 @@ public final class RequestPool<T extends Request> {
   }
 
   /** For a call that has been checked. */
-  public @Nullable T startUnlessFull(Completion completion) {
+  private @Nullable T startUnlessFull(Completion completion) {
     return requests.isFull() ? null : startCounted(completion);
   }
 

@@ -25,6 +25,11 @@ public final class Wait extends Request {
   }
 
   @Override
+  protected boolean isUsersOwn() {
+    return true;
+  }
+
+  @Override
   protected String kind() {
     return kind;
   }

@@ -21,7 +21,25 @@ public enum Counter {
   BYTES_COPIED,
   MESSAGES_SENT,
   MESSAGES_RECEIVED,
-  WORK_REQUESTS;
+  WORK_REQUESTS,
+  BYTES_SENT,
+  BYTES_RECEIVED,
+  FAILURES,
+  FALLBACKS,
+  PENDING_CALLS,
+  OPEN_CALLS,
+  QUEUED_SENDS,
+  PENDING_RECEIVES,
+  OUTSTANDING_WORK,
+  WAITING_REQUESTS;
+
+  /** Returns whether {@link dev.twinwire.EndpointStatistics} has it too. */
+  boolean isPerEndpoint() {
+    return switch (this) {
+      case MESSAGES_SENT, MESSAGES_RECEIVED, BYTES_SENT, BYTES_RECEIVED, FAILURES, PENDING_CALLS, OPEN_CALLS, QUEUED_SENDS, PENDING_RECEIVES, OUTSTANDING_WORK, UNEXPECTED_MESSAGES, WAITING_REQUESTS -> true;
+      default -> false;
+    };
+  }
 
   String methodName() {
     StringBuilder text = new StringBuilder(name().toLowerCase(Locale.ROOT));

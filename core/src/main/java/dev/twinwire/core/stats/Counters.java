@@ -1,6 +1,6 @@
 package dev.twinwire.core.stats;
 
-import dev.twinwire.Statistics;
+import dev.twinwire.Status;
 import dev.twinwire.core.inspect.Probe;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -14,6 +14,7 @@ public final class Counters {
   private static final VarHandle VALUE = MethodHandles.arrayElementVarHandle(long[].class);
 
   private final long[] values = new long[Counter.values().length];
+  private final Failures failures = new Failures();
   private final long[] hits = new long[Probe.values().length];
 
   @SuppressWarnings("EnumOrdinal") // An index on the hot path, never stored.
@@ -37,8 +38,17 @@ public final class Counters {
     return hits[probe.ordinal()];
   }
 
-  /** Returns the values as they are now. Any thread. */
-  public Statistics snapshot() {
-    return new Snapshot(this);
+  public void onFailure(Status status) {
+    failures.add(status, 1);
+  }
+
+  /** Starts a snapshot with the values as they are now. Any thread. */
+  public Readings read() {
+    Readings readings = new Readings();
+    for (Counter counter : Counter.values()) {
+      readings.set(counter, get(counter));
+    }
+    readings.add(failures);
+    return readings;
   }
 }

@@ -10,6 +10,10 @@ public final class Log {
     log(System.Logger.Level.INFO, message, null);
   }
 
+  public static void warn(String message) {
+    log(System.Logger.Level.WARNING, message, null);
+  }
+
   public static void error(String message, Throwable cause) {
     log(System.Logger.Level.ERROR, message, cause);
   }

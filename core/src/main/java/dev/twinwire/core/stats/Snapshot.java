@@ -1,19 +1,25 @@
 package dev.twinwire.core.stats;
 
+import dev.twinwire.EndpointStatistics;
 import dev.twinwire.Statistics;
+import dev.twinwire.Status;
 import java.util.Collections;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Objects;
 
 /** A copy of the counters. */
-final class Snapshot implements Statistics {
+final class Snapshot implements Statistics, EndpointStatistics {
   private final Map<Counter, Long> values = new EnumMap<>(Counter.class);
 
-  Snapshot(Counters counters) {
+  private final Map<Status, Long> failures;
+
+  Snapshot(Map<Counter, Long> read, Map<Status, Long> failures, boolean ofEndpoint) {
+    this.failures = failures;
     for (Counter counter : Counter.values()) {
-      values.put(counter, counters.get(counter));
+      if (!ofEndpoint || counter.isPerEndpoint()) {
+        values.put(counter, read.getOrDefault(counter, 0L));
+      }
     }
   }
 
@@ -103,6 +109,61 @@ final class Snapshot implements Statistics {
   }
 
   @Override
+  public long bytesSent() {
+    return get(Counter.BYTES_SENT);
+  }
+
+  @Override
+  public long bytesReceived() {
+    return get(Counter.BYTES_RECEIVED);
+  }
+
+  @Override
+  public long failures() {
+    return get(Counter.FAILURES);
+  }
+
+  @Override
+  public long fallbacks() {
+    return get(Counter.FALLBACKS);
+  }
+
+  @Override
+  public long pendingCalls() {
+    return get(Counter.PENDING_CALLS);
+  }
+
+  @Override
+  public long openCalls() {
+    return get(Counter.OPEN_CALLS);
+  }
+
+  @Override
+  public long queuedSends() {
+    return get(Counter.QUEUED_SENDS);
+  }
+
+  @Override
+  public long pendingReceives() {
+    return get(Counter.PENDING_RECEIVES);
+  }
+
+  @Override
+  public long outstandingWork() {
+    return get(Counter.OUTSTANDING_WORK);
+  }
+
+  @Override
+  public long waitingRequests() {
+    return get(Counter.WAITING_REQUESTS);
+  }
+
+  @Override
+  public Map<Status, Long> failuresByStatus() {
+    return failures;
+  }
+
+  @Override
   public Map<String, Long> toMap() {
     Map<String, Long> named = new LinkedHashMap<>();
     values.forEach((counter, value) -> named.put(counter.methodName(), value));
@@ -115,6 +176,6 @@ final class Snapshot implements Statistics {
   }
 
   private long get(Counter counter) {
-    return Objects.requireNonNull(values.get(counter));
+    return values.getOrDefault(counter, 0L);
   }
 }

@@ -25,7 +25,8 @@ public final class Packets {
   public final SendQueue queue;
 
   private final FlowControl flow;
-  private final int inlineBytes;
+  private final Connection connection;
+  private int inlineBytes;
   private int packetBytes;
   private int sequence;
 
@@ -52,13 +53,15 @@ public final class Packets {
   public Packets(Connection connection, SendQueue queue, Greeting own) {
     this.queue = queue;
     flow = connection.flow;
-    inlineBytes = (int) Math.min(connection.queuePair.maxInlineBytes(), queue.reserve().length());
+    this.connection = connection;
     packetBytes = own.packetBytes();
     sequence = own.firstSequence();
     dataMark = queue.posted();
   }
 
   public void start(Greeting peer) {
+    queue.start();
+    inlineBytes = (int) Math.min(connection.queuePair().maxInlineBytes(), queue.reserve().length());
     packetBytes = Math.min(packetBytes, peer.packetBytes());
   }
 

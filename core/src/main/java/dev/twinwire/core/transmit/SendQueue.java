@@ -1,7 +1,6 @@
 package dev.twinwire.core.transmit;
 
 import dev.twinwire.core.connection.Connection;
-import dev.twinwire.core.device.Nic;
 import dev.twinwire.core.device.Staging;
 import dev.twinwire.core.device.WorkBudget;
 import dev.twinwire.core.device.WorkId;
@@ -9,7 +8,6 @@ import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.spi.Opcode;
-import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.WorkRequest;
 import dev.twinwire.spi.WorkStatus;
@@ -64,13 +62,18 @@ public final class SendQueue {
   private final WorkBudget budget;
   private final Staging staging;
   private final Counters counters;
-  private final int depth;
   private final Block reserve;
-  private final Work[] ring;
+
+  /** These depend on the path, and are set by {@link #start}. */
+  private int depth;
+
+  private int mostQuiet;
+  private MtuSuspicion mtu = new MtuSuspicion(false);
+  private Work[] ring = new Work[1];
+
   private boolean reserveInUse;
   private long bulkBytes;
 
-  private final MtuSuspicion mtu;
 
   /** Counts of work: posted, with a completion of any status, and known to have succeeded. */
   private long posted;
@@ -81,7 +84,6 @@ public final class SendQueue {
   /** The count of work whose record is the ring's first. */
   private long base;
 
-  private final int mostQuiet;
   private int quiet;
   private int firstQuietSequence;
   private long lastQuietPoll;
@@ -97,10 +99,8 @@ public final class SendQueue {
   public SendQueue(
       Connection connection,
       Block reserve,
-      int depth,
       WorkBudget budget,
       Staging staging,
-      Nic nic,
       Counters counters) {
     this.connection = connection;
     this.reserve = reserve;
@@ -108,13 +108,17 @@ public final class SendQueue {
     this.staging = staging;
     this.counters = counters;
     workId = WorkId.send(connection.serial);
-    chunkBytes = nic.sizing().chunkBytes();
-    this.depth = depth;
+    chunkBytes = connection.outfit().nic().sizing().chunkBytes();
     posted = connection.origin;
     completed = posted;
     confirmed = posted;
     base = posted;
-    boolean answersAlone = nic.traits().contains(Trait.ANSWERS_WITHOUT_HOST);
+  }
+
+  /** Fits it to the connection's queue pair, before the first work. */
+  void start() {
+    depth = connection.outfit().queues().sendDepth();
+    boolean answersAlone = connection.outfit().nic().answersWithoutHost();
     mtu = new MtuSuspicion(answersAlone);
     mostQuiet = answersAlone ? Math.min(LONGEST_QUIET_RUN, depth / 2) : 0;
     // One more than the depth, for the work that is being put together.
@@ -132,6 +136,10 @@ public final class SendQueue {
 
   long confirmed() {
     return confirmed;
+  }
+
+  public long outstanding() {
+    return posted - completed;
   }
 
   /** Returns whether nothing is outstanding that will give a completion. */
@@ -320,7 +328,7 @@ public final class SendQueue {
       }
     }
     try {
-      for (int taken = budget.postBatch(connection.queuePair, held); taken > 0; taken--) {
+      for (int taken = budget.postBatch(connection.queuePair(), held); taken > 0; taken--) {
         Work work = at(posted - held--);
         if (work.inline) {
           releaseBuffer(work);
@@ -338,7 +346,7 @@ public final class SendQueue {
 
   private boolean tryPost(WorkRequest description) {
     try {
-      if (budget.post(connection.queuePair, description)) {
+      if (budget.post(connection.queuePair(), description)) {
         return true;
       }
       connection.markReady();
@@ -371,7 +379,7 @@ public final class SendQueue {
   public void beforeDrain() {
     try {
       closingProbe =
-          quiet > 0 && isIdle() && budget.post(connection.queuePair, blank().probe(workId));
+          quiet > 0 && isIdle() && budget.post(connection.queuePair(), blank().probe(workId));
     } catch (TransportException alreadyInTheErrorState) {
       // They stay unconfirmed.
     }

@@ -100,6 +100,10 @@ public final class Timers {
       sift(this, heap.size() - 1);
     }
 
+    public boolean isRunning() {
+      return index >= 0;
+    }
+
     public void stop() {
       if (index < 0) {
         return;

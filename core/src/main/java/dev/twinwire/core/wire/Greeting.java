@@ -48,6 +48,9 @@ public record Greeting(
 
   public static final int ALL_EXTENSIONS =
       WIDER_WINDOWS | CANCELS | ERROR_CODES | WIDER_PACKET_WINDOWS;
+  /** Not an extension, but news: this connection is not its only path, and one of them is a NIC. */
+  public static final int HAS_NIC = 16;
+
   public static final byte WRONG_VERSION = 1;
   public static final byte FULL = 2;
 
@@ -83,6 +86,19 @@ public record Greeting(
         worker,
         connection,
         extensions & known);
+  }
+
+  public Greeting withPacketWindow(int window) {
+    return new Greeting(window, packetBytes, messageWindow, byteWindow, firstSequence, worker, connection, extensions);
+  }
+
+  /** Returns whether private data is a greeting, with this bit in its last word. */
+  public static boolean says(byte[] bytes, int bit) {
+    try {
+      return parse(bytes).has(bit);
+    } catch (MalformedException _) {
+      return false;
+    }
   }
 
   public byte[] toBytes() {

@@ -1,5 +1,6 @@
 package dev.twinwire.properties.cluster;
 
+import dev.twinwire.core.settings.Quantity;
 import dev.twinwire.properties.run.Samples;
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.fuzz.Generator;
@@ -7,7 +8,6 @@ import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.MemoryKind;
-import dev.twinwire.scenarios.script.Quantity;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Type;

@@ -3,11 +3,11 @@ package dev.twinwire.properties.mutants;
 import static org.junit.platform.engine.discovery.ClassNameFilter.includeClassNamePatterns;
 import static org.junit.platform.engine.discovery.DiscoverySelectors.selectPackage;
 
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.fuzz.Campaign;
 import dev.twinwire.scenarios.fuzz.Plan;
 import dev.twinwire.scenarios.fuzz.Seeds;
-import dev.twinwire.scenarios.script.Words;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,9 +1,9 @@
 package dev.twinwire.scenarios.drill;
 
 import dev.twinwire.Settings;
+import dev.twinwire.core.settings.Setting;
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Dice;
-import dev.twinwire.scenarios.script.Setting;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.EnumMap;

@@ -1,7 +1,7 @@
 package dev.twinwire.scenarios.exec;
 
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.script.MemoryKind;
-import dev.twinwire.scenarios.script.Words;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;

@@ -2,9 +2,9 @@ package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.Result;
 import dev.twinwire.Status;
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.script.Outcome;
 import dev.twinwire.scenarios.script.Verb;
-import dev.twinwire.scenarios.script.Words;
 
 /**
  * Every failure has a cause in the script. Without a fault, close, cancel or deadline to account

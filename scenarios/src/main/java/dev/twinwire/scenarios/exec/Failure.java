@@ -1,8 +1,8 @@
 package dev.twinwire.scenarios.exec;
 
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.Step;
-import dev.twinwire.scenarios.script.Words;
 
 /**
  * The first thing that went wrong in a run.

@@ -1,8 +1,8 @@
 package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.LeakException;
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.script.Step;
-import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.scenarios.suite.Shortage;
 import dev.twinwire.sim.Simulation;
 import dev.twinwire.sim.timeline.Moment;

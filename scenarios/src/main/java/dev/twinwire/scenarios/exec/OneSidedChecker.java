@@ -1,10 +1,10 @@
 package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.Result;
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
-import dev.twinwire.scenarios.script.Words;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

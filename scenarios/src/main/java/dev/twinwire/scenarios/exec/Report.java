@@ -1,9 +1,9 @@
 package dev.twinwire.scenarios.exec;
 
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.Step;
-import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.sim.timeline.Moment;
 import dev.twinwire.sim.timeline.Timeline;
 import java.util.ArrayList;

@@ -1,10 +1,10 @@
 package dev.twinwire.scenarios.exec;
 
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Repeats;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
-import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.sim.timeline.Moment;
 import java.util.List;
 

@@ -1,11 +1,11 @@
 package dev.twinwire.scenarios.exec;
 
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.harness.Fabric;
 import dev.twinwire.scenarios.harness.RealFabric;
 import dev.twinwire.scenarios.harness.SimulatedFabric;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Verb;
-import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.sim.Profile;
 import dev.twinwire.sim.Simulation;
 import dev.twinwire.spi.Backend;

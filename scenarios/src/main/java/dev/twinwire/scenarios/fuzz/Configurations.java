@@ -1,8 +1,8 @@
 package dev.twinwire.scenarios.fuzz;
 
+import dev.twinwire.core.settings.Setting;
 import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Header;
-import dev.twinwire.scenarios.script.Setting;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.fuzz;
 
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.drill.Drills;
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.exec.Executor;
@@ -8,7 +9,6 @@ import dev.twinwire.scenarios.exec.Report;
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
-import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.scenarios.shared.SharedRun;
 import dev.twinwire.scenarios.store.StoreRun;
 import dev.twinwire.scenarios.trial.Trials;

@@ -1,12 +1,12 @@
 package dev.twinwire.scenarios.fuzz;
 
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.ScriptParser;
-import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.scenarios.shared.SharedScripts;
 import dev.twinwire.scenarios.store.StoreScripts;
 import java.util.ArrayList;

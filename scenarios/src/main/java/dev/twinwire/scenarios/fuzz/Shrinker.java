@@ -1,13 +1,13 @@
 package dev.twinwire.scenarios.fuzz;
 
+import dev.twinwire.core.settings.Quantity;
+import dev.twinwire.core.settings.Setting;
 import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
-import dev.twinwire.scenarios.script.Quantity;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.ScriptException;
 import dev.twinwire.scenarios.script.ScriptParser;
-import dev.twinwire.scenarios.script.Setting;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Type;
 import dev.twinwire.scenarios.script.Verb;

@@ -1,10 +1,10 @@
 package dev.twinwire.scenarios.fuzz;
 
+import dev.twinwire.core.settings.Quantity;
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.exec.Failure;
 import dev.twinwire.scenarios.exec.Report;
 import dev.twinwire.scenarios.exec.Target;
-import dev.twinwire.scenarios.script.Quantity;
 import dev.twinwire.scenarios.script.Script;
 import java.time.Duration;
 import java.util.Arrays;

@@ -24,6 +24,7 @@ final class MemoryPipe extends Descriptor implements Pipe {
 
   private final PipeNetwork network;
   private final InetSocketAddress remote;
+  private int localPort;
   private State state;
   private @Nullable ByteStream in;
   private @Nullable ByteStream out;
@@ -83,6 +84,8 @@ final class MemoryPipe extends Descriptor implements Pipe {
     }
     InetSocketAddress local = new InetSocketAddress(station().address(), station().freePort());
     MemoryPipe peer = new MemoryPipe(listener.board(), local, State.CONNECTED);
+    localPort = local.getPort();
+    peer.localPort = remote.getPort();
     out = new ByteStream(network, this, peer);
     in = new ByteStream(network, peer, this);
     peer.in = out;
@@ -92,6 +95,11 @@ final class MemoryPipe extends Descriptor implements Pipe {
     }
     listener.add(peer);
     return State.ANSWERED;
+  }
+
+  @Override
+  public InetSocketAddress localAddress() {
+    return new InetSocketAddress(station().address(), localPort);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.twinwire.scenarios.pipe;
 
 import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Mapping;
+import dev.twinwire.spi.internal.Watcher;
 import dev.twinwire.tcp.pipe.Listener;
 import dev.twinwire.tcp.pipe.Pipe;
 import dev.twinwire.tcp.pipe.Switchboard;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** One device's sockets, with a selector that is level-triggered and reports in any order. */
 final class MemorySwitchboard implements Switchboard {
@@ -22,6 +24,10 @@ final class MemorySwitchboard implements Switchboard {
   private final List<Mapping> mappings = new ArrayList<>();
   private final Sleep sleep;
   private long allocatedBytes;
+  private @Nullable Runnable wakeLeader;
+
+  /** Only a device that has lain down since its last selection is watched by its leader. */
+  private boolean lying;
 
   MemorySwitchboard(Station station, Host host) {
     this.station = station;
@@ -48,8 +54,8 @@ final class MemorySwitchboard implements Switchboard {
   }
 
   @Override
-  public Listener listen(int port, int backlog) throws IOException {
-    return station.bind(port, free -> new MemoryListener(this, free, backlog));
+  public Listener listen(InetSocketAddress local, int backlog) throws IOException {
+    return station.bind(local.getPort(), free -> new MemoryListener(this, free, backlog));
   }
 
   @Override
@@ -57,6 +63,7 @@ final class MemorySwitchboard implements Switchboard {
     if (station.selectionsFail) {
       throw new IOException("Bad file descriptor");
     }
+    lying = false;
     sleep.select(timeoutNanos);
     station.attended();
     int count = descriptors.size();
@@ -67,6 +74,19 @@ final class MemorySwitchboard implements Switchboard {
         onReady.accept(Objects.requireNonNull(each.owner()));
       }
     }
+  }
+
+  @Override
+  public boolean follow(@Nullable Watcher watcher, Runnable wake) {
+    wakeLeader = wake;
+    return true;
+  }
+
+  @Override
+  public long lieDown(long timeoutNanos, Consumer<Object> onReady) throws IOException {
+    select(0, onReady);
+    lying = true;
+    return timeoutNanos;
   }
 
   private boolean hasSelected() {
@@ -80,7 +100,9 @@ final class MemorySwitchboard implements Switchboard {
 
   @Override
   public void onSpinWait() {
-    sleep.nap();
+    if (wakeLeader == null) {
+      sleep.nap();
+    }
   }
 
   @Override
@@ -149,6 +171,9 @@ final class MemorySwitchboard implements Switchboard {
 
   void signal() {
     sleep.signal();
+    if (lying && wakeLeader != null) {
+      wakeLeader.run();
+    }
   }
 
   void progressed() {

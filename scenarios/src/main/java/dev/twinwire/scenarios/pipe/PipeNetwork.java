@@ -6,6 +6,8 @@ import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Host;
 import dev.twinwire.spi.PortInfo;
+import dev.twinwire.spi.internal.SoftwareBackend;
+import dev.twinwire.spi.internal.SoftwareDevice;
 import dev.twinwire.tcp.TcpBackend;
 import dev.twinwire.tcp.pipe.Switchboard;
 import java.net.InetAddress;
@@ -256,11 +258,11 @@ public final class PipeNetwork {
   }
 
   /** Remembers which switchboard each device has. */
-  private final class Tracked implements Backend {
-    private final Backend backend;
+  private final class Tracked implements SoftwareBackend {
+    private final SoftwareBackend backend;
     private final Station station;
 
-    Tracked(Backend backend, Station station) {
+    Tracked(SoftwareBackend backend, Station station) {
       this.backend = backend;
       this.station = station;
     }
@@ -276,13 +278,18 @@ public final class PipeNetwork {
     }
 
     @Override
+    public boolean canLead() {
+      return false;
+    }
+
+    @Override
     public List<PortInfo> ports() {
       return backend.ports();
     }
 
     @Override
-    public Device open(@Nullable InetAddress address) {
-      Device device = backend.open(address);
+    public SoftwareDevice open(@Nullable InetAddress address) {
+      SoftwareDevice device = backend.open(address);
       sleeps.put(device, station.newestBoard().sleep());
       return device;
     }

@@ -1,5 +1,7 @@
 package dev.twinwire.scenarios.script;
 
+import dev.twinwire.core.settings.Setting;
+import dev.twinwire.core.settings.Words;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;

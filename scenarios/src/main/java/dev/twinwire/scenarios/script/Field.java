@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.script;
 
 import dev.twinwire.Effect;
+import dev.twinwire.core.settings.Quantity;
 
 /** An argument or option of a step. */
 @SuppressWarnings("ImmutableEnumChecker") // Every Type is an immutable record.

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.script;
 
+import dev.twinwire.core.settings.Setting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.script;
 
 import dev.twinwire.Settings;
+import dev.twinwire.core.settings.Setting;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

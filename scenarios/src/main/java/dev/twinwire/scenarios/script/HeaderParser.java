@@ -1,10 +1,12 @@
 package dev.twinwire.scenarios.script;
 
 import dev.twinwire.Settings;
+import dev.twinwire.core.settings.Quantity;
+import dev.twinwire.core.settings.Setting;
+import dev.twinwire.core.settings.Words;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Set;
 
 /** Collects the lines that come before the first step. */
@@ -125,10 +127,6 @@ final class HeaderParser {
 
   private static long onOrOff(Line line) {
     String word = line.word("on or off");
-    return switch (word.toLowerCase(Locale.ROOT)) {
-      case "on", "true", "yes" -> 1;
-      case "off", "false", "no" -> 0;
-      default -> throw line.error(Line.quote(word) + " is neither on nor off");
-    };
+    return Setting.parseSwitch(word).orElseThrow(() -> line.error(Line.quote(word) + " is neither on nor off"));
   }
 }

@@ -1,5 +1,7 @@
 package dev.twinwire.scenarios.script;
 
+import dev.twinwire.core.settings.Quantity;
+import dev.twinwire.core.settings.Words;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalLong;

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.script;
 
+import dev.twinwire.core.settings.Words;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.script;
 
+import dev.twinwire.core.settings.Words;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;

@@ -1,5 +1,7 @@
 package dev.twinwire.scenarios.script;
 
+import dev.twinwire.core.settings.Quantity;
+
 /** The shape of a field's value. */
 public sealed interface Type {
   /** A node's name, held as a string; or {@link Script#ANY} where that is allowed. */

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.script;
 
+import dev.twinwire.core.settings.Words;
 import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;

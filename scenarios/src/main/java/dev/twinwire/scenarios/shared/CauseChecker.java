@@ -6,13 +6,13 @@ import dev.twinwire.Effect;
 import dev.twinwire.LimitException;
 import dev.twinwire.RequestFailedException;
 import dev.twinwire.Status;
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Handler;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Outcome;
 import dev.twinwire.scenarios.script.Verb;
-import dev.twinwire.scenarios.script.Words;
 import java.util.List;
 import java.util.Objects;
 

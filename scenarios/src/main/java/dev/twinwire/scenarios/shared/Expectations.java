@@ -3,11 +3,11 @@ package dev.twinwire.scenarios.shared;
 import static dev.twinwire.scenarios.threaded.Stage.NEVER;
 
 import dev.twinwire.Effect;
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Outcome;
 import dev.twinwire.scenarios.script.Step;
-import dev.twinwire.scenarios.script.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -4,6 +4,7 @@ import static dev.twinwire.scenarios.threaded.Stage.LONG_AGO;
 import static dev.twinwire.scenarios.threaded.Stage.NEVER;
 import static dev.twinwire.scenarios.threaded.Stage.SECOND;
 
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.exec.Inapplicable;
 import dev.twinwire.scenarios.exec.Scripted;
@@ -11,7 +12,6 @@ import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.MemoryKind;
 import dev.twinwire.scenarios.script.Outcome;
 import dev.twinwire.scenarios.script.Step;
-import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.scenarios.threaded.Actor;
 import java.util.ArrayList;
 import java.util.List;

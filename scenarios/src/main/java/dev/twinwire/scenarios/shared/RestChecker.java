@@ -7,11 +7,11 @@ import static dev.twinwire.scenarios.threaded.Stage.SECOND;
 
 import dev.twinwire.Effect;
 import dev.twinwire.Endpoint;
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
-import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.scenarios.threaded.Actor;
 import java.util.HashMap;
 import java.util.List;

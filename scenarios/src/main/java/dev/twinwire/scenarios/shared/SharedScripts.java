@@ -3,13 +3,13 @@ package dev.twinwire.scenarios.shared;
 import static dev.twinwire.scenarios.threaded.Stage.MILLISECOND;
 import static dev.twinwire.scenarios.threaded.Stage.SECOND;
 
+import dev.twinwire.core.settings.Setting;
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.MemoryKind;
 import dev.twinwire.scenarios.script.Script;
-import dev.twinwire.scenarios.script.Setting;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.scenarios.threaded.Draft;

@@ -1,12 +1,12 @@
 package dev.twinwire.scenarios.store;
 
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.memory.MemoryException;
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.exec.Inapplicable;
 import dev.twinwire.scenarios.exec.Journal;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Step;
-import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.scenarios.threaded.Stage;
 import dev.twinwire.sim.SimNode;
 import java.util.HashMap;

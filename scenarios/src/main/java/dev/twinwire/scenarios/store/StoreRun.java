@@ -5,6 +5,7 @@ import static dev.twinwire.scenarios.threaded.Stage.SLACK;
 
 import dev.twinwire.LimitException;
 import dev.twinwire.Settings;
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.memory.MemoryException;
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.exec.Inapplicable;
@@ -16,7 +17,6 @@ import dev.twinwire.scenarios.script.Outcome;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
-import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.scenarios.threaded.Play;
 import dev.twinwire.scenarios.threaded.Stage;
 import dev.twinwire.sim.SimNode;

@@ -5,13 +5,13 @@ import static dev.twinwire.scenarios.store.Program.TAGS;
 import static dev.twinwire.scenarios.threaded.Stage.MILLISECOND;
 import static dev.twinwire.scenarios.threaded.Stage.SECOND;
 
+import dev.twinwire.core.settings.Setting;
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
-import dev.twinwire.scenarios.script.Setting;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
 import dev.twinwire.scenarios.threaded.Draft;

@@ -1,15 +1,15 @@
 package dev.twinwire.scenarios.threaded;
 
+import dev.twinwire.core.settings.Setting;
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.exec.Target;
 import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.script.Dialect;
 import dev.twinwire.scenarios.script.Field;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.scenarios.script.Script;
-import dev.twinwire.scenarios.script.Setting;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
-import dev.twinwire.scenarios.script.Words;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;

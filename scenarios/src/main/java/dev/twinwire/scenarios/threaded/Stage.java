@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.threaded;
 
 import dev.twinwire.Settings;
+import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.exec.Inapplicable;
 import dev.twinwire.scenarios.exec.Journal;
@@ -15,7 +16,6 @@ import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.ScriptException;
 import dev.twinwire.scenarios.script.Step;
 import dev.twinwire.scenarios.script.Verb;
-import dev.twinwire.scenarios.script.Words;
 import dev.twinwire.sim.Profile;
 import dev.twinwire.sim.Simulation;
 import dev.twinwire.sim.SimulationException;

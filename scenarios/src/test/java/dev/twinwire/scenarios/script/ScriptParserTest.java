@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.twinwire.Settings;
+import dev.twinwire.core.settings.Setting;
+import dev.twinwire.core.settings.Words;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;

@@ -1,6 +1,7 @@
-package dev.twinwire.scenarios.script;
+package dev.twinwire.core.settings;
 
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -9,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** How keywords are spelled, compared and suggested. */
 public final class Words {
+  private static final int LONGEST_COMPARED = 64;
+
   private Words() {}
 
   /** Returns a constant as a script spells it: {@code TIMED_OUT} is {@code timed-out}. */
@@ -21,7 +24,7 @@ public final class Words {
     return fold(one).equals(fold(other));
   }
 
-  static <T> @Nullable T find(String word, List<T> choices, Function<T, String> spelling) {
+  public static <T> @Nullable T find(String word, List<T> choices, Function<T, String> spelling) {
     for (T choice : choices) {
       if (same(word, spelling.apply(choice))) {
         return choice;
@@ -31,7 +34,7 @@ public final class Words {
   }
 
   /** Names the closest choice if there is a close one, and otherwise all of them. */
-  static String suggest(String word, List<String> choices) {
+  public static String suggest(String word, List<String> choices) {
     return choices.stream()
         .filter(choice -> distance(fold(word), fold(choice)) <= Math.min(2, word.length() / 2))
         .min(Comparator.comparingInt(choice -> distance(fold(word), fold(choice))))
@@ -39,11 +42,19 @@ public final class Words {
         .orElseGet(() -> "expected one of: " + String.join(", ", choices));
   }
 
+  /** Returns the closest of at least one choice, however far that is. A part counts as close. */
+  public static String nearest(String word, List<String> choices) {
+    // No choice is long, and a long word would only make the comparison slow.
+    String folded = fold(word.substring(0, Math.min(word.length(), LONGEST_COMPARED)));
+    return Collections.min(choices, Comparator.comparingInt((String choice) -> fold(choice).contains(folded) ? 0 : 1)
+        .thenComparingInt(choice -> distance(folded, fold(choice))));
+  }
+
   private static String fold(String word) {
     return word.toLowerCase(Locale.ROOT).replace("-", "").replace("_", "");
   }
 
-  private static int distance(String from, String to) {
+  static int distance(String from, String to) {
     int[] row = new int[to.length() + 1];
     Arrays.setAll(row, column -> column);
     for (int i = 1; i <= from.length(); i++) {

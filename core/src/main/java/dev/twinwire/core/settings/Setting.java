@@ -1,12 +1,15 @@
-package dev.twinwire.scenarios.script;
+package dev.twinwire.core.settings;
 
 import dev.twinwire.Settings;
 import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.function.BiConsumer;
 import java.util.function.ObjLongConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** The library's settings, as a script names them. A switch is 0 or 1. */
+/** The library's settings, as scripts and configurations name them. A switch is 0 or 1. */
 @SuppressWarnings("ImmutableEnumChecker") // The setters hold no state.
 public enum Setting {
   PIN_LIMIT_BYTES(Quantity.SIZE, Settings.Builder::pinLimitBytes),
@@ -39,6 +42,9 @@ public enum Setting {
   CANCEL_GRACE(Quantity.TIME, time(Settings.Builder::cancelGrace)),
   CLOSE_TIMEOUT(Quantity.TIME, time(Settings.Builder::closeTimeout));
 
+  /** Those that mean on, and then those that mean off. */
+  static final List<String> SWITCH_WORDS = List.of("on", "true", "yes", "off", "false", "no");
+
   private final @Nullable Quantity quantity;
   private final ObjLongConsumer<Settings.Builder> setter;
 
@@ -53,7 +59,7 @@ public enum Setting {
   }
 
   /** Returns the kind of number that it takes; null for a switch. */
-  @Nullable Quantity quantity() {
+  public @Nullable Quantity quantity() {
     return quantity;
   }
 
@@ -64,12 +70,20 @@ public enum Setting {
 
   private static ObjLongConsumer<Settings.Builder> small(
       BiConsumer<Settings.Builder, Integer> setter) {
-    return (builder, value) -> {
-      if (value != (int) value) {
-        throw new IllegalArgumentException(value + " is too large");
-      }
-      setter.accept(builder, (int) value);
-    };
+    return (builder, value) -> setter.accept(builder, toInt(value));
+  }
+
+  static int toInt(long value) {
+    if (value != (int) value) {
+      throw new IllegalArgumentException(value + " is too large");
+    }
+    return (int) value;
+  }
+
+  /** Returns the value of a switch, or nothing if the word is neither on nor off. */
+  public static OptionalLong parseSwitch(String word) {
+    int place = SWITCH_WORDS.indexOf(word.toLowerCase(Locale.ROOT));
+    return place < 0 ? OptionalLong.empty() : OptionalLong.of(place < SWITCH_WORDS.size() / 2 ? 1 : 0);
   }
 
   private static ObjLongConsumer<Settings.Builder> time(

@@ -1,14 +1,15 @@
-package dev.twinwire.scenarios.script;
+package dev.twinwire.core.settings;
 
 import java.math.BigDecimal;
 import java.math.BigInteger;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** The three kinds of number in a script, and their units. */
+/** The three kinds of number in a script or a configuration, and their units. */
 public enum Quantity {
   /** Any 64 bits, in decimal or hexadecimal. */
   NUMBER("a whole number such as 7, -1 or 0xff"),
@@ -27,7 +28,7 @@ public enum Quantity {
   private static final long MILLISECOND = 1_000_000;
   private static final long SECOND = 1_000_000_000;
 
-  final String description;
+  public final String description;
 
   Quantity(String description) {
     this.description = description;
@@ -48,7 +49,7 @@ public enum Quantity {
   }
 
   /** Returns what a unit multiplies by, or 0 if the word is none. */
-  long worth(String unit) {
+  public long worth(String unit) {
     String word = unit.toLowerCase(Locale.ROOT);
     return switch (this) {
       case NUMBER -> 0;
@@ -73,7 +74,7 @@ public enum Quantity {
   }
 
   /** Returns the value, or nothing if the text is not exactly one that fits. */
-  OptionalLong parse(String text) {
+  public OptionalLong parse(String text) {
     String lower = text.toLowerCase(Locale.ROOT);
     if (this == NUMBER) {
       return whole(lower);
@@ -94,6 +95,23 @@ public enum Quantity {
     } catch (ArithmeticException _) {
       return OptionalLong.empty();
     }
+  }
+
+  /** Says what was expected in place of a text that does not parse, and what comes nearest. */
+  String suggest(String text) {
+    Matcher parts = WITH_UNIT.matcher(text.toLowerCase(Locale.ROOT));
+    String expected = "expected " + description;
+    if (this == NUMBER || !parts.matches()) {
+      return expected;
+    }
+    List<String> units = this == SIZE ? List.of("KiB", "MiB", "GiB", "bytes") : List.of("s", "ms", "us", "ns", "min");
+    String unit = parts.group(2);
+    // A unit that is spelled out shares its beginning with the short one.
+    String nearest = unit.startsWith("milli") ? "ms" : unit.startsWith("micro") ? "us"
+        : units.stream().filter(each -> !unit.isEmpty() && each.regionMatches(true, 0, unit, 0, 1)).min(Comparator.comparingInt(each -> Words.distance(unit, each))).orElse(units.getFirst());
+    String guess = parts.group(1) + " " + nearest;
+    boolean sure = unit.isEmpty() || nearest.regionMatches(true, 0, unit, 0, 1) || unit.startsWith("micro");
+    return sure && parse(guess).isPresent() ? expected + "; did you mean '" + guess + "'?" : expected;
   }
 
   private static OptionalLong whole(String text) {

@@ -1,0 +1,268 @@
+package dev.twinwire.core.device;
+
+import dev.twinwire.Settings;
+import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.core.stats.Counters;
+import dev.twinwire.core.stats.Log;
+import dev.twinwire.core.util.Timers;
+import dev.twinwire.spi.Access;
+import dev.twinwire.spi.CompletionQueue;
+import dev.twinwire.spi.Device;
+import dev.twinwire.spi.Domain;
+import dev.twinwire.spi.Event;
+import dev.twinwire.spi.Host;
+import dev.twinwire.spi.Mapping;
+import dev.twinwire.spi.QueuePair;
+import dev.twinwire.spi.QueuePairSpec;
+import dev.twinwire.spi.Region;
+import dev.twinwire.spi.TransportException;
+import dev.twinwire.spi.WorkCompletion;
+import dev.twinwire.spi.WorkRequest;
+import dev.twinwire.spi.WorkStatus;
+import dev.twinwire.spi.internal.AtomicUnit;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.LinkedHashMap;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Has a NIC carry out, one at a time, the atomics that reach its worker over software devices. It
+ * holds nothing until the first comes.
+ *
+ * <p>The work goes through a {@link Loopback} in a protection domain of its own. There each word is
+ * registered again, which gives no peer a key, and also serves memory that is exposed to a single
+ * endpoint.
+ */
+public final class AtomicRelay implements AtomicUnit {
+  static final int QUEUE_PAIRS = 2;
+
+  /** One for the work, and one that a destroyed queue pair may have left. */
+  static final int COMPLETIONS = 2;
+
+  private static final int MOST_WORDS = 16;
+  private static final long RETRY_NANOS = 10_000_000;
+
+  private final Host host;
+  private final Device device;
+  private final Duration timeout;
+  private final Queue<Job> waiting = new ArrayDeque<>();
+  private final WorkRequest[] work = {new WorkRequest(1)};
+
+  /** By real address, the least recently used first. The word in flight is not among them. */
+  private final LinkedHashMap<Long, Region> words = new LinkedHashMap<>();
+
+  private @Nullable Wiring wiring;
+  private @Nullable Domain domain;
+  private @Nullable Mapping page;
+  private @Nullable Region result;
+  private @Nullable Loopback loopback;
+  private @Nullable Flight flight;
+  private long posts;
+  private String obstacle = "";
+  private boolean complained;
+
+  private record Wiring(CompletionQueue completions, Timers.Timer turn, Timers.Timer deadline, Counters counters) {}
+
+  private static final class Flight {
+    final Job job;
+    final long address;
+    final Region word;
+    boolean keysChanged;
+
+    Flight(Job job, long address, Region word) {
+      this.job = job;
+      this.address = address;
+      this.word = word;
+    }
+  }
+
+  AtomicRelay(Host host, Device device, Settings settings) {
+    this.host = host;
+    this.device = device;
+    timeout = settings.peerTimeout();
+  }
+
+  /** Gives it the NIC's completion queue, whose poller passes on what is not for an endpoint. */
+  public void start(CompletionQueue completions, Timers timers, Counters counters) {
+    wiring = new Wiring(completions, timers.newDeadline(this::advance), timers.newDeadline(this::giveUp), counters);
+  }
+
+  @Override
+  public void submit(Job job) {
+    waiting.add(job);
+    if (waiting.size() == 1 && flight == null) {
+      wiring().deadline.start(timeout.toNanos());
+      wiring().turn.start(0);
+    }
+  }
+
+  @Override
+  public void onKeysChanged() {
+    forgetWords();
+    if (flight != null) {
+      flight.keysChanged = true;
+      if (flight.job.word() == null) {
+        // That fails the work, unless it has been done.
+        flight.word.close();
+      }
+    }
+  }
+
+  /** Takes an event if it is about the loopback, and returns whether it was. */
+  public boolean handle(Event event) {
+    if (loopback == null || !loopback.handle(event)) {
+      return false;
+    }
+    if (loopback.state() == Loopback.State.BROKEN) {
+      reset("its connection to itself ended: " + event);
+    } else {
+      advance();
+    }
+    return true;
+  }
+
+  /** Takes a completion that is no endpoint's. */
+  public void onCompletion(WorkCompletion completion) {
+    Flight landed = flight;
+    if (landed == null || completion.id() != WorkId.relayed(posts)) {
+      return;
+    }
+    if (completion.status() != WorkStatus.SUCCESS) {
+      reset("an atomic ended as " + completion.status());
+      return;
+    }
+    flight = null;
+    if (landed.keysChanged) {
+      landed.word.close();
+    } else {
+      words.put(landed.address, landed.word);
+    }
+    wiring().counters.hit(Probe.ATOMIC_RELAYED);
+    wiring().deadline.start(timeout.toNanos());
+    landed.job.succeed(Objects.requireNonNull(page).segment().get(ValueLayout.JAVA_LONG, 0));
+    advance();
+  }
+
+  private void advance() {
+    try {
+      while (flight == null && !waiting.isEmpty()) {
+        MemorySegment word = waiting.element().word();
+        if (word == null) {
+          waiting.remove().fail();
+        } else if (!post(waiting.element(), word)) {
+          return;
+        }
+      }
+      if (flight == null) {
+        wiring().deadline.stop();
+      }
+    } catch (TransportException e) {
+      forgetWords();
+      reset(String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** Returns false if that has to wait for an event or the timer. */
+  private boolean post(Job job, MemorySegment memory) {
+    QueuePair queuePair = connect();
+    if (queuePair == null) {
+      return false;
+    }
+    Region word = words.remove(memory.address());
+    if (word == null) {
+      if (words.size() == MOST_WORDS) {
+        words.pollFirstEntry().getValue().close();
+      }
+      word = Objects.requireNonNull(domain).register(memory, Set.of(Access.LOCAL_WRITE, Access.REMOTE_ATOMIC));
+    }
+    words.put(memory.address(), word);
+    long id = WorkId.relayed(++posts);
+    Region into = Objects.requireNonNull(result);
+    (job.compares()
+            ? work[0].compareAndSwap(id, word.address(), word.remoteKey(), job.operand(), job.swap())
+            : work[0].fetchAndAdd(id, word.address(), word.remoteKey(), job.operand()))
+        .add(into.address(), Long.BYTES, into.localKey());
+    if (queuePair.post(work, 1) == 0) {
+      obstacle = "it takes no work";
+      wiring().turn.start(RETRY_NANOS);
+      return false;
+    }
+    words.remove(memory.address());
+    flight = new Flight(waiting.remove(), memory.address(), word);
+    return true;
+  }
+
+  private @Nullable QueuePair connect() {
+    if (domain == null) {
+      domain = device.createDomain();
+    }
+    if (page == null) {
+      page = host.map(Long.BYTES);
+    }
+    if (result == null) {
+      result = domain.register(page.segment(), Set.of(Access.LOCAL_WRITE));
+    }
+    if (loopback == null) {
+      QueuePairSpec spec = QueuePairSpec.builder(wiring().completions).sendDepth(1).receiveDepth(1).answerTimeout(timeout).build();
+      obstacle = "it does not connect to itself";
+      loopback = new Loopback(device, domain, spec, host.newIncarnation());
+    }
+    return loopback.queuePair();
+  }
+
+  /** Fails the work in flight, which may have been done. The rest get a new connection soon. */
+  private void reset(String cause) {
+    obstacle = cause;
+    if (loopback != null) {
+      loopback.close();
+      loopback = null;
+    }
+    Flight lost = flight;
+    flight = null;
+    if (lost != null) {
+      lost.word.close();
+      lost.job.fail();
+    }
+    wiring().turn.start(RETRY_NANOS);
+  }
+
+  private void giveUp() {
+    if (!complained) {
+      complained = true;
+      Log.warn("the device " + device.name() + " has not carried out an atomic for a peer on another path within " + timeout + ", so that peer loses its connection: " + obstacle);
+    }
+    reset(obstacle);
+    while (!waiting.isEmpty()) {
+      waiting.remove().fail();
+    }
+  }
+
+  private void forgetWords() {
+    words.values().forEach(Region::close);
+    words.clear();
+  }
+
+  private Wiring wiring() {
+    return Objects.requireNonNull(wiring);
+  }
+
+  /** Frees all that it has. */
+  public void close() {
+    reset("");
+    forgetWords();
+    if (result != null) {
+      result.close();
+    }
+    if (page != null) {
+      page.close();
+    }
+    if (domain != null) {
+      domain.close();
+    }
+  }
+}
