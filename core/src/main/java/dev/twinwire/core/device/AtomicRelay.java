@@ -1,7 +1,12 @@
 package dev.twinwire.core.device;
 
+import dev.twinwire.LimitException;
 import dev.twinwire.Settings;
 import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.core.pin.DomainRegistrar;
+import dev.twinwire.core.pin.Pin;
+import dev.twinwire.core.pin.PinBudget;
+import dev.twinwire.core.pin.Registrar;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.stats.Log;
 import dev.twinwire.core.util.Timers;
@@ -14,7 +19,6 @@ import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Mapping;
 import dev.twinwire.spi.QueuePair;
 import dev.twinwire.spi.QueuePairSpec;
-import dev.twinwire.spi.Region;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.WorkCompletion;
 import dev.twinwire.spi.WorkRequest;
@@ -28,6 +32,7 @@ import java.util.LinkedHashMap;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,29 +59,27 @@ public final class AtomicRelay implements AtomicUnit {
   private final WorkRequest[] work = {new WorkRequest(1)};
 
   /** By real address, the least recently used first. The word in flight is not among them. */
-  private final LinkedHashMap<Long, Region> words = new LinkedHashMap<>();
+  private final LinkedHashMap<Long, Pin> words = new LinkedHashMap<>();
 
   private @Nullable Wiring wiring;
   private @Nullable Domain domain;
   private @Nullable Mapping page;
-  private @Nullable Region result;
+  private @Nullable Pin result;
   private @Nullable Loopback loopback;
   private @Nullable Flight flight;
   private long posts;
   private String obstacle = "";
   private boolean complained;
 
-  private record Wiring(CompletionQueue completions, Timers.Timer turn, Timers.Timer deadline, Counters counters) {}
+  private record Wiring(CompletionQueue completions, Timers.Timer turn, Timers.Timer deadline, Counters counters, Registrar registrar) {}
 
   private static final class Flight {
     final Job job;
-    final long address;
-    final Region word;
+    final Pin word;
     boolean keysChanged;
 
-    Flight(Job job, long address, Region word) {
+    Flight(Job job, Pin word) {
       this.job = job;
-      this.address = address;
       this.word = word;
     }
   }
@@ -88,8 +91,9 @@ public final class AtomicRelay implements AtomicUnit {
   }
 
   /** Gives it the NIC's completion queue, whose poller passes on what is not for an endpoint. */
-  public void start(CompletionQueue completions, Timers timers, Counters counters) {
-    wiring = new Wiring(completions, timers.newDeadline(this::advance), timers.newDeadline(this::giveUp), counters);
+  public void start(CompletionQueue completions, Timers timers, Counters counters, PinBudget budget, BooleanSupplier reclaimOne) {
+    Registrar registrar = new DomainRegistrar((memory, access) -> Objects.requireNonNull(domain).register(memory, access), budget, counters, reclaimOne);
+    wiring = new Wiring(completions, timers.newDeadline(this::advance), timers.newDeadline(this::giveUp), counters, registrar);
   }
 
   @Override
@@ -104,12 +108,10 @@ public final class AtomicRelay implements AtomicUnit {
   @Override
   public void onKeysChanged() {
     forgetWords();
-    if (flight != null) {
+    if (flight != null && flight.job.word() == null) {
+      reset("an exposure was revoked");
+    } else if (flight != null) {
       flight.keysChanged = true;
-      if (flight.job.word() == null) {
-        // That fails the work, unless it has been done.
-        flight.word.close();
-      }
     }
   }
 
@@ -138,9 +140,9 @@ public final class AtomicRelay implements AtomicUnit {
     }
     flight = null;
     if (landed.keysChanged) {
-      landed.word.close();
+      unpin(landed.word);
     } else {
-      words.put(landed.address, landed.word);
+      words.put(landed.word.start(), landed.word);
     }
     wiring().counters.hit(Probe.ATOMIC_RELAYED);
     wiring().deadline.start(timeout.toNanos());
@@ -161,6 +163,10 @@ public final class AtomicRelay implements AtomicUnit {
       if (flight == null) {
         wiring().deadline.stop();
       }
+    } catch (LimitException e) {
+      forgetWords();
+      obstacle = String.valueOf(e.getMessage());
+      wiring().turn.start(RETRY_NANOS);
     } catch (TransportException e) {
       forgetWords();
       reset(String.valueOf(e.getMessage()));
@@ -173,16 +179,16 @@ public final class AtomicRelay implements AtomicUnit {
     if (queuePair == null) {
       return false;
     }
-    Region word = words.remove(memory.address());
+    Pin word = words.remove(memory.address());
     if (word == null) {
       if (words.size() == MOST_WORDS) {
-        words.pollFirstEntry().getValue().close();
+        unpin(words.pollFirstEntry().getValue());
       }
-      word = Objects.requireNonNull(domain).register(memory, Set.of(Access.LOCAL_WRITE, Access.REMOTE_ATOMIC));
+      word = pin(memory, Set.of(Access.LOCAL_WRITE, Access.REMOTE_ATOMIC));
     }
     words.put(memory.address(), word);
     long id = WorkId.relayed(++posts);
-    Region into = Objects.requireNonNull(result);
+    Pin into = Objects.requireNonNull(result);
     (job.compares()
             ? work[0].compareAndSwap(id, word.address(), word.remoteKey(), job.operand(), job.swap())
             : work[0].fetchAndAdd(id, word.address(), word.remoteKey(), job.operand()))
@@ -193,7 +199,7 @@ public final class AtomicRelay implements AtomicUnit {
       return false;
     }
     words.remove(memory.address());
-    flight = new Flight(waiting.remove(), memory.address(), word);
+    flight = new Flight(waiting.remove(), word);
     return true;
   }
 
@@ -205,7 +211,7 @@ public final class AtomicRelay implements AtomicUnit {
       page = host.map(Long.BYTES);
     }
     if (result == null) {
-      result = domain.register(page.segment(), Set.of(Access.LOCAL_WRITE));
+      result = pin(page.segment().asSlice(0, Long.BYTES), Set.of(Access.LOCAL_WRITE));
     }
     if (loopback == null) {
       QueuePairSpec spec = QueuePairSpec.builder(wiring().completions).sendDepth(1).receiveDepth(1).answerTimeout(timeout).build();
@@ -225,7 +231,7 @@ public final class AtomicRelay implements AtomicUnit {
     Flight lost = flight;
     flight = null;
     if (lost != null) {
-      lost.word.close();
+      unpin(lost.word);
       lost.job.fail();
     }
     wiring().turn.start(RETRY_NANOS);
@@ -242,8 +248,22 @@ public final class AtomicRelay implements AtomicUnit {
     }
   }
 
-  private void forgetWords() {
-    words.values().forEach(Region::close);
+  /** An aligned word lies within one page. */
+  private Pin pin(MemorySegment word, Set<Access> access) {
+    Pin pin = wiring().registrar.pin(word, access, host.pageBytes());
+    if (pin == null) {
+      throw wiring().registrar.refusal("an atomic", Long.BYTES);
+    }
+    return pin;
+  }
+
+  private void unpin(Pin pin) {
+    wiring().registrar.unpin(pin);
+  }
+
+  /** Lets go of the words that it has kept registered. */
+  public void forgetWords() {
+    words.values().forEach(this::unpin);
     words.clear();
   }
 
@@ -256,7 +276,8 @@ public final class AtomicRelay implements AtomicUnit {
     reset("");
     forgetWords();
     if (result != null) {
-      result.close();
+      unpin(result);
+      result = null;
     }
     if (page != null) {
       page.close();

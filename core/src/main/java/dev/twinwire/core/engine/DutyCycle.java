@@ -145,6 +145,9 @@ final class DutyCycle implements Waiter {
     engine.staging.tidy();
     engine.memory.tidy();
     engine.exposures.sweep();
+    if (engine.nics.relay != null) {
+      engine.nics.relay.forgetWords();
+    }
     start();
   }
 }

@@ -83,7 +83,7 @@ final class Engine {
     listeners = new Listeners(door, nics);
     paths = new Paths(this, nics);
     if (nics.relay != null) {
-      nics.relay.start(nics.leader.completions(), timers, counters);
+      nics.relay.start(nics.leader.completions(), timers, counters, budget, memory::reclaimOne);
     }
   }
 

@@ -141,7 +141,6 @@ final class PathRace {
   private final Timers.Timer headStart;
   private final Timers.Timer grace;
   private @Nullable Session session;
-  private boolean inGrace;
 
   PathRace(Engine engine, InetSocketAddress peer) {
     this.engine = engine;
@@ -185,26 +184,32 @@ final class PathRace {
 
   private void advance() {
     Attempt answered = first(State.ANSWERED);
-    if (answered != null) {
-      headStart.stop();
-      if (!isBetterExpected(answered)) {
-        choose(answered);
-      } else if (!inGrace) {
-        inGrace = true;
-        grace.start(Math.min(GRACE_NANOS, connectNanos() / 5));
-      }
+    if (answered != null && !isBetterExpected(answered)) {
+      choose(answered);
       return;
     }
-    inGrace = false;
-    grace.stop();
     while (first(State.PENDING) == null && first(State.UNTRIED) instanceof Attempt next) {
       next.start();
     }
     if (first(State.PENDING) == null) {
-      session().fail(worstStatus(), "no path leads to " + session().connection.describePeer());
-    } else if (!headStart.isRunning()) {
-      headStart.start(Math.min(HEAD_START_NANOS, connectNanos() / 10));
+      giveUp();
+      return;
     }
+    boolean peerHasSpoken = answered != null || attempts.getLast().status.equals(Status.REFUSED);
+    keepRunning(grace, peerHasSpoken, Math.min(GRACE_NANOS, connectNanos() / 5));
+    keepRunning(headStart, !peerHasSpoken, Math.min(HEAD_START_NANOS, connectNanos() / 10));
+  }
+
+  private static void keepRunning(Timers.Timer timer, boolean wanted, long nanos) {
+    if (!wanted) {
+      timer.stop();
+    } else if (!timer.isRunning()) {
+      timer.start(nanos);
+    }
+  }
+
+  private void giveUp() {
+    session().fail(worstStatus(), "no path leads to " + session().connection.describePeer());
   }
 
   /**
@@ -232,7 +237,11 @@ final class PathRace {
 
   private void onGraceOver() {
     engine.counters.hit(Probe.SILENT_PATH_GIVEN_UP);
-    choose(Objects.requireNonNull(first(State.ANSWERED)));
+    if (first(State.ANSWERED) instanceof Attempt answered) {
+      choose(answered);
+    } else {
+      giveUp();
+    }
   }
 
   private void choose(Attempt winner) {

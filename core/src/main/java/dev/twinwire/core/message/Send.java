@@ -146,6 +146,11 @@ public final class Send extends Outgoing {
   }
 
   @Override
+  protected boolean isUsersOwn() {
+    return super.isUsersOwn() || (channel == Wire.REPLY && code == Wire.REPLY_DONE);
+  }
+
+  @Override
   protected String kind() {
     return "send";
   }
