@@ -30,6 +30,7 @@ final class AuditChecker {
     isZero(node, "cache entries", statistics.cacheEntries());
     isZero(node, "unexpected messages", statistics.unexpectedMessages());
     isZero(node, "unexpected bytes", statistics.unexpectedBytes());
+    isZero(node, "pending receives", statistics.pendingReceives());
     node.faults().leaks().forEach(leak -> journal.failQuoting(Check.AUDIT, node.name(), leak));
   }
 

@@ -249,6 +249,7 @@ final class Blocks {
   }
 
   private void free(Block block) {
+    block.loans.forEach(Loan::closeFirstArena);
     checker.checkUntouched(block);
     if (block.kind == MemoryKind.RAW && block.node.settings.cacheRawMemory()) {
       block.node.worker().invalidate(block.memory);

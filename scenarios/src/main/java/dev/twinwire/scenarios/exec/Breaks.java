@@ -74,7 +74,8 @@ final class Breaks {
 
   /** A device that does not pin pages, as over TCP, fails work on an arena that has been closed. */
   boolean breaksDevice(Request request) {
-    return request.hasLostMemory() && !model.fabric.hasSimulatedNics();
+    End end = request.involved();
+    return request.hasLostMemory() && end != null && end.link.mayUseNic(false);
   }
 
   private boolean isLosingMemory(End end) {
@@ -85,7 +86,7 @@ final class Breaks {
     ScriptLink link = end.link;
     Settings settings = end.node.settings;
     // However many callbacks there are, silence lasts for only one.
-    if ((link.mayFallSilent || holdsOthersUp(end))
+    if ((link.mayFallSilent || link.mayUseNic(false) || holdsOthersUp(end))
         && heldUpNanos(link, 1) >= settings.peerTimeout().toNanos()) {
       return true;
     }

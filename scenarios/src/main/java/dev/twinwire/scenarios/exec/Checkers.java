@@ -43,6 +43,7 @@ final class Checkers {
             endings,
             new DeliveryChecker(model),
             causes,
+            new PathChecker(model),
             new LimitChecker(model),
             fairness,
             statistics);

@@ -24,6 +24,7 @@ final class ConnectionSteps {
   private final Requests requests;
   private final Bell.Blocker blocker;
   private final Set<Set<String>> partitions = new HashSet<>();
+  private final Set<Set<String>> nicPartitions = new HashSet<>();
 
   ConnectionSteps(Model model, Checkers checkers, Requests requests, Bell.Blocker blocker) {
     this.model = model;
@@ -79,13 +80,17 @@ final class ConnectionSteps {
     Inapplicable.unless(heard || model.fabric.simulator() != null, "the peer does not listen");
     ScriptLink link = new ScriptLink(model.links.size(), node, peer);
     model.links.add(link);
-    link.unheard = !heard;
+    link.unheard = !heard || link.commonPaths().isEmpty();
     link.rejected = step.has(Field.REJECT);
-    link.partitioned = partitions.contains(Set.of(node.name(), peer.name()));
+    Set<String> both = Set.of(node.name(), peer.name());
+    link.partitioned =
+        partitions.contains(both) || (nicPartitions.contains(both) && !link.mayUseNic(false));
     link.broken = link.partitioned;
     link.muted = link.partitioned || !peer.isWorking();
     link.hindrance.add(model.now(), model.hindranceBetween(node, peer));
-    link.mayFallSilent = !model.fabric.hasSimulatedNics() || link.hindrance.longestNanos() > 0;
+    link.mayFallSilent = link.hindrance.longestNanos() > 0;
+    // The attempt that loses may hold a place at the peer for a while.
+    peer.strays += link.commonPaths().size() > 1 ? 1 : 0;
     node.noteCrowding();
     peer.noteCrowding();
     Request request = requests.create(step, node, link.caller);
@@ -242,10 +247,10 @@ final class ConnectionSteps {
     }
   }
 
-  void partitioned(String one, String other) {
-    partitions.add(Set.of(one, other));
+  void partitioned(String one, String other, boolean nicOnly) {
+    (nicOnly ? nicPartitions : partitions).add(Set.of(one, other));
     for (ScriptLink link : model.links) {
-      link.partitioned |= link.joins(one, other);
+      link.partitioned |= link.joins(one, other) && (!nicOnly || link.mayUseNic(true));
       link.broken |= link.partitioned;
       link.muted |= link.partitioned;
     }
@@ -253,6 +258,7 @@ final class ConnectionSteps {
 
   void healed() {
     partitions.clear();
+    nicPartitions.clear();
     model.links.forEach(link -> link.partitioned = false);
   }
 }

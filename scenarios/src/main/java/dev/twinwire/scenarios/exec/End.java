@@ -28,6 +28,11 @@ final class End {
 
   int arrivals;
 
+  /** The lengths of its writes, and of its receives and reads, that are done. */
+  long bytesSent;
+
+  long bytesReceived;
+
   /** How many calls it has started. */
   int calls;
 

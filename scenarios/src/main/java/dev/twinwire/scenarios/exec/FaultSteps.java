@@ -76,7 +76,7 @@ final class FaultSteps {
         }
       }
       case LOSE_CONNECTION_EVENT, REJECT_CONNECTION -> {
-        node.blindFaults++;
+        node.blindFaults += node.paths.size();
         if (step.verb() == Verb.LOSE_CONNECTION_EVENT) {
           host.loseConnectionEvent(1);
         } else {
@@ -87,7 +87,7 @@ final class FaultSteps {
       default -> disturbPath(step, node, simulator);
     }
     PipeNetwork pipes = simulator.pipes();
-    if (pipes != null) {
+    if (pipes != null && !step.has(Field.NIC_ONLY)) {
       strikePipes(step, host, simulator, pipes);
     }
   }
@@ -123,7 +123,7 @@ final class FaultSteps {
         simulator.simulation().link(simulator.node(node.name()), simulator.node(peer));
     if (step.verb() == Verb.PARTITION) {
       path.partition();
-      connections.partitioned(node.name(), peer);
+      connections.partitioned(node.name(), peer, step.has(Field.NIC_ONLY));
       remedies.add(path::heal);
       return;
     }

@@ -87,7 +87,7 @@ final class Loan {
     block.fill(end() - start(1), start(1), scribble);
   }
 
-  private void closeFirstArena() {
+  void closeFirstArena() {
     if (firstArena != null && firstArena.scope().isAlive()) {
       firstArena.close();
     }

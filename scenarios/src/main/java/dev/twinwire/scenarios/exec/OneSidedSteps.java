@@ -136,6 +136,8 @@ final class OneSidedSteps {
     Inapplicable.unless(
         !target.loan.isSparse() || SparsePages.isOwn(offset, length),
         "sparse memory is accessed within 1 MiB of a multiple of 2 GiB");
+    Inapplicable.unless(
+        !atomic || end.node.worker().supports(Capability.ATOMICS), "its device has no atomics");
     Request request = requests.create(step, end.node, end);
     if (!allowed || !inside) {
       MemorySegment memory = MemorySegment.ofArray(new byte[(int) length]);

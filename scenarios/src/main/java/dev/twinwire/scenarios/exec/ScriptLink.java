@@ -1,10 +1,13 @@
 package dev.twinwire.scenarios.exec;
 
+import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the checkers know of one connection, or one attempt at one, that a script has made. */
 final class ScriptLink {
+  private static final String NIC = "sim";
+
   final int id;
   final End caller;
   final End callee;
@@ -52,6 +55,18 @@ final class ScriptLink {
 
   boolean joins(String one, String other) {
     return Set.of(one, other).equals(Set.of(caller.node.name(), callee.node.name()));
+  }
+
+  /** Returns the paths that both nodes have, the caller's best first. */
+  List<String> commonPaths() {
+    return caller.node.paths.stream().filter(callee.node.paths::contains).toList();
+  }
+
+  /** Returns whether it may be, or may yet be, on a simulated NIC or on another device. */
+  boolean mayUseNic(boolean nic) {
+    String chosen = caller.endpoint == null ? "" : caller.endpoint.path();
+    return (chosen.isEmpty() ? commonPaths() : List.of(chosen))
+        .stream().anyMatch(path -> path.equals(NIC) == nic);
   }
 
   boolean isHandshaking() {

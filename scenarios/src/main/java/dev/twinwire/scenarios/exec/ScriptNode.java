@@ -2,12 +2,16 @@ package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.Endpoint;
 import dev.twinwire.Settings;
+import dev.twinwire.Status;
 import dev.twinwire.Twinwire;
 import dev.twinwire.scenarios.harness.Node;
+import dev.twinwire.scenarios.harness.SimulatedFabric;
 import dev.twinwire.scenarios.script.Header;
 import dev.twinwire.sim.faults.FaultyBackend;
+import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.Capability;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -24,6 +28,17 @@ final class ScriptNode extends Node {
 
   final Settings settings;
   final Bell bell;
+
+  /**
+   * The names of its backends, best first. Only the first takes the faults that need no simulator.
+   */
+  final List<String> paths;
+
+  /** How many of its connects are done, on a path other than its first. */
+  long fallbacks;
+
+  /** How many of the script's requests have ended with each status other than done. */
+  final Map<Status, Long> failures = new HashMap<>();
 
   /** Its native blocks that are live, by real address. */
   final TreeMap<Long, Block> blocks = new TreeMap<>();
@@ -59,7 +74,7 @@ final class ScriptNode extends Node {
   /** When its device has been frozen. */
   final Hindrance stalls = new Hindrance();
 
-  /** The connects to its predecessors that were under way when it started. */
+  /** The connects to its predecessors that were under way when it started, and second attempts. */
   int strays;
 
   final List<ScriptLink> blamedFor = new ArrayList<>();
@@ -70,7 +85,8 @@ final class ScriptNode extends Node {
   ScriptNode(String name, Model model, Bell.Blocker blocker) {
     Header header = model.header;
     Settings settings = header.settingsOf(name).address(model.fabric.address()).build();
-    Bell bell = new Bell(model.fabric.newProcess(name), model.fabric, blocker);
+    List<Backend> backends = backendsOf(name, model);
+    Bell bell = new Bell(backends.getFirst(), model.fabric, blocker);
     FaultyBackend faults = new FaultyBackend(bell);
     for (Header.Mode mode : header.modes()) {
       switch (mode) {
@@ -80,7 +96,9 @@ final class ScriptNode extends Node {
         default -> {}
       }
     }
-    super(model.cluster, name, faults, Twinwire.open(faults, settings));
+    backends.set(0, faults);
+    super(model.cluster, name, faults, Twinwire.open(backends, settings));
+    paths = backends.stream().map(Backend::name).toList();
     this.settings = settings;
     this.bell = bell;
     if (header.modes().contains(Header.Mode.WRAP_COUNTERS)) {
@@ -92,6 +110,18 @@ final class ScriptNode extends Node {
     if (!model.hasExtensions()) {
       inspection().dropExtensions();
     }
+  }
+
+  private static List<Backend> backendsOf(String name, Model model) {
+    Backend first = model.fabric.newProcess(name);
+    SimulatedFabric simulator = model.fabric.simulator();
+    if (simulator == null || !model.header.paths().containsKey(name)) {
+      return Arrays.asList(first);
+    }
+    Backend tcp = simulator.tcpOf(name);
+    return model.header.pathsOf(name) == Header.Paths.BOTH
+        ? Arrays.asList(first, tcp)
+        : Arrays.asList(tcp);
   }
 
   /** Returns whether it can be expected to take part in what its peers do. */

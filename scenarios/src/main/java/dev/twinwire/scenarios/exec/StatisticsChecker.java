@@ -1,7 +1,11 @@
 package dev.twinwire.scenarios.exec;
 
 import dev.twinwire.Endpoint;
+import dev.twinwire.EndpointStatistics;
+import dev.twinwire.Result;
 import dev.twinwire.Statistics;
+import dev.twinwire.scenarios.script.Verb;
+import java.util.List;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -13,6 +17,19 @@ final class StatisticsChecker implements Checker {
   StatisticsChecker(Model model, Blocks blocks) {
     this.model = model;
     this.blocks = blocks;
+  }
+
+  @Override
+  public void ended(Request request, Result result) {
+    End end = request.node.byEndpoint.get(result.endpoint());
+    if (!result.isDone()) {
+      request.node.failures.merge(result.status(), 1L, Long::sum);
+    } else if (end != null && request.verb == Verb.WRITE) {
+      end.bytesSent += result.length();
+    } else if (end != null
+        && List.of(Verb.RECEIVE, Verb.RECEIVE_CLAIM, Verb.READ).contains(request.verb)) {
+      end.bytesReceived += result.length();
+    }
   }
 
   @Override
@@ -46,8 +63,50 @@ final class StatisticsChecker implements Checker {
         || said.messagesReceived() > sum(node, end -> end.other().departed.size()) + calls) {
       return "the messagesReceived";
     }
+    String ofTraffic = firstWrongOfTraffic(node, said);
+    if (ofTraffic != null) {
+      return ofTraffic;
+    }
     long open = sum(node, end -> end.isIn(Endpoint.State.OPEN) ? 1 : 0);
     return said.endpoints() < open ? "the endpoints" : null;
+  }
+
+  private static @Nullable String firstWrongOfTraffic(ScriptNode node, Statistics said) {
+    if (!said.failuresByStatus().equals(node.failures)) {
+      return "the failures";
+    } else if (said.pendingCalls()
+        != node.pending.stream().filter(each -> each.verb == Verb.CALL).count()) {
+      return "the pendingCalls";
+    } else if (said.openCalls()
+        < sum(
+            node,
+            end ->
+                end.isOpen()
+                    ? end.openCalls.stream().filter(call -> !call.isCancelled()).count()
+                    : 0)) {
+      return "the openCalls";
+    } else if (said.pendingReceives()
+        < node.pending.stream().filter(each -> each.verb == Verb.RECEIVE).count()) {
+      return "the pendingReceives";
+    } else if (node.pending.isEmpty()
+        && said.liveRequests() == 0
+        && said.queuedSends() + said.pendingReceives() > 0) {
+      return "the depths of the queues";
+    }
+    long sent = 0;
+    long received = 0;
+    for (End end : node.byEndpoint.values()) {
+      EndpointStatistics own = end.endpoint().statistics();
+      sent += own.bytesSent();
+      received += own.bytesReceived();
+      if (own.bytesSent() < end.bytesSent
+          || own.bytesReceived() < end.bytesReceived
+          || own.messagesSent() < end.departed.size()
+          || own.unexpectedMessages() < end.held) {
+        return "an endpoint's statistics";
+      }
+    }
+    return said.bytesSent() != sent || said.bytesReceived() != received ? "the bytes" : null;
   }
 
   private static long sum(ScriptNode node, ToLongFunction<End> count) {

@@ -82,6 +82,7 @@ public final class Target {
             .singleThreaded(true)
             .trace(traced)
             .clockOrigin(wraps ? Long.MAX_VALUE - WRAP_NANOS : 0),
-        piped);
+        piped,
+        piped || !header.paths().isEmpty());
   }
 }

@@ -25,6 +25,9 @@ public final class Seeds {
   /** Of the scripts for bare workers, one in this many runs on the TCP backend. */
   private static final int TCP_EVERY = 5;
 
+  /** Of the others, one in this many has workers with two paths. */
+  private static final int MIXED_EVERY = 6;
+
   /** One seed in this many is a trial of the TCP backend alone. It shares no factor with 100. */
   private static final int TRIAL_EVERY = 9;
 
@@ -77,8 +80,18 @@ public final class Seeds {
     if (!kind.isBare && !Dialects.hasThreads(target)) {
       return Interruptions.generate(seed, target);
     }
-    boolean overTcp = kind.isBare && target.device() == null && new Dice(-seed).oneIn(TCP_EVERY);
-    return kind.source.script(seed, overTcp ? Target.piped() : target);
+    Dice dice = new Dice(-seed);
+    boolean varies = kind.isBare && target.device() == null;
+    if (varies && dice.oneIn(TCP_EVERY)) {
+      return kind.source.script(seed, Target.piped());
+    }
+    Script script = kind.source.script(seed, target);
+    // An expectation was written for one path.
+    boolean mixes =
+        varies
+            && dice.oneIn(MIXED_EVERY)
+            && script.steps().stream().noneMatch(step -> step.verb().isExpectation());
+    return mixes ? MixedPaths.mix(script, dice) : script;
   }
 
   private static Script seeded(Dialect dialect, long seed) {

@@ -302,6 +302,12 @@ public final class Shrinker {
         attempt(best.withHeader(best.header().withModes(modes)));
       }
     }
+    for (String node : before.nodes()) {
+      Map<String, Header.Paths> paths = new HashMap<>(best.header().paths());
+      if (paths.remove(node) != null) {
+        attempt(best.withHeader(best.header().withPaths(paths)));
+      }
+    }
     if (before.age() > 0) {
       attempt(best.withHeader(best.header().withAge(0)));
     }

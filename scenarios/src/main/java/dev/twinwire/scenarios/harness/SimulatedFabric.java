@@ -25,6 +25,7 @@ public final class SimulatedFabric implements Fabric {
 
   private final Simulation simulation;
   private final @Nullable PipeNetwork pipes;
+  private final boolean piped;
   private final long originNanos;
   private final Map<String, SimNode> hosts = new HashMap<>();
   private final Deque<SimNode> killed = new ArrayDeque<>();
@@ -36,8 +37,14 @@ public final class SimulatedFabric implements Fabric {
 
   /** Starts one whose hosts, if it is piped, run the TCP backend instead of their NICs. */
   public SimulatedFabric(Simulation.Builder choices, boolean piped) {
+    this(choices, piped, piped);
+  }
+
+  /** Starts one whose hosts may have the TCP backend, even if it is not their first. */
+  public SimulatedFabric(Simulation.Builder choices, boolean piped, boolean hasPipes) {
+    this.piped = piped;
     simulation = choices.manual(true).build();
-    pipes = piped ? new PipeNetwork(simulation) : null;
+    pipes = hasPipes ? new PipeNetwork(simulation) : null;
     originNanos = simulation.nanoTime();
   }
 
@@ -51,35 +58,47 @@ public final class SimulatedFabric implements Fabric {
     return Objects.requireNonNull(hosts.get(name));
   }
 
-  /** Returns the network that faults must strike as well, or null if the hosts use their NICs. */
+  /**
+   * Returns the network that faults must strike as well, or null if the hosts have only their NICs.
+   */
   public @Nullable PipeNetwork pipes() {
     return pipes;
   }
 
   /** Begins a wait of a device, which {@link #tryAwait} then carries out. */
   public void lieDown(Device device) {
-    if (pipes != null) {
+    if (pipes != null && pipes.has(device)) {
       pipes.lieDown(device);
     }
   }
 
   /** Stands in for {@link Device#await}, and returns whether that would have returned by now. */
   public boolean tryAwait(Device device) {
-    return pipes == null ? simulation.tryAwait(device) : pipes.tryAwait(device);
+    return pipes == null || !pipes.has(device)
+        ? simulation.tryAwait(device)
+        : pipes.tryAwait(device);
+  }
+
+  /** Returns the TCP backend of a host's current process. */
+  public Backend tcpOf(String host) {
+    return Objects.requireNonNull(pipes).backend(node(host));
   }
 
   private Backend backendOf(SimNode host) {
-    return pipes == null ? host.backend() : pipes.backend(host);
+    return pipes == null || !piped ? host.backend() : pipes.backend(host);
   }
 
   @Override
   public boolean hasSimulatedNics() {
-    return pipes == null;
+    return !piped;
   }
 
   @Override
   public Backend newHost(String name) {
     hosts.put(name, simulation.addNode(name));
+    if (pipes != null) {
+      pipes.boot(node(name));
+    }
     return backendOf(node(name));
   }
 
@@ -94,6 +113,9 @@ public final class SimulatedFabric implements Fabric {
       host.clearPlannedFaults();
     } else {
       host.restart();
+    }
+    if (pipes != null) {
+      pipes.boot(host);
     }
     return backendOf(host);
   }

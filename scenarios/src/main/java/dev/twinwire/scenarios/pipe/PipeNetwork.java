@@ -70,11 +70,20 @@ public final class PipeNetwork {
 
   /** Returns the TCP backend of a node's current process, whose host has power from now on. */
   public Backend backend(SimNode node) {
+    boot(node);
     Station station = station(node);
-    station.poweredOff = false;
+    return new Tracked(new TcpBackend(node.backend().host(), station), station);
+  }
+
+  /** Gives a node's host power and no planned faults. It refuses connections until one listens. */
+  public void boot(SimNode node) {
+    station(node).poweredOff = false;
     clearPlannedFaults(node);
     retryHeld();
-    return new Tracked(new TcpBackend(node.backend().host(), station), station);
+  }
+
+  public boolean has(Device device) {
+    return sleeps.containsKey(device);
   }
 
   /** Begins a wait of a device, for a caller that steps the simulation by hand. */

@@ -26,6 +26,10 @@ final class DialectRules {
 
   /** Checks the header as it is after this line. */
   static void check(Header header, int line) {
+    if (!header.paths().isEmpty()
+        && (header.dialect() != Dialect.BARE || header.device() == Header.Profile.TCP)) {
+      throw new ScriptException(line, 1, "'paths' needs bare workers, and the profile of a NIC");
+    }
     if (header.dialect() == Dialect.BARE) {
       return;
     }

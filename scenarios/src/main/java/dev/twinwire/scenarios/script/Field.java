@@ -20,6 +20,7 @@ public enum Field {
   PARTS(count(1, 16, 1)),
   TOKEN(new Type.Amount(Quantity.SIZE, 4, 4096, 4)),
   REJECT(new Type.Flag()),
+  NIC_ONLY(new Type.Flag()),
   REPLY(size()),
   HANDLER(new Type.Choice(Handler.class)),
   LENT(new Type.Flag()),

@@ -55,6 +55,9 @@ final class Formats {
   }
 
   static int neededBy(Header header) {
+    if (!header.paths().isEmpty()) {
+      return 6;
+    }
     if (header.dialect() == Dialect.DRILL) {
       return 5;
     }
@@ -69,6 +72,9 @@ final class Formats {
   }
 
   static int neededBy(Step step) {
+    if (step.has(Field.NIC_ONLY)) {
+      return 6;
+    }
     if (step.amount(Field.LINK) > LINKS_BEFORE_4
         || Math.max(step.amount(Field.OFFSET), step.amount(Field.LENGTH)) > Script.MAX_SIZE_BYTES) {
       return 4;

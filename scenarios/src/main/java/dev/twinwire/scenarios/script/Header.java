@@ -2,7 +2,9 @@ package dev.twinwire.scenarios.script;
 
 import dev.twinwire.Settings;
 import dev.twinwire.core.settings.Setting;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param modes the switches that are on
  * @param age the workers' counters start just below this power of two; with 0 they are new
  * @param dialect what its nodes are
+ * @param paths those of the nodes that have not just their NIC
  */
 public record Header(
     long seed,
@@ -24,7 +27,8 @@ public record Header(
     List<Assignment> settings,
     Set<Mode> modes,
     int age,
-    Dialect dialect) {
+    Dialect dialect,
+    Map<String, Paths> paths) {
   /** The simulator's device profiles. */
   public enum Profile {
     RXE,
@@ -63,6 +67,13 @@ public record Header(
     NO_EXTENSIONS
   }
 
+  /** The backends of a node. With both, it prefers its NIC. */
+  public enum Paths {
+    NIC,
+    TCP,
+    BOTH
+  }
+
   /** One setting of one node, or with a null node of all. */
   public record Assignment(@Nullable String node, Setting setting, long value) {}
 
@@ -70,6 +81,10 @@ public record Header(
     nodes = List.copyOf(nodes);
     settings = List.copyOf(settings);
     modes = Set.copyOf(modes);
+    Map<String, Paths> kept = new HashMap<>(paths);
+    kept.keySet().retainAll(nodes);
+    kept.values().removeIf(Paths.NIC::equals);
+    paths = Map.copyOf(kept);
   }
 
   /** Creates the header of a script for bare workers. */
@@ -80,7 +95,7 @@ public record Header(
       List<Assignment> settings,
       Set<Mode> modes,
       int age) {
-    this(seed, device, nodes, settings, modes, age, Dialect.BARE);
+    this(seed, device, nodes, settings, modes, age, Dialect.BARE, Map.of());
   }
 
   public boolean isLenient() {
@@ -98,29 +113,37 @@ public record Header(
   }
 
   public Header withSeed(long value) {
-    return new Header(value, device, nodes, settings, modes, age, dialect);
+    return new Header(value, device, nodes, settings, modes, age, dialect, paths);
   }
 
   public Header withDevice(Profile value) {
-    return new Header(seed, value, nodes, settings, modes, age, dialect);
+    return new Header(seed, value, nodes, settings, modes, age, dialect, paths);
   }
 
   /** Returns a header with these nodes, and no setting of any other. */
   public Header withNodes(List<String> value) {
     List<Assignment> kept =
         settings.stream().filter(a -> a.node() == null || value.contains(a.node())).toList();
-    return new Header(seed, device, value, kept, modes, age, dialect);
+    return new Header(seed, device, value, kept, modes, age, dialect, paths);
   }
 
   public Header withSettings(List<Assignment> value) {
-    return new Header(seed, device, nodes, value, modes, age, dialect);
+    return new Header(seed, device, nodes, value, modes, age, dialect, paths);
+  }
+
+  public Paths pathsOf(String node) {
+    return device == Profile.TCP ? Paths.TCP : paths.getOrDefault(node, Paths.NIC);
+  }
+
+  public Header withPaths(Map<String, Paths> value) {
+    return new Header(seed, device, nodes, settings, modes, age, dialect, value);
   }
 
   public Header withAge(int value) {
-    return new Header(seed, device, nodes, settings, modes, value, dialect);
+    return new Header(seed, device, nodes, settings, modes, value, dialect, paths);
   }
 
   public Header withModes(Set<Mode> value) {
-    return new Header(seed, device, nodes, settings, value, age, dialect);
+    return new Header(seed, device, nodes, settings, value, age, dialect, paths);
   }
 }

@@ -6,7 +6,9 @@ import dev.twinwire.core.settings.Setting;
 import dev.twinwire.core.settings.Words;
 import java.util.ArrayList;
 import java.util.EnumSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Collects the lines that come before the first step. */
@@ -16,6 +18,7 @@ final class HeaderParser {
     PROFILE,
     NODES,
     AGE,
+    PATHS,
     SET
   }
 
@@ -23,6 +26,7 @@ final class HeaderParser {
   private final List<Header.Assignment> settings = new ArrayList<>();
   private final Set<Header.Mode> modes = EnumSet.noneOf(Header.Mode.class);
   private List<String> nodes = List.of("a", "b");
+  private final Map<String, Header.Paths> paths = new HashMap<>();
   private long seed = 1;
   private int age;
   private Dialect dialect = Dialect.BARE;
@@ -58,7 +62,7 @@ final class HeaderParser {
   }
 
   Header header() {
-    return new Header(seed, profile, nodes, settings, modes, age, dialect);
+    return new Header(seed, profile, nodes, settings, modes, age, dialect, paths);
   }
 
   static String node(Line line, List<String> nodes) {
@@ -71,7 +75,7 @@ final class HeaderParser {
   }
 
   private void parse(Keyword keyword, Line line) {
-    if (!seen.add(keyword) && keyword != Keyword.SET) {
+    if (!seen.add(keyword) && keyword != Keyword.SET && keyword != Keyword.PATHS) {
       throw line.error("'" + Words.of(keyword) + "' is given twice");
     }
     switch (keyword) {
@@ -79,6 +83,8 @@ final class HeaderParser {
       case PROFILE -> profile = line.choice("a profile", List.of(Header.Profile.values()));
       case NODES -> nodes = nodes(line);
       case AGE -> age = age(line);
+      case PATHS ->
+          paths.put(node(line, nodes), line.choice("the paths", List.of(Header.Paths.values())));
       case SET -> settings.add(assignment(line));
     }
   }
@@ -92,7 +98,7 @@ final class HeaderParser {
   }
 
   private List<String> nodes(Line line) {
-    if (settings.stream().anyMatch(assignment -> assignment.node() != null)) {
+    if (!paths.isEmpty() || settings.stream().anyMatch(assignment -> assignment.node() != null)) {
       throw line.error("'nodes' must come before any setting for one node");
     }
     List<String> names = new ArrayList<>();
@@ -127,6 +133,7 @@ final class HeaderParser {
 
   private static long onOrOff(Line line) {
     String word = line.word("on or off");
-    return Setting.parseSwitch(word).orElseThrow(() -> line.error(Line.quote(word) + " is neither on nor off"));
+    return Setting.parseSwitch(word)
+        .orElseThrow(() -> line.error(Line.quote(word) + " is neither on nor off"));
   }
 }

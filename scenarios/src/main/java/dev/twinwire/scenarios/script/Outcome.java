@@ -1,6 +1,7 @@
 package dev.twinwire.scenarios.script;
 
 import dev.twinwire.Status;
+import dev.twinwire.core.settings.Words;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Objects;

@@ -21,6 +21,9 @@ final class ScriptPrinter {
     if (header.age() > 0) {
       lines.add("age " + header.age());
     }
+    header.nodes().stream()
+        .filter(header.paths()::containsKey)
+        .forEach(node -> lines.add("paths " + node + " " + Words.of(header.pathsOf(node))));
     header.modes().stream().sorted().forEach(mode -> lines.add(Words.of(mode)));
     header.settings().forEach(assignment -> lines.add(print(assignment)));
     lines.add("");

@@ -13,6 +13,7 @@ import dev.twinwire.scenarios.script.Verb;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -81,6 +82,7 @@ public final class Draft {
         modes.add(mode);
       }
     }
-    return new Script(new Header(seed, device, nodes, settings, modes, 0, dialect), steps);
+    return new Script(
+        new Header(seed, device, nodes, settings, modes, 0, dialect, Map.of()), steps);
   }
 }

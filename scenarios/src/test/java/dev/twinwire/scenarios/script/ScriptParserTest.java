@@ -246,8 +246,8 @@ class ScriptParserTest {
   void refusesOtherFormats() {
     assertThatThrownBy(() -> ScriptParser.parse("")).hasMessageContaining("empty");
     assertThatThrownBy(() -> ScriptParser.parse("settle")).hasMessageContaining("begins with");
-    assertThatThrownBy(() -> ScriptParser.parse("\uFEFFtwinwire-script 6"))
-        .hasMessage("line 1, column 17: this is format 6, and this release reads 1 to 5");
+    assertThatThrownBy(() -> ScriptParser.parse("\uFEFFtwinwire-script 7"))
+        .hasMessage("line 1, column 17: this is format 7, and this release reads 1 to 6");
   }
 
   @Test
