@@ -26,6 +26,7 @@
     <module>release-checks</module>
     <module>cli</module>
     <module>benchmarks</module>
+    <module>integrations/micrometer</module>
   </modules>
 
   <properties>
@@ -34,6 +35,7 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
     <!-- Exactly this version: later releases changed their usage terms. -->
     <jqwik.version>1.9.3</jqwik.version>
+    <micrometer.version>1.18.1</micrometer.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone>
     <!-- Extra JVM flags for one module's tests. -->
     <test.jvm.flags></test.jvm.flags>
@@ -99,6 +101,11 @@
       <dependency>
         <groupId>dev.twinwire</groupId>
         <artifactId>twinwire-cli</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinwire</groupId>
+        <artifactId>twinwire-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -62,6 +62,11 @@
         <artifactId>twinwire-testkit</artifactId>
         <version>${project.version}</version>
       </dependency>
+      <dependency>
+        <groupId>dev.twinwire</groupId>
+        <artifactId>twinwire-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 

@@ -67,7 +67,8 @@ final class Checkout {
 
   /** Returns the folders that have a POM. */
   static List<Path> projects() {
-    try (Stream<Path> folders = Files.list(ROOT)) {
+    try (Stream<Path> folders =
+        Stream.concat(Files.list(ROOT), Files.list(ROOT.resolve("integrations")))) {
       return folders.filter(folder -> Files.exists(folder.resolve("pom.xml"))).sorted().toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);

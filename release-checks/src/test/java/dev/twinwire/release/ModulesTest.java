@@ -42,6 +42,7 @@ class ModulesTest {
           Map.entry(TCP, Set.of(SPI)),
           Map.entry(SHM, Set.of(SPI, TCP)),
           Map.entry("dev.twinwire", Set.of(CORE, VERBS, TCP, SHM)),
+          Map.entry("dev.twinwire.micrometer", Set.of(CORE, "micrometer.core")),
           Map.entry(MEMORY, Set.of(CORE)),
           Map.entry(SCENARIOS, Set.of(SPI, CORE, MEMORY, SIM, TCP)),
           Map.entry("dev.twinwire.testkit", Set.of(SPI, CORE, SIM, "org.junit.jupiter.api")));
@@ -71,11 +72,12 @@ class ModulesTest {
   }
 
   @Test
-  void spiExportsItsInsidesToCoreAndTheRealBackendsAlone() {
+  void spiExportsItsInsidesToCoreTheRealBackendsAndTheScenariosAlone() {
     assertThat(Checkout.library(SPI).descriptor().exports())
         .filteredOn(export -> !export.source().equals(SPI))
         .allSatisfy(export ->
-            assertThat(export.targets()).containsExactlyInAnyOrder(CORE, TCP, VERBS, SHM));
+            assertThat(export.targets())
+                .containsExactlyInAnyOrder(CORE, TCP, VERBS, SHM, SCENARIOS));
   }
 
   @Test
