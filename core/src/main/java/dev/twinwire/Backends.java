@@ -20,7 +20,8 @@ import java.util.stream.Stream;
 final class Backends {
   private static final String AUTO = "auto";
   private static final String BEST = "best";
-  private static final String TRY_BEST = "if the peer may have another backend, set Settings.backend to " + BEST + " at both ends";
+  private static final String TRY_BEST =
+      "if the peer may have another backend, set Settings.backend to " + BEST + " at both ends";
 
   private final List<BackendProvider> providers;
   private final Settings settings;
@@ -34,7 +35,8 @@ final class Backends {
 
   static Lineup select(Settings settings) {
     List<BackendProvider> providers = new ArrayList<>();
-    ServiceLoader.load(BackendProvider.class, Backends.class.getClassLoader()).forEach(providers::add);
+    ServiceLoader.load(BackendProvider.class, Backends.class.getClassLoader())
+        .forEach(providers::add);
     return select(providers, settings);
   }
 
@@ -48,7 +50,8 @@ final class Backends {
   }
 
   private Lineup select() {
-    List<String> names = Stream.of(settings.backend().split(",", -1)).map(String::strip).distinct().toList();
+    List<String> names =
+        Stream.of(settings.backend().split(",", -1)).map(String::strip).distinct().toList();
     if (names.equals(List.of(AUTO))) {
       return firstThatWorks();
     }
@@ -56,7 +59,9 @@ final class Backends {
       return allThatWork(ranked(BackendProvider::pathRank));
     }
     List<BackendProvider> named = names.stream().map(this::find).toList();
-    return named.size() == 1 ? given(List.of(named.getFirst().create()), settings) : allThatWork(named);
+    return named.size() == 1
+        ? given(List.of(named.getFirst().create()), settings)
+        : allThatWork(named);
   }
 
   private BackendProvider find(String name) {
@@ -66,28 +71,49 @@ final class Backends {
       }
     }
     List<String> names = providers.stream().map(BackendProvider::name).sorted().toList();
-    String nearest = Words.nearest(name, Stream.concat(names.stream(), Stream.of(AUTO, BEST)).toList());
+    String nearest =
+        Words.nearest(name, Stream.concat(names.stream(), Stream.of(AUTO, BEST)).toList());
     throw unavailable(
         name.equals(nearest)
             ? "'" + name + "' cannot be part of a list of backends; list some of " + names
-            : "there is no backend '" + name + "'; the nearest is '" + nearest + "'; choose auto, best or some of " + names + ", or add its jar");
+            : "there is no backend '"
+                + name
+                + "'; the nearest is '"
+                + nearest
+                + "'; choose auto, best or some of "
+                + names
+                + ", or add its jar");
   }
 
   /** Rank 0, which the simulator has, is never taken. */
   private List<BackendProvider> ranked(ToIntFunction<BackendProvider> rank) {
-    return providers.stream().filter(provider -> rank.applyAsInt(provider) > 0).sorted(Comparator.comparingInt(rank).reversed()).toList();
+    return providers.stream()
+        .filter(provider -> rank.applyAsInt(provider) > 0)
+        .sorted(Comparator.comparingInt(rank).reversed())
+        .toList();
   }
 
   private Lineup firstThatWorks() {
     for (BackendProvider provider : ranked(BackendProvider::rank)) {
       try {
         created.add(provider.create());
-        Lineup lineup = new Lineup(List.of(created.getLast()), Addresses.ofDevice(settings, created), TRY_BEST);
+        Lineup lineup =
+            new Lineup(List.of(created.getLast()), Addresses.ofDevice(settings, created), TRY_BEST);
         if (narrowsTheWildcard(Twinwire.tryOut(lineup, settings))) {
-          passedOver.add(provider.name() + " would not listen on every address; the backend " + BEST + " serves both");
+          passedOver.add(
+              provider.name()
+                  + " would not listen on every address; the backend "
+                  + BEST
+                  + " serves both");
           continue;
         }
-        Log.info("chose the backend " + provider.name() + ", because " + (passedOver.isEmpty() ? "it is the best one installed" : String.join("; ", passedOver)));
+        Log.info(
+            "chose the backend "
+                + provider.name()
+                + ", because "
+                + (passedOver.isEmpty()
+                    ? "it is the best one installed"
+                    : String.join("; ", passedOver)));
         return lineup;
       } catch (TransportException | LimitException e) {
         passOver(provider.name(), e);
@@ -99,7 +125,10 @@ final class Backends {
   /** A program that gives the wildcard alone relies on being reached at any of its addresses. */
   private boolean narrowsTheWildcard(InetAddress opened) {
     InetAddress given = settings.address();
-    return given != null && given.isAnyLocalAddress() && !opened.isAnyLocalAddress() && settings.device() == null;
+    return given != null
+        && given.isAnyLocalAddress()
+        && !opened.isAnyLocalAddress()
+        && settings.device() == null;
   }
 
   private Lineup allThatWork(List<BackendProvider> wanted) {
@@ -121,9 +150,15 @@ final class Backends {
       throw noneWorks();
     }
     // Each reason goes on to its remedy, which the log has.
-    String absent = passedOver.stream().map(reason -> reason.split(";", 2)[0]).collect(Collectors.joining("; "));
+    String absent =
+        passedOver.stream()
+            .map(reason -> reason.split(";", 2)[0])
+            .collect(Collectors.joining("; "));
     Lineup lineup = new Lineup(working, device, absent);
-    Log.info("chose the backends " + lineup.name() + (passedOver.isEmpty() ? "" : ", because " + String.join("; ", passedOver)));
+    Log.info(
+        "chose the backends "
+            + lineup.name()
+            + (passedOver.isEmpty() ? "" : ", because " + String.join("; ", passedOver)));
     return lineup;
   }
 
@@ -142,7 +177,10 @@ final class Backends {
   }
 
   private TransportException noneWorks() {
-    return unavailable(passedOver.isEmpty() ? "no backend is installed; depend on dev.twinwire:twinwire" : String.join("; ", passedOver));
+    return unavailable(
+        passedOver.isEmpty()
+            ? "no backend is installed; depend on dev.twinwire:twinwire"
+            : String.join("; ", passedOver));
   }
 
   private static TransportException unavailable(String message) {

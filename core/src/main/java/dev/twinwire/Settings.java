@@ -61,8 +61,8 @@ public final class Settings {
 
   /**
    * Returns what chooses the local address on any host: an RDMA device ({@code mlx5_0}, or {@code
-   * mlx5_0:2} for a port), an interface ({@code eth0}) or a subnet ({@code 10.0.0.0/24}). Of several,
-   * with commas between them, the first that this host has counts. Default: null.
+   * mlx5_0:2} for a port), an interface ({@code eth0}) or a subnet ({@code 10.0.0.0/24}). Of
+   * several, with commas between them, the first that this host has counts. Default: null.
    */
   public @Nullable String device() {
     return values.device;
@@ -579,7 +579,9 @@ public final class Settings {
     /** Like {@link #load(Map, String)}, for properties and their defaults. */
     public Builder load(Properties properties, String prefix) {
       Map<String, Object> entries = new HashMap<>();
-      properties.stringPropertyNames().forEach(name -> entries.put(name, properties.getProperty(name)));
+      properties
+          .stringPropertyNames()
+          .forEach(name -> entries.put(name, properties.getProperty(name)));
       // Those that were put as numbers have no name among the strings.
       properties.forEach((key, value) -> entries.put(key.toString(), value));
       return load(entries, prefix);

@@ -55,17 +55,25 @@ public interface Statistics {
   /** Returns how many work requests it has posted, receives aside. */
   long workRequests();
 
-  /** Returns the payload bytes of messages, calls, replies and writes that it has handed to a device. Each counts when its request ends. */
+  /**
+   * Returns the payload bytes of messages, calls, replies and writes that it has handed to a
+   * device. Each counts when its request ends.
+   */
   default long bytesSent() {
     return toMap().getOrDefault("bytesSent", 0L);
   }
 
-  /** Returns the payload bytes of messages, calls and replies that have arrived, and of reads that are done. What peers read and write in exposed memory is in neither count. */
+  /**
+   * Returns the payload bytes of messages, calls and replies that have arrived, and of reads that
+   * are done. What peers read and write in exposed memory is in neither count.
+   */
   default long bytesReceived() {
     return toMap().getOrDefault("bytesReceived", 0L);
   }
 
-  /** Returns how many of the application's requests have ended other than as {@link Status#DONE}. */
+  /**
+   * Returns how many of the application's requests have ended other than as {@link Status#DONE}.
+   */
   default long failures() {
     return toMap().getOrDefault("failures", 0L);
   }
@@ -85,22 +93,34 @@ public interface Statistics {
     return toMap().getOrDefault("openCalls", 0L);
   }
 
-  /** Returns the number of sends, calls, replies, flushes and one-sided operations that have yet to leave in full. */
+  /**
+   * Returns the number of sends, calls, replies, flushes and one-sided operations that have yet to
+   * leave in full.
+   */
   default long queuedSends() {
     return toMap().getOrDefault("queuedSends", 0L);
   }
 
-  /** Returns the number of receives that wait for a message or its rest, those of calls and replies included. */
+  /**
+   * Returns the number of receives that wait for a message or its rest, those of calls and replies
+   * included.
+   */
   default long pendingReceives() {
     return toMap().getOrDefault("pendingReceives", 0L);
   }
 
-  /** Returns the number of work requests that are posted and not known to have completed, receives aside. */
+  /**
+   * Returns the number of work requests that are posted and not known to have completed, receives
+   * aside.
+   */
   default long outstandingWork() {
     return toMap().getOrDefault("outstandingWork", 0L);
   }
 
-  /** Returns the number of requests that a shared worker holds back until there is room or a connection. */
+  /**
+   * Returns the number of requests that a shared worker holds back until there is room or a
+   * connection.
+   */
   default long waitingRequests() {
     return toMap().getOrDefault("waitingRequests", 0L);
   }

@@ -60,7 +60,8 @@ public final class Twinwire implements AutoCloseable {
   /**
    * Opens a context on the backends that the settings name.
    *
-   * @throws TransportException {@code UNAVAILABLE}, with advice, if none of them can run on this host
+   * @throws TransportException {@code UNAVAILABLE}, with advice, if none of them can run on this
+   *     host
    */
   public static Twinwire open(Settings settings) {
     return new Twinwire(Backends.select(settings), settings);
@@ -81,7 +82,8 @@ public final class Twinwire implements AutoCloseable {
   }
 
   /**
-   * Throws what {@link #newWorker} would, as cheaply as the pin limit allows, and returns the address of its leading device.
+   * Throws what {@link #newWorker} would, as cheaply as the pin limit allows, and returns the
+   * address of its leading device.
    */
   static InetAddress tryOut(Lineup lineup, Settings settings) {
     if (Fit.isTight(lineup, settings)) {

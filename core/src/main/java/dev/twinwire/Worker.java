@@ -9,8 +9,9 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A single-threaded messaging engine, with a device for each of its backends. Nothing happens between calls: requests advance
- * and callbacks run only inside {@link #progress}, {@link #await} and {@link #close}.
+ * A single-threaded messaging engine, with a device for each of its backends. Nothing happens
+ * between calls: requests advance and callbacks run only inside {@link #progress}, {@link #await}
+ * and {@link #close}.
  *
  * <p><b>Threads.</b> A worker, and everything that it hands out, belongs to the thread that created
  * it, and throws {@link WrongThreadException} on any other. The exceptions say so: {@link #wake},

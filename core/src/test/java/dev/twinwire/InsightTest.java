@@ -45,7 +45,7 @@ class InsightTest {
 
       assertThat(statistics.unexpectedMessages()).isEqualTo(1);
       assertThat(statistics.unexpectedBytes()).isEqualTo(300);
-      assertThat(statistics.toMap()).hasSize(Statistics.class.getMethods().length - 1);
+      assertThat(statistics.toMap()).hasSize(Statistics.class.getMethods().length - 2);
       for (var counter : statistics.toMap().entrySet()) {
         assertThat(Statistics.class.getMethod(counter.getKey()).invoke(statistics))
             .isEqualTo(counter.getValue());

@@ -70,7 +70,11 @@ final class Names {
   }
 
   static String ofClient(InetSocketAddress client) {
-    return PREFIX + "from/" + HexFormat.of().formatHex(client.getAddress().getAddress()) + "/" + client.getPort();
+    return PREFIX
+        + "from/"
+        + HexFormat.of().formatHex(client.getAddress().getAddress())
+        + "/"
+        + client.getPort();
   }
 
   /** Returns the address in a client's name, or null if it is no such name. */
@@ -79,7 +83,9 @@ final class Names {
     if (!matcher.matches() || Integer.parseInt(matcher.group(2)) > PORTS) {
       return null;
     }
-    return new InetSocketAddress(InetAddress.getByAddress(HexFormat.of().parseHex(matcher.group(1))), Integer.parseInt(matcher.group(2)));
+    return new InetSocketAddress(
+        InetAddress.getByAddress(HexFormat.of().parseHex(matcher.group(1))),
+        Integer.parseInt(matcher.group(2)));
   }
 
   static boolean isLocal(InetAddress address) throws SocketException {

@@ -16,13 +16,15 @@ final class ShmListener extends Channel implements Listener {
   private final InetAddress address;
   private boolean open = true;
 
-  private ShmListener(ShmSwitchboard switchboard, UnixSocket socket, InetAddress address, PortHold hold) {
+  private ShmListener(
+      ShmSwitchboard switchboard, UnixSocket socket, InetAddress address, PortHold hold) {
     super(switchboard, socket);
     this.address = address;
     this.hold = hold;
   }
 
-  static ShmListener open(ShmSwitchboard switchboard, InetSocketAddress local, int backlog) throws IOException {
+  static ShmListener open(ShmSwitchboard switchboard, InetSocketAddress local, int backlog)
+      throws IOException {
     InetAddress address = local.getAddress();
     PortHold hold = PortHold.of(switchboard.libc(), local);
     UnixSocket socket = null;
@@ -74,7 +76,8 @@ final class ShmListener extends Channel implements Listener {
       if (client != null && next.socket().isSameUser()) {
         // The client comes from the address that it dialed, unless it has one of its own.
         InetAddress own = address.isAnyLocalAddress() ? client.getAddress() : address;
-        return ShmPipe.accepted(switchboard, next.socket(), new InetSocketAddress(own, port()), client);
+        return ShmPipe.accepted(
+            switchboard, next.socket(), new InetSocketAddress(own, port()), client);
       }
       next.socket().close();
     }

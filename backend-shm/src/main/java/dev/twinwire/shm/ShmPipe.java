@@ -78,7 +78,11 @@ final class ShmPipe extends Channel implements DirectPipe {
     }
   }
 
-  static ShmPipe accepted(ShmSwitchboard switchboard, UnixSocket socket, InetSocketAddress local, InetSocketAddress remote) {
+  static ShmPipe accepted(
+      ShmSwitchboard switchboard,
+      UnixSocket socket,
+      InetSocketAddress local,
+      InetSocketAddress remote) {
     return new ShmPipe(switchboard, socket, local, remote, List.of(), State.MEETING);
   }
 

@@ -164,7 +164,8 @@ final class ShmSwitchboard implements Switchboard, Watcher {
     try {
       epoll.watch(descriptor);
     } catch (IOException e) {
-      throw new TransportException(TransportException.Reason.NO_RESOURCES, String.valueOf(e.getMessage()), e);
+      throw new TransportException(
+          TransportException.Reason.NO_RESOURCES, String.valueOf(e.getMessage()), e);
     }
   }
 

@@ -163,7 +163,8 @@ class MeetingTest {
   }
 
   private UnixSocket rawClient(Listener listener) throws IOException {
-    UnixSocket socket = UnixSocket.named(libc, Names.ofClient(Names.drawClient(LOOPBACK, LOOPBACK)));
+    UnixSocket socket =
+        UnixSocket.named(libc, Names.ofClient(Names.drawClient(LOOPBACK, LOOPBACK)));
     assertThat(socket.connect(Names.ofListener(LOOPBACK, listener.port()))).isZero();
     return socket;
   }

@@ -252,7 +252,9 @@ final class Responder {
   /** Returns whether more than an acknowledgement is ready for the peer. */
   boolean hasAnswer() {
     Work oldest = answers.peek();
-    return oldest != null ? oldest.delegate == null : state == State.NOT_READY || state == State.REFUSING;
+    return oldest != null
+        ? oldest.delegate == null
+        : state == State.NOT_READY || state == State.REFUSING;
   }
 
   /** Returns the oldest read or atomic that has not been answered in full. */
@@ -264,7 +266,9 @@ final class Responder {
     pool.give(Objects.requireNonNull(answers.poll()));
   }
 
-  /** Refuses the request that is being answered, whose memory has gone, and forgets what followed. */
+  /**
+   * Refuses the request that is being answered, whose memory has gone, and forgets what followed.
+   */
   void answerLost() {
     expected = acknowledged();
     answers.drainTo(pool);

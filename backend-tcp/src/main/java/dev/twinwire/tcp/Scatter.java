@@ -149,7 +149,9 @@ final class Scatter {
   /** Returns the memory of a list of 8 bytes. */
   @Nullable MemorySegment word() {
     TcpRegion region = region(0);
-    return region == null ? null : region.memory().asSlice(addresses[0] - region.address(), Long.BYTES);
+    return region == null
+        ? null
+        : region.memory().asSlice(addresses[0] - region.address(), Long.BYTES);
   }
 
   long fetched() {

@@ -126,7 +126,10 @@ final class TcpDevice implements SoftwareDevice {
     try {
       return switchboard.follow(wait instanceof Watcher watcher ? watcher : null, leader::wake);
     } catch (IOException e) {
-      throw new TransportException(TransportException.Reason.NO_RESOURCES, "cannot watch " + this + ": " + e.getMessage(), e);
+      throw new TransportException(
+          TransportException.Reason.NO_RESOURCES,
+          "cannot watch " + this + ": " + e.getMessage(),
+          e);
     }
   }
 

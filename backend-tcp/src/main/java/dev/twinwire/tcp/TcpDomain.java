@@ -47,11 +47,14 @@ final class TcpDomain implements Mirror {
   public Region adopt(Region original, MemorySegment memory, Set<Access> access) {
     Checks.open(closed, this);
     checkRegistration(memory, access);
-    return dependents.add(new TcpRegion(this, memory, original.address(), original.localKey(), original.remoteKey(), access));
+    return dependents.add(
+        new TcpRegion(
+            this, memory, original.address(), original.localKey(), original.remoteKey(), access));
   }
 
   @Override
-  public Window adopt(Window original, Region adopted, long address, long length, Set<Access> access) {
+  public Window adopt(
+      Window original, Region adopted, long address, long length, Set<Access> access) {
     return newWindow(adopted, address, length, original.remoteKey(), access);
   }
 

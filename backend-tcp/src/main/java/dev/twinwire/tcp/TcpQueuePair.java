@@ -48,7 +48,8 @@ final class TcpQueuePair implements QueuePair {
         shared == null ? new Receives(domain, spec.receiveDepth(), maxScatter) : shared.receives();
     number = device.admitQueuePair();
     requester = new Requester(domain, number, spec, sendCompletions, this::enterErrorState);
-    responder = new Responder(domain, number, spec, receives, receiveCompletions, this::onAnswerReady);
+    responder =
+        new Responder(domain, number, spec, receives, receiveCompletions, this::onAnswerReady);
     connection = new Connection(this, device, spec, requester, responder);
     sendCompletions.dependents().add(this);
     receiveCompletions.dependents().add(this);

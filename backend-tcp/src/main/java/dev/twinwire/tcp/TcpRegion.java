@@ -31,7 +31,13 @@ final class TcpRegion implements Region, Grant {
   private @Nullable WeakReference<ByteBuffer> weakView;
   private boolean closed;
 
-  TcpRegion(TcpDomain domain, MemorySegment memory, long address, int localKey, int remoteKey, Set<Access> access) {
+  TcpRegion(
+      TcpDomain domain,
+      MemorySegment memory,
+      long address,
+      int localKey,
+      int remoteKey,
+      Set<Access> access) {
     this.domain = domain;
     this.memory = memory;
     this.weakMemory = new WeakReference<>(memory);

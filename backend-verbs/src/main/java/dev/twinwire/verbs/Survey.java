@@ -38,9 +38,12 @@ record Survey(List<PortInfo> ports, List<Finding> obstacles, List<Finding> notes
   Choice choose(@Nullable InetAddress wanted) {
     for (PortInfo port : ports) {
       if (wanted != null && wanted.isAnyLocalAddress() && port.active()) {
-        List<InetAddress> covered = port.addresses().stream()
-            .filter(each -> !each.isLinkLocalAddress() && (wanted instanceof Inet6Address || each instanceof Inet4Address))
-            .toList();
+        List<InetAddress> covered =
+            port.addresses().stream()
+                .filter(each ->
+                    !each.isLinkLocalAddress()
+                        && (wanted instanceof Inet6Address || each instanceof Inet4Address))
+                .toList();
         if (!covered.isEmpty()) {
           return new Choice(port, covered);
         }

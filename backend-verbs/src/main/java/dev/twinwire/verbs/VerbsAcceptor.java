@@ -15,7 +15,10 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** A listening {@code rdma_cm_id} for each address of a device. It owns the ids of its requests until they are answered. The kernel's own wildcard would bring requests for other devices too. */
+/**
+ * A listening {@code rdma_cm_id} for each address of a device. It owns the ids of its requests
+ * until they are answered. The kernel's own wildcard would bring requests for other devices too.
+ */
 final class VerbsAcceptor extends Resource implements Acceptor {
   private static final int MAX_PORT = 0xFFFF;
 

@@ -111,7 +111,10 @@ final class VerbsDevice extends Resource implements Device, Watcher {
 
   /** Returns the address to connect from. */
   InetAddress addressFor(InetAddress peer) {
-    return addresses.stream().filter(own -> own.getClass().equals(peer.getClass())).findFirst().orElse(address());
+    return addresses.stream()
+        .filter(own -> own.getClass().equals(peer.getClass()))
+        .findFirst()
+        .orElse(address());
   }
 
   @Override

@@ -24,8 +24,16 @@ class SurveyTest {
   void theDefaultIsTheFirstActivePortWithARoutableAddress() {
     Survey survey = survey(DOWN, BARE, READY);
     assertThat(survey.choose(null))
-        .isEqualTo(new Survey.Choice(READY, InetAddress.ofLiteral("192.0.2.2")));
+        .isEqualTo(new Survey.Choice(READY, List.of(InetAddress.ofLiteral("192.0.2.2"))));
     assertThat(survey.findings()).hasSize(3).allMatch(finding -> finding.remedy() == null);
+  }
+
+  @Test
+  void theWildcardTakesTheDefaultPortWithAllItsRoutableAddresses() {
+    Survey survey = survey(DOWN, BARE, READY);
+    assertThat(survey.choose(InetAddress.ofLiteral("::")))
+        .isEqualTo(new Survey.Choice(READY, READY.addresses()));
+    assertThat(survey.choose(InetAddress.ofLiteral("0.0.0.0"))).isEqualTo(survey.choose(null));
   }
 
   @Test

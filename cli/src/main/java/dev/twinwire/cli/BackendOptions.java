@@ -1,5 +1,7 @@
 package dev.twinwire.cli;
 
+import dev.twinwire.Settings;
+import dev.twinwire.Twinwire;
 import dev.twinwire.sim.Profile;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.BackendProvider;
@@ -8,6 +10,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.ServiceLoader;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -22,7 +25,8 @@ final class BackendOptions {
   @Option(
       names = "--backend",
       paramLabel = "NAME",
-      description = "sim, verbs, tcp or shm (default: ${DEFAULT-VALUE}).")
+      description =
+          "sim, verbs, tcp or shm; for perf and memory also best, or a list such as shm,tcp (default: ${DEFAULT-VALUE}).")
   private String name;
 
   @Option(
@@ -69,6 +73,18 @@ final class BackendOptions {
   /** Creates the backend, or throws what ends the command with the right status. */
   Backend create() {
     return provider(name).create();
+  }
+
+  /** Opens a context, which may have several backends. */
+  Twinwire open(Settings.Builder settings) {
+    if (name().contains(",")) {
+      Stream.of(name.split(",", -1)).forEach(each -> provider(each.strip()));
+    } else if (!name().equals("best")) {
+      return Twinwire.open(create(), settings.build());
+    }
+    CommandFailure.require(
+        !name().contains(SIM), "the simulator cannot be part of a list of backends");
+    return Twinwire.open(settings.backend(name()).build());
   }
 
   static BackendProvider provider(String name) {

@@ -29,7 +29,7 @@ final class MemoryCommand {
       throw CommandFailure.usage(
           "a simulation ends with its process; choose --backend tcp or verbs");
     }
-    return Twinwire.open(backend.create(), settings.build());
+    return backend.open(settings);
   }
 
   /** Checks a tag or a space's name before anything is connected. */

@@ -134,9 +134,8 @@ final class PerfCommand implements Callable<Integer> {
   public Integer call() {
     checkOptions();
     Plan plan = plan();
-    Settings settings =
-        Settings.builder().address(backend.address()).coalescing(!noCoalescing).build();
-    try (Twinwire context = Twinwire.open(backend.create(), settings)) {
+    try (Twinwire context =
+        backend.open(Settings.builder().address(backend.address()).coalescing(!noCoalescing))) {
       run(context, plan);
       return Exit.OK;
     }

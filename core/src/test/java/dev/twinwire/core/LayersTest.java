@@ -2,7 +2,6 @@ package dev.twinwire.core;
 
 import static com.tngtech.archunit.base.DescribedPredicate.not;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.methods;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
@@ -18,7 +17,6 @@ import dev.twinwire.RemoteRegion;
 import dev.twinwire.Twinwire;
 import dev.twinwire.core.connection.Connection;
 import dev.twinwire.core.operation.Request;
-import dev.twinwire.core.stats.Log;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -42,7 +40,7 @@ class LayersTest {
           Set.of("pool", "cache", "match", "request", "flow"),
           Set.of("pin", "wire"),
           Set.of("stats"),
-          Set.of("inspect", "util"));
+          Set.of("inspect", "util", "settings"));
 
   private static final JavaClasses ALL =
       new ClassFileImporter()
@@ -79,8 +77,11 @@ class LayersTest {
         .resideInAPackage("dev.twinwire")
         .and()
         .doNotBelongToAnyOf(Twinwire.class, RemoteRegion.class)
+        .and()
+        .doNotHaveSimpleName("Backends")
         .should()
-        .dependOnClassesThat(resideInAPackage(CORE + "(*)").and(not(type(Log.class))))
+        .dependOnClassesThat(
+            resideInAPackage(CORE + "(*)").and(not(resideInAPackage(CORE + "settings"))))
         .check(ALL);
     noClasses()
         .that()

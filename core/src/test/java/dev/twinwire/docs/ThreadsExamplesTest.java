@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.twinwire.Buffer;
 import dev.twinwire.RequestFailedException;
+import dev.twinwire.Settings;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedListener;
 import dev.twinwire.SharedMessage;
@@ -46,7 +47,8 @@ class ThreadsExamplesTest {
 
   private static void firstExchange() throws InterruptedException {
     // doc:begin first-exchange
-    try (Twinwire twinwire = Twinwire.open(); // RDMA if this host has it, else TCP
+    Settings settings = Settings.builder().backend("best").build(); // shared memory, RDMA or TCP
+    try (Twinwire twinwire = Twinwire.open(settings);
         Arena arena = Arena.ofConfined()) {
       SharedWorker server = twinwire.newSharedWorker();
       SharedWorker client = twinwire.newSharedWorker();

@@ -4,6 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.twinwire.Buffer;
 import dev.twinwire.Inbox;
+import dev.twinwire.Settings;
 import dev.twinwire.SharedClaim;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedWorker;
@@ -46,7 +47,7 @@ public final class BlockShuffle {
 
   public static void main(String[] args)
       throws IOException, InterruptedException, ExecutionException {
-    try (Twinwire twinwire = Twinwire.open();
+    try (Twinwire twinwire = Twinwire.open(Settings.builder().backend("best").build());
         ExecutorService tasks = Executors.newVirtualThreadPerTaskExecutor()) {
       List<InetSocketAddress> reducers = new ArrayList<>();
       List<Future<Long>> sums = new ArrayList<>();

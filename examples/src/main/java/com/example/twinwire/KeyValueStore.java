@@ -3,6 +3,7 @@ package com.example.twinwire;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.twinwire.Settings;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedWorker;
 import dev.twinwire.Twinwire;
@@ -25,7 +26,7 @@ public final class KeyValueStore {
   private KeyValueStore() {}
 
   public static void main(String[] args) throws InterruptedException {
-    try (Twinwire twinwire = Twinwire.open()) {
+    try (Twinwire twinwire = Twinwire.open(Settings.builder().backend("best").build())) {
       InetSocketAddress address = serve(twinwire.newSharedWorker());
       Client client = Client.connect(twinwire.newSharedWorker(), address);
       client.put("colour", "teal");

@@ -8,6 +8,7 @@ import dev.twinwire.Endpoint;
 import dev.twinwire.Incoming;
 import dev.twinwire.Listener;
 import dev.twinwire.Result;
+import dev.twinwire.Settings;
 import dev.twinwire.Twinwire;
 import dev.twinwire.Worker;
 import java.lang.foreign.MemorySegment;
@@ -28,23 +29,23 @@ public final class PingPong {
   private PingPong() {}
 
   public static void main(String[] args) throws InterruptedException, ExecutionException {
-    try (Twinwire twinwire = Twinwire.open();
+    try (Twinwire twinwire = Twinwire.open(Settings.builder().backend("best").build());
         ExecutorService thread = Executors.newSingleThreadExecutor();
         Worker server = twinwire.newWorker();
         Listener listener = server.listen(0, Incoming::accept)) {
       InetSocketAddress address = listener.address();
-      Future<Long> count = thread.submit(() -> ping(twinwire, address));
+      Future<String> outcome = thread.submit(() -> ping(twinwire, address));
       pong(server);
       // The client's close waits for this side, which answers only while it makes progress.
-      while (!count.isDone()) {
+      while (!outcome.isDone()) {
         server.awaitWork(TimeUnit.MILLISECONDS.toNanos(1));
         server.progress();
       }
-      System.out.println("counted to " + count.get() + " over " + twinwire.backendName());
+      System.out.println(outcome.get());
     }
   }
 
-  private static long ping(Twinwire twinwire, InetSocketAddress address) {
+  private static String ping(Twinwire twinwire, InetSocketAddress address) {
     try (Worker worker = twinwire.newWorker();
         Buffer buffer = worker.allocate(Long.BYTES)) {
       Endpoint server = worker.connect(address);
@@ -54,7 +55,7 @@ public final class PingPong {
         finish(worker, server.send(PING, counter, IGNORE));
         finish(worker, server.receive(PONG, counter, IGNORE));
       }
-      return counter.get(JAVA_LONG, 0);
+      return "counted to " + counter.get(JAVA_LONG, 0) + " over " + server.path();
     }
   }
 

@@ -178,7 +178,7 @@ class CacheProperties {
                   || !entry.valid
                   || registrar.live.get(entry.registration.pin()).suspended);
       assertThat(registrar.cost()).isEqualTo(cache.bytes()).isLessThanOrEqualTo(MAX_BYTES);
-      assertThat(counters.snapshot().cacheEntries())
+      assertThat(counters.read().ofWorker().cacheEntries())
           .isEqualTo(model.size())
           .isLessThanOrEqualTo(MAX_ENTRIES);
     }

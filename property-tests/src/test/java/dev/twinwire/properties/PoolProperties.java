@@ -91,7 +91,7 @@ class PoolProperties {
       }
       model.removeIf(usage -> !usage.owned && usage.holds == 0);
       model.forEach(this::check);
-      assertThat(counters.snapshot().bufferBytes()).isEqualTo(registrar.cost());
+      assertThat(counters.read().ofWorker().bufferBytes()).isEqualTo(registrar.cost());
     }
 
     void allocate(long bytes) {

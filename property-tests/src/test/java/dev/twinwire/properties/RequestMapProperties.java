@@ -79,6 +79,6 @@ class RequestMapProperties {
       assertThat(map.live()).hasSize(model.size());
     }
     assertThat(map.live()).containsExactlyInAnyOrderElementsOf(model.values());
-    assertThat(counters.snapshot().liveRequests()).isEqualTo(model.size());
+    assertThat(counters.read().ofWorker().liveRequests()).isEqualTo(model.size());
   }
 }

@@ -71,7 +71,12 @@ public final class AtomicRelay implements AtomicUnit {
   private String obstacle = "";
   private boolean complained;
 
-  private record Wiring(CompletionQueue completions, Timers.Timer turn, Timers.Timer deadline, Counters counters, Registrar registrar) {}
+  private record Wiring(
+      CompletionQueue completions,
+      Timers.Timer turn,
+      Timers.Timer deadline,
+      Counters counters,
+      Registrar registrar) {}
 
   private static final class Flight {
     final Job job;
@@ -91,9 +96,25 @@ public final class AtomicRelay implements AtomicUnit {
   }
 
   /** Gives it the NIC's completion queue, whose poller passes on what is not for an endpoint. */
-  public void start(CompletionQueue completions, Timers timers, Counters counters, PinBudget budget, BooleanSupplier reclaimOne) {
-    Registrar registrar = new DomainRegistrar((memory, access) -> Objects.requireNonNull(domain).register(memory, access), budget, counters, reclaimOne);
-    wiring = new Wiring(completions, timers.newDeadline(this::advance), timers.newDeadline(this::giveUp), counters, registrar);
+  public void start(
+      CompletionQueue completions,
+      Timers timers,
+      Counters counters,
+      PinBudget budget,
+      BooleanSupplier reclaimOne) {
+    Registrar registrar =
+        new DomainRegistrar(
+            (memory, access) -> Objects.requireNonNull(domain).register(memory, access),
+            budget,
+            counters,
+            reclaimOne);
+    wiring =
+        new Wiring(
+            completions,
+            timers.newDeadline(this::advance),
+            timers.newDeadline(this::giveUp),
+            counters,
+            registrar);
   }
 
   @Override
@@ -190,7 +211,8 @@ public final class AtomicRelay implements AtomicUnit {
     long id = WorkId.relayed(++posts);
     Pin into = Objects.requireNonNull(result);
     (job.compares()
-            ? work[0].compareAndSwap(id, word.address(), word.remoteKey(), job.operand(), job.swap())
+            ? work[0].compareAndSwap(
+                id, word.address(), word.remoteKey(), job.operand(), job.swap())
             : work[0].fetchAndAdd(id, word.address(), word.remoteKey(), job.operand()))
         .add(into.address(), Long.BYTES, into.localKey());
     if (queuePair.post(work, 1) == 0) {
@@ -214,7 +236,12 @@ public final class AtomicRelay implements AtomicUnit {
       result = pin(page.segment().asSlice(0, Long.BYTES), Set.of(Access.LOCAL_WRITE));
     }
     if (loopback == null) {
-      QueuePairSpec spec = QueuePairSpec.builder(wiring().completions).sendDepth(1).receiveDepth(1).answerTimeout(timeout).build();
+      QueuePairSpec spec =
+          QueuePairSpec.builder(wiring().completions)
+              .sendDepth(1)
+              .receiveDepth(1)
+              .answerTimeout(timeout)
+              .build();
       obstacle = "it does not connect to itself";
       loopback = new Loopback(device, domain, spec, host.newIncarnation());
     }
@@ -240,7 +267,13 @@ public final class AtomicRelay implements AtomicUnit {
   private void giveUp() {
     if (!complained) {
       complained = true;
-      Log.warn("the device " + device.name() + " has not carried out an atomic for a peer on another path within " + timeout + ", so that peer loses its connection: " + obstacle);
+      Log.warn(
+          "the device "
+              + device.name()
+              + " has not carried out an atomic for a peer on another path within "
+              + timeout
+              + ", so that peer loses its connection: "
+              + obstacle);
     }
     reset(obstacle);
     while (!waiting.isEmpty()) {

@@ -52,10 +52,14 @@ public final class Keys {
     if (!(region instanceof Regions(Region original, List<Region> copies))) {
       return leader.createWindow(region, address, length, access);
     }
-    Windows windows = new Windows(leader.createWindow(original, address, length, access), new ArrayList<>(mirrors.size()));
+    Windows windows =
+        new Windows(
+            leader.createWindow(original, address, length, access),
+            new ArrayList<>(mirrors.size()));
     try {
       for (int i = 0; i < mirrors.size(); i++) {
-        windows.copies.add(mirrors.get(i).adopt(windows.original, copies.get(i), address, length, access));
+        windows.copies.add(
+            mirrors.get(i).adopt(windows.original, copies.get(i), address, length, access));
       }
       return windows;
     } catch (RuntimeException e) {
@@ -69,7 +73,9 @@ public final class Keys {
     if (!(window instanceof Windows(Window original, List<Window> copies))) {
       return window;
     }
-    return nic.domain().equals(leader) ? original : copies.get(mirrors.indexOf((Mirror) nic.domain()));
+    return nic.domain().equals(leader)
+        ? original
+        : copies.get(mirrors.indexOf((Mirror) nic.domain()));
   }
 
   private record Regions(Region original, List<Region> copies) implements Region {

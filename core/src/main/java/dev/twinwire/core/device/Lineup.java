@@ -21,7 +21,8 @@ public record Lineup(List<Backend> backends, @Nullable InetAddress deviceAddress
     backends = List.copyOf(backends);
     if (backends.isEmpty() || backends.stream().filter(Lineup::isHardware).count() > 1) {
       throw new IllegalArgumentException(
-          "a worker needs a backend, and can have only one that chooses its own memory keys, not " + backends.stream().filter(Lineup::isHardware).map(Backend::name).toList());
+          "a worker needs a backend, and can have only one that chooses its own memory keys, not "
+              + backends.stream().filter(Lineup::isHardware).map(Backend::name).toList());
     }
   }
 
@@ -36,9 +37,18 @@ public record Lineup(List<Backend> backends, @Nullable InetAddress deviceAddress
 
   /** Returns the backend that chooses the keys, and that a worker sleeps in. */
   public Backend leader() {
-    return backends.stream().filter(Lineup::isHardware).findFirst()
-        .or(() -> backends.stream().filter(each -> ((SoftwareBackend) each).canLead()).findFirst())
-        .orElse(backends.getFirst());
+    return backends.get(leaderIndex());
+  }
+
+  int leaderIndex() {
+    int leader = 0;
+    for (int i = backends.size() - 1; i >= 0; i--) {
+      if (!(backends.get(i) instanceof SoftwareBackend software)) {
+        return i;
+      }
+      leader = software.canLead() ? i : leader;
+    }
+    return leader;
   }
 
   public Host host() {
@@ -52,6 +62,7 @@ public record Lineup(List<Backend> backends, @Nullable InetAddress deviceAddress
   /** With a wildcard and a chosen device, software listens everywhere and hardware on that one. */
   public Device open(Backend backend, Settings settings) {
     InetAddress given = settings.address();
-    return backend.open(deviceAddress != null && (given == null || isHardware(backend)) ? deviceAddress : given);
+    return backend.open(
+        deviceAddress != null && (given == null || isHardware(backend)) ? deviceAddress : given);
   }
 }

@@ -71,7 +71,8 @@ final class Loopback {
   }
 
   private void answer(Acceptor at, ConnectRequest request) {
-    if (far == null || !Arrays.equals(secret, Arrays.copyOf(request.privateData(), secret.length))) {
+    if (far == null
+        || !Arrays.equals(secret, Arrays.copyOf(request.privateData(), secret.length))) {
       request.reject(new byte[0]);
       return;
     }

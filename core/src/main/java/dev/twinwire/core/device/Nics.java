@@ -69,7 +69,7 @@ public final class Nics {
       limits.add(device.limits());
     }
     Host host = lineup.host();
-    int leading = lineup.backends().indexOf(lineup.leader());
+    int leading = lineup.leaderIndex();
     Device lead = devices.get(leading);
     boolean mixed = devices.size() > 1 && !(lead instanceof SoftwareDevice);
     relay = mixed && supports(Capability.ATOMICS) ? new AtomicRelay(host, lead, settings) : null;
@@ -78,38 +78,64 @@ public final class Nics {
     for (int i = 0; i < devices.size(); i++) {
       Device device = devices.get(i);
       long hostBytes = i == leading ? host.pinLimitBytes() : Host.UNLIMITED;
-      Sizing own = Sizing.of(settings, usable(limits.get(i), i == leading), device.traits(), new Sizing.Pinning(host.pageBytes(), hostBytes, budget.limit(), devices.size()));
-      Domain domain = i == leading ? device.createDomain() : ((SoftwareDevice) device).createMirror(relay);
+      Sizing own =
+          Sizing.of(
+              settings,
+              usable(limits.get(i), i == leading),
+              device.traits(),
+              new Sizing.Pinning(host.pageBytes(), hostBytes, budget.limit(), devices.size()));
+      Domain domain =
+          i == leading ? device.createDomain() : ((SoftwareDevice) device).createMirror(relay);
       undo.push(domain::close);
       int forRelay = i == leading && relay != null ? AtomicRelay.COMPLETIONS : 0;
-      CompletionQueue completions = device.createCompletionQueue(own.completionEntries() + forRelay);
+      CompletionQueue completions =
+          device.createCompletionQueue(own.completionEntries() + forRelay);
       undo.push(completions::close);
-      SharedReceiveQueue shared = own.sharedReceives() == 0 ? null : domain.createSharedReceiveQueue(own.sharedReceives() + own.extraReceives(), 1);
+      SharedReceiveQueue shared =
+          own.sharedReceives() == 0
+              ? null
+              : domain.createSharedReceiveQueue(own.sharedReceives() + own.extraReceives(), 1);
       if (shared != null) {
         undo.push(shared::close);
       }
-      nics.add(new Nic(lineup.backends().get(i).name(), device, device.traits(), own, domain, completions, shared));
+      nics.add(
+          new Nic(
+              lineup.backends().get(i).name(),
+              device,
+              device.traits(),
+              own,
+              domain,
+              completions,
+              shared));
       watched &= i == leading || ((SoftwareDevice) device).follow(lead);
     }
     all = List.copyOf(nics);
     leader = nics.remove(leading);
     sizing = nics.stream().map(Nic::sizing).reduce(leader.sizing(), Sizing::within);
     keys = new Keys(leader, nics);
-    followers = nics.stream().map(nic -> (SoftwareDevice) nic.device()).toArray(SoftwareDevice[]::new);
+    followers =
+        nics.stream().map(nic -> (SoftwareDevice) nic.device()).toArray(SoftwareDevice[]::new);
     longestSleepNanos = watched ? Host.UNLIMITED : UNWATCHED_NANOS;
-    address = devices.stream().map(Device::address).filter(InetAddress::isAnyLocalAddress).findFirst().orElse(lead.address());
+    address =
+        devices.stream()
+            .map(Device::address)
+            .filter(InetAddress::isAnyLocalAddress)
+            .findFirst()
+            .orElse(lead.address());
     deviceAddress = lead.address().isAnyLocalAddress() ? lineup.deviceAddress() : lead.address();
     remark = lineup.remark();
   }
 
   /** Any memory and any request may come to any device, so those limits are the least of all. */
   private Limits usable(Limits own, boolean leads) {
-    Limits.Builder usable = own.toBuilder()
-        .maxRegionBytes(least(Limits::maxRegionBytes))
-        .maxMessageBytes(least(Limits::maxMessageBytes))
-        .maxScatter((int) least(Limits::maxScatter));
+    Limits.Builder usable =
+        own.toBuilder()
+            .maxRegionBytes(least(Limits::maxRegionBytes))
+            .maxMessageBytes(least(Limits::maxMessageBytes))
+            .maxScatter((int) least(Limits::maxScatter));
     if (leads && relay != null) {
-      usable.maxQueuePairs(Math.max(1, own.maxQueuePairs() - AtomicRelay.QUEUE_PAIRS))
+      usable
+          .maxQueuePairs(Math.max(1, own.maxQueuePairs() - AtomicRelay.QUEUE_PAIRS))
           .maxCompletionEntries(Math.max(1, own.maxCompletionEntries() - AtomicRelay.COMPLETIONS));
     }
     return usable.build();
@@ -141,7 +167,8 @@ public final class Nics {
 
   public void require(Capability capability, String what) {
     if (!supports(capability)) {
-      throw new UnsupportedOperationException("the device " + leader.device().name() + " has no " + what);
+      throw new UnsupportedOperationException(
+          "the device " + leader.device().name() + " has no " + what);
     }
   }
 

@@ -21,7 +21,10 @@ public record Ports(InetSocketAddress address, List<Acceptor> acceptors) {
         return open(nics, port, acceptors);
       } catch (TransportException e) {
         acceptors.reversed().forEach(Acceptor::close);
-        if (port != 0 || acceptors.isEmpty() || e.reason() != TransportException.Reason.ADDRESS_IN_USE || tries == MOST_PORTS_TRIED) {
+        if (port != 0
+            || acceptors.isEmpty()
+            || e.reason() != TransportException.Reason.ADDRESS_IN_USE
+            || tries == MOST_PORTS_TRIED) {
           throw e;
         }
       }

@@ -153,7 +153,20 @@ public record Sizing(
 
   /** Returns it with no more work and endpoints than another device has room for. */
   Sizing within(Sizing other) {
-    return new Sizing(pages, packetBytes, sharedReceives, extraReceives, receivesPerEndpoint, roomy, lean, roomyEndpoints, Math.min(spareWork, other.spareWork), Math.min(maxEndpoints, other.maxEndpoints), maxScatter, chunkBytes, copyBytes);
+    return new Sizing(
+        pages,
+        packetBytes,
+        sharedReceives,
+        extraReceives,
+        receivesPerEndpoint,
+        roomy,
+        lean,
+        roomyEndpoints,
+        Math.min(spareWork, other.spareWork),
+        Math.min(maxEndpoints, other.maxEndpoints),
+        maxScatter,
+        chunkBytes,
+        copyBytes);
   }
 
   /** Returns how many shared receives to keep for this many endpoints. */

@@ -24,7 +24,9 @@ public final class WorkId {
     return send | (long) place << 1;
   }
 
-  /** Returns the id of the {@link AtomicRelay}'s n-th work, which has the serial of no connection. */
+  /**
+   * Returns the id of the {@link AtomicRelay}'s n-th work, which has the serial of no connection.
+   */
   static long relayed(long count) {
     return (count & ((1 << SLOT_BITS) - 1)) << 1;
   }

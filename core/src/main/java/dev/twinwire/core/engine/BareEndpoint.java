@@ -65,7 +65,8 @@ final class BareEndpoint extends AbstractInbox implements Endpoint {
 
   @Override
   public InetSocketAddress localAddress() {
-    return Objects.requireNonNullElseGet(localAddress, () -> new InetSocketAddress(engine.nics.address(), 0));
+    return Objects.requireNonNullElseGet(
+        localAddress, () -> new InetSocketAddress(engine.nics.address(), 0));
   }
 
   @Override

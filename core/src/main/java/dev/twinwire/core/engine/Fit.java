@@ -32,7 +32,9 @@ public final class Fit {
   static Engine start(Lineup lineup, Settings settings, PinBudget budget) {
     Host host = lineup.host();
     try {
-      return start(new Engine(host, Nics.open(lineup, settings, budget), settings, budget), isTight(lineup, settings));
+      return start(
+          new Engine(host, Nics.open(lineup, settings, budget), settings, budget),
+          isTight(lineup, settings));
     } catch (LimitException e) {
       throw budget.limit() < settings.pinLimitBytes() ? explain(e, lineup, settings, budget) : e;
     } catch (TransportException e) {
@@ -64,7 +66,7 @@ public final class Fit {
             ("a worker does not fit: the pin limit (ulimit -l) is %d KiB%s, and a worker with one endpoint needs up to %d KiB;"
                     + " raise the limit with 'ulimit -l unlimited', LimitMEMLOCK=infinity in systemd or --ulimit memlock=-1 in Docker (%s)")
                 .formatted(
-    lineup.host().pinLimitBytes() / 1024,
+                    lineup.host().pinLimitBytes() / 1024,
                     others == 0
                         ? ""
                         : ", of which other workers have " + others + " KiB and their queues",

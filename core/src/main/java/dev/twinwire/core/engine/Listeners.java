@@ -26,7 +26,8 @@ final class Listeners {
 
   Listener listen(int port, AcceptHandler handler) {
     InetAddress reachable = nics.reachableAddress();
-    ListeningPort listener = new ListeningPort(door, Ports.open(nics, port), reachable, handler, this::forget);
+    ListeningPort listener =
+        new ListeningPort(door, Ports.open(nics, port), reachable, handler, this::forget);
     byPort.put(listener.address().getPort(), listener);
     return listener;
   }

@@ -40,7 +40,8 @@ final class Outfitter {
     Sizing sizing = nic.sizing();
     Queues queues = roomyInUse < sizing.roomyEndpoints() ? sizing.roomy() : sizing.lean();
     QueuePair queuePair = newQueuePair(queues, inUse);
-    ReceiveRing ring = queues.ownReceives() == 0 ? null : new ReceiveRing(queuePair, serial, queues.ownReceives());
+    ReceiveRing ring =
+        queues.ownReceives() == 0 ? null : new ReceiveRing(queuePair, serial, queues.ownReceives());
     Outfit outfit = new Outfit(nic, queues, queuePair, ring);
     inUse++;
     roomyInUse += queues.equals(sizing.roomy()) ? 1 : 0;

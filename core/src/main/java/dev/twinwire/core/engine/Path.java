@@ -26,6 +26,8 @@ final class Path {
   /** A peer whose packet window is known never to widen starts with all of it. */
   int firstPacketWindow(int widest, boolean mayWiden) {
     int sharers = mayWiden ? sessions.size() + 1 : 1;
-    return nic.answersWithoutHost() ? engine.receiveBudget.packets.firstWindow(sharers, widest) : widest;
+    return nic.answersWithoutHost()
+        ? engine.receiveBudget.packets.firstWindow(sharers, widest)
+        : widest;
   }
 }

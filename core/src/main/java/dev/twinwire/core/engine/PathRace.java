@@ -65,7 +65,9 @@ final class PathRace {
           reason = "it answered";
         }
         case Event.Rejected(int _, boolean nobodyListens, byte[] data) ->
-            fail(nobodyListens ? Status.UNREACHABLE : Status.REFUSED, nobodyListens ? "nobody listens there" : Greeting.explainRejection(data));
+            fail(
+                nobodyListens ? Status.UNREACHABLE : Status.REFUSED,
+                nobodyListens ? "nobody listens there" : Greeting.explainRejection(data));
         case Event.Unreachable(int _, String cause) -> {
           if (!Objects.requireNonNull(redial).tryAgain()) {
             fail(Status.UNREACHABLE, cause);
@@ -232,7 +234,8 @@ final class PathRace {
   private boolean isBetterExpected(Attempt answered) {
     boolean peerHasNic = Greeting.says(answered.answer, Greeting.HAS_NIC);
     return better(answered).stream()
-        .anyMatch(each -> each.state == State.PENDING && (peerHasNic || !each.path.nic.isHardware()));
+        .anyMatch(
+            each -> each.state == State.PENDING && (peerHasNic || !each.path.nic.isHardware()));
   }
 
   private void onGraceOver() {
@@ -245,9 +248,11 @@ final class PathRace {
   }
 
   private void choose(Attempt winner) {
-    List<Attempt> missed = better(winner).stream().filter(each -> each.state != State.OUT_OF_REACH).toList();
+    List<Attempt> missed =
+        better(winner).stream().filter(each -> each.state != State.OUT_OF_REACH).toList();
     if (!missed.isEmpty()) {
-      engine.fallbacks.note(session().connection.describePeer(), winner.path.nic.backend(), describe(missed));
+      engine.fallbacks.note(
+          session().connection.describePeer(), winner.path.nic.backend(), describe(missed));
     }
     Outfit won = winner.outfit();
     winner.path.attempts.remove(won.queuePair().number());

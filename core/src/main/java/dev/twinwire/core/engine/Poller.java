@@ -238,7 +238,8 @@ final class Poller {
 
   private ReceiveRing.@Nullable Buffer takePacket(long id, @Nullable Session session) {
     boolean shared = WorkId.serial(id) == WorkId.SHARED;
-    ReceiveRing ring = shared ? sharedRing : session == null ? null : session.connection.outfit().ring();
+    ReceiveRing ring =
+        shared ? sharedRing : session == null ? null : session.connection.outfit().ring();
     if (ring == null) {
       return null;
     }

@@ -88,19 +88,13 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
             own.connection(),
             engine.sessions.age.start(),
             slot,
- outfit,
- new Tally(counters),
+            outfit,
+            new Tally(counters),
             flow,
             endpoint,
             this,
             engine.sessions.ready);
-    sendQueue =
-        new SendQueue(
-            connection,
-            reserve,
-            engine.work,
-            engine.staging,
-            counters);
+    sendQueue = new SendQueue(connection, reserve, engine.work, engine.staging, counters);
     packets = new Packets(connection, sendQueue, own);
     outbox = new Outbox(connection, packets);
     source = new Source(connection, packets.control);
@@ -139,8 +133,16 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
 
   /** Connects over the path that it has. */
   void dial() {
-    redial = new Redial(connection.queuePair(), endpoint.remoteAddress(), greeting.toBytes(), engine.timers,
-        cause -> fail(Status.UNREACHABLE, "cannot reach " + connection.describePeer() + ": " + cause));
+    redial =
+        new Redial(
+            connection.queuePair(),
+            endpoint.remoteAddress(),
+            greeting.toBytes(),
+            engine.timers,
+            cause ->
+                fail(
+                    Status.UNREACHABLE,
+                    "cannot reach " + connection.describePeer() + ": " + cause));
     redial.connect();
   }
 
@@ -320,7 +322,8 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
   public String explainConnect(Status cause) {
     boolean missed = cause.equals(Status.UNREACHABLE) || cause.equals(Status.TIMED_OUT);
     String remark = engine.nics.remark.isEmpty() ? "" : "; " + engine.nics.remark;
-    if (race != null && (missed || cause.equals(Status.REFUSED) || cause.equals(Status.OVER_LIMIT))) {
+    if (race != null
+        && (missed || cause.equals(Status.REFUSED) || cause.equals(Status.OVER_LIMIT))) {
       return " (" + race.describe() + remark + ")";
     }
     return missed && redial != null ? " (tried " + path.nic.backend() + remark + ")" : "";

@@ -35,7 +35,6 @@ final class Sessions {
   /** The live, and the closed that still hold messages. */
   final Chain<Session> all = new Chain<>();
 
-
   /** Where the counters of a new connection start. */
   Age age = Age.NEW;
 
@@ -190,7 +189,8 @@ final class Sessions {
   }
 
   private Greeting greeting(long serial, Outfit outfit) {
-    boolean hasNic = extensions != 0 && engine.nics.all.size() > 1 && engine.nics.leader.isHardware();
+    boolean hasNic =
+        extensions != 0 && engine.nics.all.size() > 1 && engine.nics.leader.isHardware();
     return new Greeting(
         outfit.queues().packetWindow(),
         engine.sizing.packetBytes(),
@@ -246,7 +246,8 @@ final class Sessions {
     if (slot == live.length) {
       live = Arrays.copyOf(live, 2 * slot);
     }
-    Session session = new Session(engine, greeting(++lastSerial, outfit), peer, slot, path, outfit, reserve);
+    Session session =
+        new Session(engine, greeting(++lastSerial, outfit), peer, slot, path, outfit, reserve);
     all.add(session.member);
     live[slot] = session;
     liveCount++;

@@ -182,7 +182,9 @@ final class Dispatcher {
 
   /** An accept waits by nature, and an alarm is the library's. */
   private static boolean isRequest(Operation<?> operation) {
-    return operation.lane == null || operation.lane.kind == Lane.Kind.OUTBOUND || operation.lane.kind == Lane.Kind.INBOUND;
+    return operation.lane == null
+        || operation.lane.kind == Lane.Kind.OUTBOUND
+        || operation.lane.kind == Lane.Kind.INBOUND;
   }
 
   private Tally tallyOf(Operation<?> operation) {

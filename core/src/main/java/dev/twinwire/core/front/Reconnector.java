@@ -61,7 +61,12 @@ final class Reconnector implements Endpoint, Dialer.Owner {
     patience = loop.timers.newDeadline(this::endOverdue);
     patienceNanos = loop.settings.connectTimeout().toNanos();
     // Its receives wait apart, or they would hold up those of the whole worker.
-    link = new Link(links, this, new Lane(Lane.Kind.INBOUND, loop.settings), new Tally(FrontSupport.counters(loop.worker)));
+    link =
+        new Link(
+            links,
+            this,
+            new Lane(Lane.Kind.INBOUND, loop.settings),
+            new Tally(FrontSupport.counters(loop.worker)));
     link.sends.obstacle = this::describeOutage;
     link.receives.obstacle = this::describeOutage;
   }

@@ -52,11 +52,7 @@ public final class Lifecycle {
   private int firstUnreceived;
 
   public Lifecycle(
-      Outbox outbox,
-      Keepalive keepalive,
-      Owner owner,
-      Timers timers,
-      Settings settings) {
+      Outbox outbox, Keepalive keepalive, Owner owner, Timers timers, Settings settings) {
     this.outbox = outbox;
     this.keepalive = keepalive;
     this.owner = owner;

@@ -19,7 +19,11 @@ public final class ListeningPort implements Listener {
   private boolean open = true;
 
   public ListeningPort(
-      Door door, Ports ports, InetAddress reachable, AcceptHandler handler, Consumer<ListeningPort> onClosed) {
+      Door door,
+      Ports ports,
+      InetAddress reachable,
+      AcceptHandler handler,
+      Consumer<ListeningPort> onClosed) {
     this.door = door;
     this.onClosed = onClosed;
     this.ports = ports;

@@ -23,7 +23,12 @@ public final class Redial {
   private boolean stopped;
 
   /** The last argument is told why the local device would not even try. */
-  public Redial(QueuePair queuePair, InetSocketAddress peer, byte[] greeting, Timers timers, Consumer<String> onRefused) {
+  public Redial(
+      QueuePair queuePair,
+      InetSocketAddress peer,
+      byte[] greeting,
+      Timers timers,
+      Consumer<String> onRefused) {
     this.queuePair = queuePair;
     this.peer = peer;
     this.greeting = greeting;

@@ -53,8 +53,7 @@ public final class Memory {
     this.counters = counters;
     Pages pages = sizing.pages();
     registrar = new DomainRegistrar(nics.keys::register, budget, counters, this::reclaimOne);
-    forPeers =
-        new DomainRegistrar(nics.keys::registerForPeers, budget, counters, this::reclaimOne);
+    forPeers = new DomainRegistrar(nics.keys::registerForPeers, budget, counters, this::reclaimOne);
     wire =
         new BufferPool(host, registrar, pages, Use.READ_TARGET.access(), budget.limit(), counters);
     Use pooled = settings.isolation() ? Use.READ_TARGET : Use.WRITE_TARGET;

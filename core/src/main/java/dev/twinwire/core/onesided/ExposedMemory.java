@@ -164,7 +164,11 @@ final class ExposedMemory implements Exposure {
       }
       return !packets.isOpen()
           && queue.isEmpty()
-          && postOnly(packets, queue.blank().bind(queue.workId, keys.toBind(window, outbox().connection.outfit().nic())));
+          && postOnly(
+              packets,
+              queue
+                  .blank()
+                  .bind(queue.workId, keys.toBind(window, outbox().connection.outfit().nic())));
     }
 
     @Override

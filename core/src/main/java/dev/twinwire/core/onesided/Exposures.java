@@ -138,8 +138,7 @@ public final class Exposures {
     try {
       for (Pin pin : pins.pins()) {
         windows.add(
-            nics.keys
-                .createWindow(pin.region(), pin.address(), pin.end() - pin.start(), remote));
+            nics.keys.createWindow(pin.region(), pin.address(), pin.end() - pin.start(), remote));
       }
       return windows;
     } catch (TransportException e) {

@@ -28,7 +28,9 @@ public record DeviceSpec(String text, @Nullable InetAddress network, int prefixB
       // The message below covers it.
     }
     throw new IllegalArgumentException(
-        "a device is a name such as mlx5_0 or eth0, or a subnet such as 10.0.0.0/24, not '" + text + "'");
+        "a device is a name such as mlx5_0 or eth0, or a subnet such as 10.0.0.0/24, not '"
+            + text
+            + "'");
   }
 
   /** Returns whether it means this address of this port of a device or interface. */

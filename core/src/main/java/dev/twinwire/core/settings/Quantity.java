@@ -104,14 +104,27 @@ public enum Quantity {
     if (this == NUMBER || !parts.matches()) {
       return expected;
     }
-    List<String> units = this == SIZE ? List.of("KiB", "MiB", "GiB", "bytes") : List.of("s", "ms", "us", "ns", "min");
+    List<String> units =
+        this == SIZE
+            ? List.of("KiB", "MiB", "GiB", "bytes")
+            : List.of("s", "ms", "us", "ns", "min");
     String unit = parts.group(2);
     // A unit that is spelled out shares its beginning with the short one.
-    String nearest = unit.startsWith("milli") ? "ms" : unit.startsWith("micro") ? "us"
-        : units.stream().filter(each -> !unit.isEmpty() && each.regionMatches(true, 0, unit, 0, 1)).min(Comparator.comparingInt(each -> Words.distance(unit, each))).orElse(units.getFirst());
+    String nearest =
+        unit.startsWith("milli")
+            ? "ms"
+            : unit.startsWith("micro")
+                ? "us"
+                : units.stream()
+                    .filter(each -> !unit.isEmpty() && each.regionMatches(true, 0, unit, 0, 1))
+                    .min(Comparator.comparingInt(each -> Words.distance(unit, each)))
+                    .orElse(units.getFirst());
     String guess = parts.group(1) + " " + nearest;
-    boolean sure = unit.isEmpty() || nearest.regionMatches(true, 0, unit, 0, 1) || unit.startsWith("micro");
-    return sure && parse(guess).isPresent() ? expected + "; did you mean '" + guess + "'?" : expected;
+    boolean sure =
+        unit.isEmpty() || nearest.regionMatches(true, 0, unit, 0, 1) || unit.startsWith("micro");
+    return sure && parse(guess).isPresent()
+        ? expected + "; did you mean '" + guess + "'?"
+        : expected;
   }
 
   private static OptionalLong whole(String text) {

@@ -83,7 +83,9 @@ public enum Setting {
   /** Returns the value of a switch, or nothing if the word is neither on nor off. */
   public static OptionalLong parseSwitch(String word) {
     int place = SWITCH_WORDS.indexOf(word.toLowerCase(Locale.ROOT));
-    return place < 0 ? OptionalLong.empty() : OptionalLong.of(place < SWITCH_WORDS.size() / 2 ? 1 : 0);
+    return place < 0
+        ? OptionalLong.empty()
+        : OptionalLong.of(place < SWITCH_WORDS.size() / 2 ? 1 : 0);
   }
 
   private static ObjLongConsumer<Settings.Builder> time(

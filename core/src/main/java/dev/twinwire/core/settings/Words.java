@@ -46,8 +46,10 @@ public final class Words {
   public static String nearest(String word, List<String> choices) {
     // No choice is long, and a long word would only make the comparison slow.
     String folded = fold(word.substring(0, Math.min(word.length(), LONGEST_COMPARED)));
-    return Collections.min(choices, Comparator.comparingInt((String choice) -> fold(choice).contains(folded) ? 0 : 1)
-        .thenComparingInt(choice -> distance(folded, fold(choice))));
+    return Collections.min(
+        choices,
+        Comparator.comparingInt((String choice) -> fold(choice).contains(folded) ? 0 : 1)
+            .thenComparingInt(choice -> distance(folded, fold(choice))));
   }
 
   private static String fold(String word) {

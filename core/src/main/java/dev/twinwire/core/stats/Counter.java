@@ -36,7 +36,19 @@ public enum Counter {
   /** Returns whether {@link dev.twinwire.EndpointStatistics} has it too. */
   boolean isPerEndpoint() {
     return switch (this) {
-      case MESSAGES_SENT, MESSAGES_RECEIVED, BYTES_SENT, BYTES_RECEIVED, FAILURES, PENDING_CALLS, OPEN_CALLS, QUEUED_SENDS, PENDING_RECEIVES, OUTSTANDING_WORK, UNEXPECTED_MESSAGES, WAITING_REQUESTS -> true;
+      case MESSAGES_SENT,
+          MESSAGES_RECEIVED,
+          BYTES_SENT,
+          BYTES_RECEIVED,
+          FAILURES,
+          PENDING_CALLS,
+          OPEN_CALLS,
+          QUEUED_SENDS,
+          PENDING_RECEIVES,
+          OUTSTANDING_WORK,
+          UNEXPECTED_MESSAGES,
+          WAITING_REQUESTS ->
+          true;
       default -> false;
     };
   }

@@ -23,10 +23,11 @@ public final class Readings {
   }
 
   void add(Failures more) {
-    more.toMap().forEach((status, count) -> {
-      failures.add(status, count);
-      add(Counter.FAILURES, count);
-    });
+    more.toMap()
+        .forEach((status, count) -> {
+          failures.add(status, count);
+          add(Counter.FAILURES, count);
+        });
   }
 
   public Statistics ofWorker() {

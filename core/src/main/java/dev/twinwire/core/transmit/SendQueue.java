@@ -74,7 +74,6 @@ public final class SendQueue {
   private boolean reserveInUse;
   private long bulkBytes;
 
-
   /** Counts of work: posted, with a completion of any status, and known to have succeeded. */
   private long posted;
 
@@ -97,11 +96,7 @@ public final class SendQueue {
   private boolean closingProbe;
 
   public SendQueue(
-      Connection connection,
-      Block reserve,
-      WorkBudget budget,
-      Staging staging,
-      Counters counters) {
+      Connection connection, Block reserve, WorkBudget budget, Staging staging, Counters counters) {
     this.connection = connection;
     this.reserve = reserve;
     this.budget = budget;

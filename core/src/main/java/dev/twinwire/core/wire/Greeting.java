@@ -48,6 +48,7 @@ public record Greeting(
 
   public static final int ALL_EXTENSIONS =
       WIDER_WINDOWS | CANCELS | ERROR_CODES | WIDER_PACKET_WINDOWS;
+
   /** Not an extension, but news: this connection is not its only path, and one of them is a NIC. */
   public static final int HAS_NIC = 16;
 
@@ -89,7 +90,15 @@ public record Greeting(
   }
 
   public Greeting withPacketWindow(int window) {
-    return new Greeting(window, packetBytes, messageWindow, byteWindow, firstSequence, worker, connection, extensions);
+    return new Greeting(
+        window,
+        packetBytes,
+        messageWindow,
+        byteWindow,
+        firstSequence,
+        worker,
+        connection,
+        extensions);
   }
 
   /** Returns whether private data is a greeting, with this bit in its last word. */

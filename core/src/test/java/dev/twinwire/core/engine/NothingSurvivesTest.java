@@ -5,7 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.twinwire.Completion;
 import dev.twinwire.Settings;
 import dev.twinwire.Status;
-import dev.twinwire.core.device.Nic;
+import dev.twinwire.core.device.Lineup;
+import dev.twinwire.core.device.Nics;
 import dev.twinwire.core.memory.Lease;
 import dev.twinwire.core.memory.Payload;
 import dev.twinwire.core.operation.Request;
@@ -60,7 +61,11 @@ class NothingSurvivesTest {
       Settings settings = Settings.defaults();
       PinBudget budget = new PinBudget(settings.pinLimitBytes(), Host.UNLIMITED);
       Engine engine =
-          new Engine(backend.host(), Nic.open(backend, settings, budget), settings, budget);
+          new Engine(
+              backend.host(),
+              Nics.open(Lineup.of(List.of(backend), settings, ""), settings, budget),
+              settings,
+              budget);
       List<RequestPool<?>> pools = poolsOf(engine);
       assertThat(pools).hasSize(7);
 

@@ -20,7 +20,7 @@ public class CountersLincheckTest {
 
   @Operation
   public long liveRequests() {
-    return counters.snapshot().liveRequests();
+    return counters.read().ofWorker().liveRequests();
   }
 
   @Test

@@ -28,6 +28,8 @@ public interface AtomicUnit {
   /** Queues a job. Jobs end in order, and never within this call. */
   void submit(Job job);
 
-  /** Is told that keys have come or gone. From now on it touches only words that jobs still give. */
+  /**
+   * Is told that keys have come or gone. From now on it touches only words that jobs still give.
+   */
   void onKeysChanged();
 }
