@@ -14,6 +14,7 @@ import dev.twinwire.core.message.AbstractInbox;
 import dev.twinwire.core.message.Source;
 import dev.twinwire.core.onesided.Descriptor;
 import dev.twinwire.core.onesided.RemoteAccess;
+import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.stats.Readings;
 import dev.twinwire.core.transmit.Flush;
 import dev.twinwire.spi.Capability;
@@ -78,7 +79,7 @@ final class BareEndpoint extends AbstractInbox implements Endpoint {
   public EndpointStatistics statistics() {
     Readings readings = new Readings();
     session.connection.tally.addTo(readings);
-    session.addDepthsTo(readings);
+    addDepthsTo(readings);
     return readings.ofEndpoint();
   }
 
@@ -212,6 +213,12 @@ final class BareEndpoint extends AbstractInbox implements Endpoint {
   @Override
   public String toString() {
     return session.toString();
+  }
+
+  /** Any thread. The worker counts its receives by itself, since many name no endpoint. */
+  void addDepthsTo(Readings readings) {
+    session.addDepthsTo(readings);
+    readings.add(Counter.PENDING_RECEIVES, session.source.receives());
   }
 
   void onSettled(String backend) {

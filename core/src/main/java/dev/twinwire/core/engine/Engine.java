@@ -90,7 +90,7 @@ final class Engine {
   /** Any thread. */
   Statistics statistics() {
     Readings readings = counters.read();
-    readings.add(Counter.PENDING_RECEIVES, matching.postedForAnySource());
+    readings.add(Counter.PENDING_RECEIVES, matching.liveReceives());
     sessions.addDepthsTo(readings);
     return readings.ofWorker();
   }

@@ -53,7 +53,7 @@ public final class FrontSupport {
 
   /** Adds the depths of a connection's queues. Any thread. */
   public static void addDepths(Endpoint endpoint, Readings readings) {
-    ((BareEndpoint) endpoint).session.addDepthsTo(readings);
+    ((BareEndpoint) endpoint).addDepthsTo(readings);
   }
 
   /** Returns whether the peer's device got all that was sent on a connection that has ended. */

@@ -172,7 +172,6 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     readings.add(Counter.PENDING_CALLS, caller.size());
     readings.add(Counter.OPEN_CALLS, callee.openCalls());
     readings.add(Counter.QUEUED_SENDS, outbox.size());
-    readings.add(Counter.PENDING_RECEIVES, source.receives());
     readings.add(Counter.OUTSTANDING_WORK, sendQueue.outstanding());
   }
 

@@ -9,6 +9,7 @@ import dev.twinwire.core.match.PostedQueue;
 import dev.twinwire.core.match.UnexpectedQueue;
 import dev.twinwire.core.memory.Stashes;
 import dev.twinwire.core.operation.Door;
+import dev.twinwire.core.operation.Request;
 import dev.twinwire.core.operation.RequestPool;
 import dev.twinwire.core.operation.Requests;
 import dev.twinwire.core.stats.Counters;
@@ -28,9 +29,9 @@ public final class Matching {
   final Stashes stashes;
   final Counters counters;
   final int copyBytes;
-  final Chain<Receive> forAnySource = new Chain<>();
   Observer observer = new Observer() {};
 
+  private final Requests requests;
   private final PostedQueue<Receive> posted;
   private final UnexpectedQueue<Inbound> unexpected;
   private final Chain<Inbound> claimed = new Chain<>();
@@ -39,6 +40,7 @@ public final class Matching {
 
   public Matching(
       Requests requests, Door door, Stashes stashes, Counters counters, int copyBytes, long salt) {
+    this.requests = requests;
     this.door = door;
     this.stashes = stashes;
     this.counters = counters;
@@ -100,14 +102,18 @@ public final class Matching {
     posted.age(age);
   }
 
-  /** Ends the posted requests that take any source. */
-  public void unpostAnySource(Status status, String detail) {
-    forAnySource.toList().forEach(receive -> receive.unpost(status, detail));
+  /** Returns how many receives, discards and claims have not been delivered. Any thread. */
+  public int liveReceives() {
+    return receives.inUse();
   }
 
-  /** Returns how many posted requests take any source. */
-  public int postedForAnySource() {
-    return forAnySource.size();
+  /** Ends the posted requests that take any source. */
+  public void unpostAnySource(Status status, String detail) {
+    for (Request request : requests.live()) {
+      if (request instanceof Receive receive && receive.connection() == null) {
+        receive.unpost(status, detail);
+      }
+    }
   }
 
   /** Ends the requests that take any source, and from now on each that finds no message. */

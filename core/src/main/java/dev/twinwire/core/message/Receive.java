@@ -31,7 +31,7 @@ public final class Receive extends Request {
   private final Matching matching;
   private final PostedQueue.Entry<Receive> posting = new PostedQueue.Entry<>(this);
 
-  /** Its place among its source's receives, or those that take any. */
+  /** Its place among its source's receives. */
   private final Chain.Link<Receive> link = new Chain.Link<>(this);
 
   private Kind kind = Kind.RECEIVE;
@@ -68,7 +68,9 @@ public final class Receive extends Request {
 
   void postIn(PostedQueue<Receive> posted, @Nullable Source source, long mask) {
     posted.add(posting, Source.keyOf(source), tag(), mask);
-    (source == null ? matching.forAnySource : source.receives).add(link);
+    if (source != null) {
+      source.receives.add(link);
+    }
   }
 
   /** Ends it, if it has not matched. */
@@ -138,8 +140,8 @@ public final class Receive extends Request {
     posting.remove();
     if (link.isLinked()) {
       link.unlink();
-      Connection from = connection();
-      if (from != null && !from.isInService()) {
+      Connection from = Objects.requireNonNull(connection());
+      if (!from.isInService()) {
         // A close may have been waiting for it.
         from.markReady();
       }

@@ -18,6 +18,7 @@ public final class RequestPool<T extends Request> {
   private final Function<Requests, T> factory;
   private Request[] spare = new Request[16];
   private int spareCount;
+  private int made;
 
   public RequestPool(Requests requests, Function<Requests, T> factory) {
     this.requests = requests;
@@ -70,6 +71,10 @@ public final class RequestPool<T extends Request> {
     return request;
   }
 
+  public int inUse() {
+    return made - spareCount;
+  }
+
   @SuppressWarnings("ReferenceEquality") // Skips a store; see Request.
   void give(Request request) {
     if (spareCount == spare.length) {
@@ -87,6 +92,7 @@ public final class RequestPool<T extends Request> {
       return (T) spare[--spareCount];
     }
     T request = factory.apply(requests);
+    made++;
     request.belongTo(this);
     requests.seat(request);
     return request;
