@@ -63,6 +63,9 @@ public final class Connection {
   /** Changes only before it is linked, if another path is chosen. */
   private Outfit outfit;
 
+  /** That of the outfit, at hand for each post. */
+  private QueuePair queuePair;
+
   private boolean ready;
   private Stage stage = Stage.CONNECTING;
   private @Nullable Greeting peer;
@@ -89,6 +92,7 @@ public final class Connection {
     this.origin = origin;
     this.slot = slot;
     this.outfit = outfit;
+    queuePair = outfit.queuePair();
     this.tally = tally;
     this.flow = flow;
     this.endpoint = endpoint;
@@ -101,12 +105,13 @@ public final class Connection {
   }
 
   public QueuePair queuePair() {
-    return outfit.queuePair();
+    return queuePair;
   }
 
   /** Puts it on its path, where it has greeted with this packet window. */
   public void settle(Outfit chosen, int packetWindow) {
     outfit = chosen;
+    queuePair = chosen.queuePair();
     flow.settle(packetWindow, chosen.nic().answersWithoutHost());
   }
 

@@ -39,6 +39,10 @@ public final class WorkId {
     return (id & 1) != 0;
   }
 
+  public static boolean isSharedReceive(long id) {
+    return isReceive(id) && serial(id) == SHARED;
+  }
+
   public static long serial(long id) {
     return id >>> (SLOT_BITS + 1);
   }

@@ -53,8 +53,7 @@ final class Arrivals implements FrameSink {
   public void onMessage(long tag, MemorySegment memory, long offset, int length) {
     requireWelcomed();
     connection.flow.admitMessage(length);
-    connection.tally.onMessageReceived();
-    connection.tally.onBytesReceived(length);
+    connection.tally.onReceived(1, length);
     if (connection.isCloseAskedFor()) {
       connection.flow.releaseMessage(length);
     } else {
@@ -74,7 +73,7 @@ final class Arrivals implements FrameSink {
         connection.flow.grow();
       }
     }
-    connection.tally.onMessageReceived();
+    connection.tally.onReceived(1, 0);
     Inbound message = engine.matching.open(session.source, channel, tag, length, eager);
     message.track(id, code);
     if (channel == Wire.REPLY) {
@@ -91,7 +90,7 @@ final class Arrivals implements FrameSink {
   @Override
   public void onData(long id, MemorySegment memory, long offset, int length) {
     transfer(id).onData(memory, offset, length);
-    connection.tally.onBytesReceived(length);
+    connection.tally.onReceived(0, length);
   }
 
   @Override

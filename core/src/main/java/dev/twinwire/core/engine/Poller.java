@@ -9,6 +9,7 @@ import dev.twinwire.core.device.Sizing;
 import dev.twinwire.core.device.WorkId;
 import dev.twinwire.core.util.Age;
 import dev.twinwire.core.util.Chain;
+import dev.twinwire.core.util.LongMap;
 import dev.twinwire.core.wire.Greeting;
 import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.ConnectRequest;
@@ -33,6 +34,7 @@ final class Poller {
   private final Engine engine;
   private final Nic nic;
   private final Path path;
+  private final LongMap<Session> sessions;
   private final @Nullable AtomicRelay relay;
   private final @Nullable ReceiveRing sharedRing;
   private final @Nullable LostReceives lost;
@@ -55,6 +57,7 @@ final class Poller {
 
   Poller(Engine engine, Nic nic, Path path) {
     this.path = path;
+    sessions = path.sessions;
     relay = nic.isHardware() ? engine.nics.relay : null;
     this.engine = engine;
     this.nic = nic;
@@ -213,17 +216,17 @@ final class Poller {
   private void handle(WorkCompletion completion) {
     long id = completion.id();
     long serial = WorkId.serial(id);
-    if (serial == WorkId.SHARED && relay != null && !WorkId.isReceive(id)) {
-      relay.onCompletion(completion);
-      return;
-    }
-    Session session = path.sessions.get(completion.queuePair());
-    if (session != null && serial != WorkId.SHARED && serial != session.connection.serial) {
+    Session session = sessions.get(completion.queuePair());
+    // Its queue pair may be gone, and the number a later one's.
+    if (session != null && serial != session.connection.serial && !WorkId.isSharedReceive(id)) {
       return;
     }
     boolean succeeded = completion.status() == WorkStatus.SUCCESS;
     ReceiveRing.Buffer packet = WorkId.isReceive(id) ? takePacket(id, session) : null;
     if (session == null) {
+      if (relay != null) {
+        relay.onCompletion(completion);
+      }
       return;
     }
     if (packet == null) {
@@ -319,7 +322,7 @@ final class Poller {
   }
 
   private void on(int queuePair, Consumer<Session> action) {
-    Session session = path.sessions.get(queuePair);
+    Session session = sessions.get(queuePair);
     if (session != null) {
       action.accept(session);
     }

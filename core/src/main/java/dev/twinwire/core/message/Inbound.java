@@ -232,7 +232,7 @@ public final class Inbound {
   public void onServed() {
     Protocol.require(
         grantOpen && (keyGiven || arrived == allowed), "it confirmed data that it has not sent");
-    source().connection.tally.onBytesReceived(allowed - arrived);
+    source().connection.tally.onReceived(0, allowed - arrived);
     arrived = allowed;
     keyGiven = false;
     grantOpen = false;

@@ -138,7 +138,7 @@ public final class Send extends Outgoing {
   protected void onEnded() {
     super.onEnded();
     if (position() > 0) {
-      outbox().connection.tally.onBytesSent(position());
+      outbox().connection.tally.onSent(0, position());
     }
     if (exchange != null) {
       exchange.onSent(this);
@@ -186,7 +186,7 @@ public final class Send extends Outgoing {
     if (!outbox.packets.writer.isEmpty()) {
       hit(Probe.MESSAGES_COALESCED);
     }
-    outbox.connection.tally.onMessageSent();
+    outbox.connection.tally.onSent(1, 0);
     outbox.packets.markData();
   }
 

@@ -76,8 +76,7 @@ public final class Sender {
             || joinOpenPacket(outbox, tag, from, offset, length))) {
       outbox.connection.flow.spendMessage(length);
       counters.add(Counter.BYTES_COPIED, length);
-      outbox.connection.tally.onMessageSent();
-      outbox.connection.tally.onBytesSent(length);
+      outbox.connection.tally.onSent(1, length);
       long id = sent.startCounted(completion).to(outbox.connection, tag, length);
       observer.departed(id);
       return id;
@@ -132,7 +131,7 @@ public final class Sender {
       return true;
     }
     send.depart(outbox, length);
-    outbox.connection.tally.onBytesSent(length);
+    outbox.connection.tally.onSent(0, length);
     writer.payloadFrame(Wire.MESSAGE, send.tag(), (int) length);
     send.succeed();
     return true;

@@ -110,9 +110,9 @@ public final class RemoteAccess extends OneSided {
   protected void onEnded() {
     super.onEnded();
     if (kind == Kind.WRITE && position() > 0) {
-      outbox().connection.tally.onBytesSent(position());
+      outbox().connection.tally.onSent(0, position());
     } else if (kind == Kind.READ && isDone()) {
-      outbox().connection.tally.onBytesReceived(position());
+      outbox().connection.tally.onReceived(0, position());
     }
   }
 

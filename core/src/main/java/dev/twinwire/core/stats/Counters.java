@@ -10,7 +10,7 @@ import java.lang.invoke.VarHandle;
  * which on a 64-bit JVM are whole; even an opaque one would make the JIT reload every field behind
  * it.
  */
-public final class Counters {
+public final class Counters extends Traffic {
   private static final VarHandle VALUE = MethodHandles.arrayElementVarHandle(long[].class);
 
   private final long[] values = new long[Counter.values().length];
@@ -48,6 +48,7 @@ public final class Counters {
     for (Counter counter : Counter.values()) {
       readings.set(counter, get(counter));
     }
+    addTrafficTo(readings);
     readings.add(failures);
     return readings;
   }

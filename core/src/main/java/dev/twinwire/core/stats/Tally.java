@@ -6,13 +6,9 @@ import dev.twinwire.Status;
  * What has happened on one endpoint, which also counts for its worker. Written by the worker's
  * thread alone and read from any, as {@link Counters} are.
  */
-public final class Tally {
+public final class Tally extends Traffic {
   private final Counters worker;
   private final Failures failures = new Failures();
-  private long messagesSent;
-  private long messagesReceived;
-  private long bytesSent;
-  private long bytesReceived;
   private long unexpectedMessages;
   private long waitingRequests;
 
@@ -20,24 +16,20 @@ public final class Tally {
     this.worker = worker;
   }
 
-  public void onMessageSent() {
-    messagesSent++;
-    worker.add(Counter.MESSAGES_SENT, 1);
-  }
-
-  public void onMessageReceived() {
-    messagesReceived++;
-    worker.add(Counter.MESSAGES_RECEIVED, 1);
-  }
-
-  public void onBytesSent(long bytes) {
+  /** Counts messages that begin to leave, and payload. */
+  public void onSent(int messages, long bytes) {
+    messagesSent += messages;
     bytesSent += bytes;
-    worker.add(Counter.BYTES_SENT, bytes);
+    worker.messagesSent += messages;
+    worker.bytesSent += bytes;
   }
 
-  public void onBytesReceived(long bytes) {
+  /** Counts messages that begin to arrive, and payload. */
+  public void onReceived(int messages, long bytes) {
+    messagesReceived += messages;
     bytesReceived += bytes;
-    worker.add(Counter.BYTES_RECEIVED, bytes);
+    worker.messagesReceived += messages;
+    worker.bytesReceived += bytes;
   }
 
   public void onUnexpected(long change) {
@@ -57,10 +49,7 @@ public final class Tally {
 
   /** Adds its values to those of a snapshot. */
   public void addTo(Readings readings) {
-    readings.add(Counter.MESSAGES_SENT, messagesSent);
-    readings.add(Counter.MESSAGES_RECEIVED, messagesReceived);
-    readings.add(Counter.BYTES_SENT, bytesSent);
-    readings.add(Counter.BYTES_RECEIVED, bytesReceived);
+    addTrafficTo(readings);
     readings.add(Counter.UNEXPECTED_MESSAGES, unexpectedMessages);
     readings.add(Counter.WAITING_REQUESTS, waitingRequests);
     readings.add(failures);

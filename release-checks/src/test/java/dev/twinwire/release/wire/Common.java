@@ -12,7 +12,7 @@ final class Common {
   private Common() {}
 
   static Twinwire open() {
-    return Twinwire.open(Settings.builder().backend("tcp").build());
+    return Twinwire.open(Settings.builder().backend(System.getProperty("backend", "tcp")).build());
   }
 
   static InetSocketAddress address(String hostAndPort) {

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.conformance;
 
+import dev.twinwire.scenarios.suite.Skip;
 import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.ConnectRequest;
 import dev.twinwire.spi.Device;
@@ -31,6 +32,29 @@ final class ConnectCases {
     b.awaitEstablished();
     rig.a().expectNoEvent();
     rig.b().expectNoEvent();
+  }
+
+  @Rule("A queue pair that tells its own address tells the one that its peer sees.")
+  static void connectLocalAddress(Rig rig) {
+    End a = rig.a().end();
+    End b = rig.b().end();
+    InetSocketAddress listening = rig.b().listen().address();
+    a.queuePair().connect(listening, Rig.NO_DATA);
+    ConnectRequest request = rig.b().nextRequest();
+    request.accept(b.queuePair(), Rig.NO_DATA);
+    InetSocketAddress accepted = b.queuePair().localAddress();
+    Skip.unless(accepted != null, "the device does not tell");
+    a.awaitEstablished();
+    Check.equal("accepting end", listening, accepted);
+    Check.equal("connecting end", request.remoteAddress(), a.queuePair().localAddress());
+  }
+
+  @Rule("A device can connect to itself.")
+  static void connectToItself(Rig rig) {
+    End near = rig.a().end();
+    End far = rig.a().end();
+    rig.connect(near, far);
+    near.expectReaches(far);
   }
 
   @Rule("Private data arrives with the request, followed by nothing but zeros.")

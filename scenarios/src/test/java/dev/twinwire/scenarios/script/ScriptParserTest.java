@@ -30,6 +30,8 @@ class ScriptParserTest {
 
   private static final Path GOLDEN_4 = Path.of("src/test/resources/scripts/format-4.tw");
 
+  private static final Path GOLDEN_6 = Path.of("src/test/resources/scripts/format-6.tw");
+
   private static final Path SHARED = Path.of("src/test/resources/scripts/format-4-shared.tw");
   private static final Path REMOTE_MEMORY =
       Path.of("src/test/resources/scripts/format-4-remote-memory.tw");
@@ -39,7 +41,8 @@ class ScriptParserTest {
 
   @Test
   void printsEachGoldenFileAsItWasRead() throws IOException {
-    for (Path golden : List.of(GOLDEN, GOLDEN_2, GOLDEN_3, GOLDEN_4, SHARED, REMOTE_MEMORY)) {
+    for (Path golden :
+        List.of(GOLDEN, GOLDEN_2, GOLDEN_3, GOLDEN_4, GOLDEN_6, SHARED, REMOTE_MEMORY)) {
       assertThat(ScriptParser.read(golden)).hasToString(Files.readString(golden));
     }
   }
@@ -51,6 +54,7 @@ class ScriptParserTest {
             ScriptParser.read(GOLDEN),
             ScriptParser.read(GOLDEN_2),
             ScriptParser.read(GOLDEN_4),
+            ScriptParser.read(GOLDEN_6),
             ScriptParser.read(SHARED),
             ScriptParser.read(REMOTE_MEMORY));
     assertThat(scripts).flatMap(Script::steps).map(Step::verb).contains(Verb.values());
@@ -66,7 +70,14 @@ class ScriptParserTest {
   void everySettingOfTheLibraryCanBeSet() {
     for (Method method : Settings.Builder.class.getMethods()) {
       if (method.getReturnType() == Settings.Builder.class
-          && !List.of("backend", "address", "trafficClass", "spinTime")
+          && !List.of(
+                  "backend",
+                  "address",
+                  "device",
+                  "trafficClass",
+                  "spinTime",
+                  "load",
+                  "loadEnvironment")
               .contains(method.getName())) {
         assertThat(Setting.values()).anyMatch(s -> Words.same(s.name(), method.getName()));
       }
