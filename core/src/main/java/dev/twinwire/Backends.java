@@ -1,8 +1,11 @@
 package dev.twinwire;
 
+import static dev.twinwire.core.settings.BackendNames.AUTO;
+import static dev.twinwire.core.settings.BackendNames.BEST;
+
 import dev.twinwire.core.device.Addresses;
 import dev.twinwire.core.device.Lineup;
-import dev.twinwire.core.settings.Words;
+import dev.twinwire.core.settings.BackendNames;
 import dev.twinwire.core.stats.Log;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.BackendProvider;
@@ -11,15 +14,11 @@ import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.ServiceLoader;
 import java.util.function.ToIntFunction;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Finds the backends that the settings name. */
 final class Backends {
-  private static final String AUTO = "auto";
-  private static final String BEST = "best";
   private static final String TRY_BEST =
       "if the peer may have another backend, set Settings.backend to " + BEST + " at both ends";
 
@@ -34,10 +33,7 @@ final class Backends {
   }
 
   static Lineup select(Settings settings) {
-    List<BackendProvider> providers = new ArrayList<>();
-    ServiceLoader.load(BackendProvider.class, Backends.class.getClassLoader())
-        .forEach(providers::add);
-    return select(providers, settings);
+    return select(BackendNames.installed(), settings);
   }
 
   static Lineup select(List<BackendProvider> providers, Settings settings) {
@@ -50,8 +46,12 @@ final class Backends {
   }
 
   private Lineup select() {
-    List<String> names =
-        Stream.of(settings.backend().split(",", -1)).map(String::strip).distinct().toList();
+    List<String> names;
+    try {
+      names = BackendNames.parse(settings.backend(), providers);
+    } catch (IllegalArgumentException e) {
+      throw unavailable(String.valueOf(e.getMessage()));
+    }
     if (names.equals(List.of(AUTO))) {
       return firstThatWorks();
     }
@@ -65,24 +65,7 @@ final class Backends {
   }
 
   private BackendProvider find(String name) {
-    for (BackendProvider provider : providers) {
-      if (provider.name().equals(name)) {
-        return provider;
-      }
-    }
-    List<String> names = providers.stream().map(BackendProvider::name).sorted().toList();
-    String nearest =
-        Words.nearest(name, Stream.concat(names.stream(), Stream.of(AUTO, BEST)).toList());
-    throw unavailable(
-        name.equals(nearest)
-            ? "'" + name + "' cannot be part of a list of backends; list some of " + names
-            : "there is no backend '"
-                + name
-                + "'; the nearest is '"
-                + nearest
-                + "'; choose auto, best or some of "
-                + names
-                + ", or add its jar");
+    return providers.stream().filter(each -> each.name().equals(name)).findFirst().orElseThrow();
   }
 
   /** Rank 0, which the simulator has, is never taken. */
@@ -142,6 +125,10 @@ final class Backends {
     InetAddress device = Addresses.ofDevice(settings, created);
     List<Backend> working = new ArrayList<>(created);
     working.removeIf(backend -> !works(new Lineup(List.of(backend), device, "")));
+    for (Backend second : working.stream().filter(Lineup::isHardware).skip(1).toList()) {
+      working.remove(second);
+      passedOver.add(second.name() + " is left out: a worker has one backend with keys of its own");
+    }
     // The others' buffers are pinned too, so a NIC that fits alone may not fit with them.
     while (working.size() > 1 && !works(new Lineup(working, device, ""))) {
       working.remove(new Lineup(working, device, "").leader());

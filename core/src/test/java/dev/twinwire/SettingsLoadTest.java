@@ -62,7 +62,7 @@ class SettingsLoadTest {
     } else {
       expected =
           type == String.class
-              ? "other"
+              ? "tcp"
               : type == long.class ? 77_000 : setter.getName().endsWith("Bytes") ? 777 : 77;
     }
     String text = expected instanceof Duration ? "77ms" : expected.toString().replace("/", "");
@@ -93,6 +93,7 @@ class SettingsLoadTest {
           address        | 10.0.0.7:80  | with no port
           device         | 10.0.0.0/33  | a subnet such as
           device         | eth0,        | a device is a name
+          backend        | bets         | the nearest is 'best'
           backend        | ``           | give it a value, or leave it out
           """)
   void aMistakeNamesItselfAndSetsNothing(String key, String value, String message) {
@@ -152,9 +153,9 @@ class SettingsLoadTest {
             Child.class.getName());
     child
         .environment()
-        .putAll(Map.of("TWINWIRE_BACKEND", "SHM,tcp", "TWINWIRE_JAVA_OPTS", "-Xmx1g"));
+        .putAll(Map.of("TWINWIRE_BACKEND", "TCP, sim", "TWINWIRE_JAVA_OPTS", "-Xmx1g"));
     assertThat(new String(child.start().getInputStream().readAllBytes(), UTF_8))
-        .isEqualTo("auto shm,tcp");
+        .isEqualTo("auto tcp,sim");
   }
 
   static final class Child {

@@ -13,7 +13,8 @@ public interface BackendProvider {
 
   /**
    * Returns the rank under {@code best}, where a worker has every backend that works and prefers
-   * the highest. The default, 0, leaves it out.
+   * the highest. The default, 0, leaves it out. Beside TCP and shared memory, a worker takes only
+   * the first.
    */
   default int pathRank() {
     return 0;

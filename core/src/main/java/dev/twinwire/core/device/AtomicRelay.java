@@ -37,7 +37,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Has a NIC carry out, one at a time, the atomics that reach its worker over software devices. It
- * holds nothing until the first comes.
+ * connects when the first comes.
  *
  * <p>The work goes through a {@link Loopback} in a protection domain of its own. There each word is
  * registered again, which gives no peer a key, and also serves memory that is exposed to a single
@@ -50,6 +50,10 @@ public final class AtomicRelay implements AtomicUnit {
   static final int COMPLETIONS = 2;
 
   private static final int MOST_WORDS = 16;
+
+  /** The time-out passes in slices, so that a pause of the worker counts as one at most. */
+  private static final int SLICES = 8;
+
   private static final long RETRY_NANOS = 10_000_000;
 
   private final Host host;
@@ -68,6 +72,7 @@ public final class AtomicRelay implements AtomicUnit {
   private @Nullable Loopback loopback;
   private @Nullable Flight flight;
   private long posts;
+  private int slicesLeft;
   private String obstacle = "";
   private boolean complained;
 
@@ -112,16 +117,38 @@ public final class AtomicRelay implements AtomicUnit {
         new Wiring(
             completions,
             timers.newDeadline(this::advance),
-            timers.newDeadline(this::giveUp),
+            timers.newDeadline(this::onSlice),
             counters,
             registrar);
+  }
+
+  /**
+   * Takes the memory that it cannot do without, before the first exposure that allows atomics: a
+   * page for results, and the budget for one word.
+   *
+   * @throws LimitException if there is no room for that
+   */
+  public void prepare() {
+    try {
+      domain = Objects.requireNonNullElseGet(domain, device::createDomain);
+      page = Objects.requireNonNullElseGet(page, () -> host.map(Long.BYTES));
+    } catch (TransportException e) {
+      throw new LimitException("no room for the atomics of other paths: " + e.getMessage());
+    }
+    if (result == null) {
+      result =
+          pin(
+              page.segment().asSlice(0, Long.BYTES),
+              Set.of(Access.LOCAL_WRITE),
+              2L * host.pageBytes());
+    }
   }
 
   @Override
   public void submit(Job job) {
     waiting.add(job);
     if (waiting.size() == 1 && flight == null) {
-      wiring().deadline.start(timeout.toNanos());
+      startWaiting();
       wiring().turn.start(0);
     }
   }
@@ -166,7 +193,7 @@ public final class AtomicRelay implements AtomicUnit {
       words.put(landed.word.start(), landed.word);
     }
     wiring().counters.hit(Probe.ATOMIC_RELAYED);
-    wiring().deadline.start(timeout.toNanos());
+    startWaiting();
     landed.job.succeed(Objects.requireNonNull(page).segment().get(ValueLayout.JAVA_LONG, 0));
     advance();
   }
@@ -177,6 +204,7 @@ public final class AtomicRelay implements AtomicUnit {
         MemorySegment word = waiting.element().word();
         if (word == null) {
           waiting.remove().fail();
+          startWaiting();
         } else if (!post(waiting.element(), word)) {
           return;
         }
@@ -205,7 +233,7 @@ public final class AtomicRelay implements AtomicUnit {
       if (words.size() == MOST_WORDS) {
         unpin(words.pollFirstEntry().getValue());
       }
-      word = pin(memory, Set.of(Access.LOCAL_WRITE, Access.REMOTE_ATOMIC));
+      word = pinWord(memory);
     }
     words.put(memory.address(), word);
     long id = WorkId.relayed(++posts);
@@ -226,15 +254,6 @@ public final class AtomicRelay implements AtomicUnit {
   }
 
   private @Nullable QueuePair connect() {
-    if (domain == null) {
-      domain = device.createDomain();
-    }
-    if (page == null) {
-      page = host.map(Long.BYTES);
-    }
-    if (result == null) {
-      result = pin(page.segment().asSlice(0, Long.BYTES), Set.of(Access.LOCAL_WRITE));
-    }
     if (loopback == null) {
       QueuePairSpec spec =
           QueuePairSpec.builder(wiring().completions)
@@ -243,7 +262,7 @@ public final class AtomicRelay implements AtomicUnit {
               .answerTimeout(timeout)
               .build();
       obstacle = "it does not connect to itself";
-      loopback = new Loopback(device, domain, spec, host.newIncarnation());
+      loopback = new Loopback(device, Objects.requireNonNull(domain), spec, host.newIncarnation());
     }
     return loopback.queuePair();
   }
@@ -264,6 +283,20 @@ public final class AtomicRelay implements AtomicUnit {
     wiring().turn.start(RETRY_NANOS);
   }
 
+  /** Gives the oldest job its time. */
+  private void startWaiting() {
+    slicesLeft = SLICES;
+    wiring().deadline.start(timeout.toNanos() / SLICES);
+  }
+
+  private void onSlice() {
+    if (--slicesLeft > 0) {
+      wiring().deadline.start(timeout.toNanos() / SLICES);
+    } else {
+      giveUp();
+    }
+  }
+
   private void giveUp() {
     if (!complained) {
       complained = true;
@@ -275,15 +308,26 @@ public final class AtomicRelay implements AtomicUnit {
               + ", so that peer loses its connection: "
               + obstacle);
     }
-    reset(obstacle);
-    while (!waiting.isEmpty()) {
+    if (flight == null && !waiting.isEmpty()) {
       waiting.remove().fail();
     }
+    reset(obstacle);
+    startWaiting();
   }
 
-  /** An aligned word lies within one page. */
-  private Pin pin(MemorySegment word, Set<Access> access) {
-    Pin pin = wiring().registrar.pin(word, access, host.pageBytes());
+  /** An aligned word lies within one page. One is paid for, and more are kept if there is room. */
+  private Pin pinWord(MemorySegment word) {
+    Set<Access> access = Set.of(Access.LOCAL_WRITE, Access.REMOTE_ATOMIC);
+    if (!words.isEmpty()
+        && wiring().registrar.pin(word, access, host.pageBytes()) instanceof Pin further) {
+      return further;
+    }
+    forgetWords();
+    return pin(word, access, 0);
+  }
+
+  private Pin pin(MemorySegment memory, Set<Access> access, long cost) {
+    Pin pin = wiring().registrar.pin(memory, access, cost);
     if (pin == null) {
       throw wiring().registrar.refusal("an atomic", Long.BYTES);
     }

@@ -31,7 +31,7 @@ public record Lineup(List<Backend> backends, @Nullable InetAddress deviceAddress
   }
 
   /** Returns whether it cannot follow another backend. */
-  static boolean isHardware(Backend backend) {
+  public static boolean isHardware(Backend backend) {
     return !(backend instanceof SoftwareBackend);
   }
 

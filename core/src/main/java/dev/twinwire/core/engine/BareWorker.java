@@ -159,6 +159,9 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     Request request = engine.requests.pending(id);
     if (request != null) {
       request.setTimeout(timeoutNanos);
+      if (request.endpoint() instanceof BareEndpoint endpoint && endpoint.connectRequest() == id) {
+        endpoint.session.onConnectDeadline(timeoutNanos);
+      }
     }
     return request != null;
   }

@@ -49,7 +49,7 @@ final class DutyCycle implements Waiter {
     engine.work.startTurn();
     // What the user queued leaves first, and what callbacks queue leaves last.
     engine.sessions.advanceReady();
-    int work = engine.paths.poll(lastTurnNanos);
+    int work = engine.paths.poll();
     // One slow callback in each turn must not hold up events and timers for a whole count.
     long now = clock.nanoTime();
     boolean wasSlow = now - lastTurnNanos >= SLICE_NANOS;
@@ -70,7 +70,7 @@ final class DutyCycle implements Waiter {
       return;
     }
     turnsUntilTick = 0;
-    if (!engine.paths.arm(lastTurnNanos)) {
+    if (!engine.paths.arm()) {
       return;
     }
     long nanos = Math.min(timeoutNanos, engine.timers.nanosUntilNext(engine.host.nanoTime()));

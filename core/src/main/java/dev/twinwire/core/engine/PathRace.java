@@ -105,10 +105,12 @@ final class PathRace {
     /** It may come within {@link #start}, so the next step waits for the timer. */
     private void onRefusedHere(String cause) {
       fail(Status.UNREACHABLE, cause);
+      headStart.stop();
       prompt.start(0);
     }
 
     private void fail(Status outcome, String cause) {
+      outwaited |= state == State.ANSWERED;
       state = State.FAILED;
       status = outcome;
       reason = cause;
@@ -143,10 +145,15 @@ final class PathRace {
   private final Timers.Timer headStart;
   private final Timers.Timer grace;
   private @Nullable Session session;
+  private long connectNanos;
+
+  /** Set once the peer has dropped an answer that waited: it has less patience than the grace. */
+  private boolean outwaited;
 
   PathRace(Engine engine, InetSocketAddress peer) {
     this.engine = engine;
     this.peer = peer;
+    connectNanos = engine.settings.connectTimeout().toNanos();
     prompt = engine.timers.newDeadline(this::advance);
     headStart = engine.timers.newRoutine(this::onSilence);
     grace = engine.timers.newDeadline(this::onGraceOver);
@@ -166,12 +173,12 @@ final class PathRace {
 
   /** Outfits the first attempt that there is room for, which the session holds until one wins. */
   Attempt prepare(long serial) {
-    LimitException shortage = null;
+    RuntimeException shortage = null;
     for (Attempt next = first(State.UNTRIED); next != null; next = first(State.UNTRIED)) {
       try {
         next.outfit = next.path.outfitter.make(serial);
         return next;
-      } catch (LimitException e) {
+      } catch (LimitException | TransportException e) {
         next.fail(Status.OVER_LIMIT, String.valueOf(e.getMessage()));
         shortage = e;
       }
@@ -184,9 +191,19 @@ final class PathRace {
     advance();
   }
 
+  /** Fits its waits into a deadline that the application has set. */
+  void limitTo(long timeoutNanos) {
+    if (timeoutNanos > 0 && timeoutNanos < connectNanos) {
+      connectNanos = timeoutNanos;
+      headStart.stop();
+      grace.stop();
+      prompt.start(0);
+    }
+  }
+
   private void advance() {
     Attempt answered = first(State.ANSWERED);
-    if (answered != null && !isBetterExpected(answered)) {
+    if (answered != null && (outwaited || !isBetterExpected(answered))) {
       choose(answered);
       return;
     }
@@ -198,8 +215,8 @@ final class PathRace {
       return;
     }
     boolean peerHasSpoken = answered != null || attempts.getLast().status.equals(Status.REFUSED);
-    keepRunning(grace, peerHasSpoken, Math.min(GRACE_NANOS, connectNanos() / 5));
-    keepRunning(headStart, !peerHasSpoken, Math.min(HEAD_START_NANOS, connectNanos() / 10));
+    keepRunning(grace, peerHasSpoken, Math.min(GRACE_NANOS, connectNanos / 5));
+    keepRunning(headStart, !peerHasSpoken, Math.min(HEAD_START_NANOS, connectNanos / 10));
   }
 
   private static void keepRunning(Timers.Timer timer, boolean wanted, long nanos) {
@@ -294,10 +311,6 @@ final class PathRace {
 
   private @Nullable Attempt first(State state) {
     return attempts.stream().filter(each -> each.state == state).findFirst().orElse(null);
-  }
-
-  private long connectNanos() {
-    return engine.settings.connectTimeout().toNanos();
   }
 
   private Session session() {

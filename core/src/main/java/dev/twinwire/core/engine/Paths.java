@@ -2,6 +2,7 @@ package dev.twinwire.core.engine;
 
 import dev.twinwire.core.device.Nics;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,9 @@ final class Paths {
 
   private static final long IDLE_POLL_NANOS = 20_000;
 
+  /** A review reads the exact clock, which costs as much as an empty turn. */
+  private static final int TURNS_PER_REVIEW = 8;
+
   /** Best first. */
   final List<Path> all;
 
@@ -26,9 +30,19 @@ final class Paths {
 
   private final long[] busyUntilNanos;
 
-  /** A bit for each path that the current turn leaves alone. */
-  private int resting;
+  /**
+   * Sets of paths, a bit for each: those that cost a system call to poll; those of them that are
+   * idle beside a busy one; those that the next turn leaves alone; those that have had something
+   * since the last review; and those that have been polled since their events were taken.
+   */
+  private final int software;
 
+  private int mayRest;
+  private int resting;
+  private int heard;
+  private int polled;
+
+  private int turnsUntilReview;
   private long restUntilNanos;
   private @Nullable String deviceFailure;
 
@@ -37,6 +51,8 @@ final class Paths {
     all = nics.all.stream().map(nic -> new Path(engine, nic)).toList();
     pollers = all.stream().map(path -> path.poller).toArray(Poller[]::new);
     only = pollers.length == 1 ? pollers[0] : null;
+    software =
+        IntStream.range(0, pollers.length).map(i -> all.get(i).nic.isHardware() ? 0 : 1 << i).sum();
     busyUntilNanos = new long[pollers.length];
   }
 
@@ -46,29 +62,44 @@ final class Paths {
   }
 
   /** Handles completions until there is enough for a turn, and returns how many. */
-  int poll(long recentNanos) {
-    return only != null ? only.poll() : pollSeveral(recentNanos);
+  int poll() {
+    return only != null ? only.poll() : pollSeveral();
   }
 
-  private int pollSeveral(long nowNanos) {
-    int idle = 0;
-    for (int i = 0; i < pollers.length; i++) {
-      idle |= isWithin(busyUntilNanos[i] - nowNanos, BUSY_NANOS) ? 0 : 1 << i;
-    }
-    boolean anyBusy = Integer.bitCount(idle) < pollers.length;
-    resting = anyBusy && isWithin(restUntilNanos - nowNanos, IDLE_POLL_NANOS) ? idle : 0;
-    if (resting == 0) {
-      restUntilNanos = nowNanos + IDLE_POLL_NANOS;
+  private int pollSeveral() {
+    if (--turnsUntilReview < 0) {
+      review();
     }
     int total = 0;
     for (int i = 0; i < pollers.length; i++) {
-      int count = isResting(i) ? 0 : pollers[i].poll();
-      if (count > 0) {
-        busyUntilNanos[i] = nowNanos + BUSY_NANOS;
+      if ((resting & 1 << i) == 0) {
+        int count = pollers[i].poll();
+        heard |= count > 0 ? 1 << i : 0;
         total += count;
       }
     }
+    polled |= ~resting;
+    resting = mayRest;
     return total;
+  }
+
+  /** Finds the idle paths, and lets this turn poll them if that is due. */
+  private void review() {
+    long now = engine.host.nanoTime();
+    int idle = 0;
+    for (int i = 0; i < pollers.length; i++) {
+      if ((heard & 1 << i) != 0) {
+        busyUntilNanos[i] = now + BUSY_NANOS;
+      }
+      idle |= isWithin(busyUntilNanos[i] - now, BUSY_NANOS) ? 0 : 1 << i;
+    }
+    heard = 0;
+    turnsUntilReview = TURNS_PER_REVIEW - 1;
+    mayRest = Integer.bitCount(idle) < pollers.length ? idle & software : 0;
+    resting = isWithin(restUntilNanos - now, IDLE_POLL_NANOS) ? mayRest : 0;
+    if (resting == 0) {
+      restUntilNanos = now + IDLE_POLL_NANOS;
+    }
   }
 
   /** The clock may start anywhere, so a time that was never set must not look far ahead. */
@@ -76,13 +107,9 @@ final class Paths {
     return aheadNanos > 0 && aheadNanos <= mostNanos;
   }
 
-  private boolean isResting(int index) {
-    return (resting & 1 << index) != 0;
-  }
-
   /** Handles every completion that was queued when it was called. */
   int pollAll() {
-    resting = 0;
+    polled = -1;
     int total = 0;
     for (Poller poller : pollers) {
       total += poller.pollAll();
@@ -90,24 +117,34 @@ final class Paths {
     return total;
   }
 
+  /** A path that has not been polled since it was last asked has nothing new. */
   int pollEvents(long nowNanos) {
+    if (only != null) {
+      return only.pollEvents(nowNanos);
+    }
     int total = 0;
     for (int i = 0; i < pollers.length; i++) {
-      total += isResting(i) ? 0 : pollers[i].pollEvents(nowNanos);
+      total += (polled & 1 << i) != 0 ? pollers[i].pollEvents(nowNanos) : 0;
     }
+    polled = 0;
     return total;
   }
 
   /** Asks to be woken by the next completion, and returns false if one has come already. */
-  boolean arm(long recentNanos) {
+  boolean arm() {
     for (int i = 0; i < pollers.length && deviceFailure == null; i++) {
       all.get(i).nic.completions().arm();
     }
-    restUntilNanos = recentNanos;
-    int count = poll(recentNanos);
-    // The turn after a sleep looks everywhere too.
-    restUntilNanos = recentNanos;
+    wakeAll();
+    int count = poll();
+    wakeAll();
     return count == 0;
+  }
+
+  /** Has the next poll look everywhere. */
+  private void wakeAll() {
+    resting = 0;
+    turnsUntilReview = Math.max(1, turnsUntilReview);
   }
 
   /** The worker's memory is registered on every device, so the failure of one ends them all. */

@@ -152,6 +152,12 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     paths.start(this);
   }
 
+  void onConnectDeadline(long timeoutNanos) {
+    if (race != null) {
+      race.limitTo(timeoutNanos);
+    }
+  }
+
   void stopDialing() {
     if (redial != null) {
       redial.stop();

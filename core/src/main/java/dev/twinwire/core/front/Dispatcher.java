@@ -336,6 +336,11 @@ final class Dispatcher {
           operation.state == Operation.State.WAITING
               ? Failures.unstarted(Status.DEVICE_FAILED, detail)
               : Failures.abandoned(Status.DEVICE_FAILED, detail);
+      if (operation.place.isLinked() && isRequest(operation)) {
+        operation.place.unlink();
+        countWaiting(operation, -1);
+        tallyOf(operation).onFailure(Status.DEVICE_FAILED);
+      }
       operation.leaveLane();
       complete(operation, () -> operation.future.fail(failure));
     }

@@ -71,6 +71,9 @@ public final class Exposures {
     if (written) {
       access.add(Access.LOCAL_WRITE);
     }
+    if (nics.relay != null && rights.contains(Right.ATOMIC)) {
+      nics.relay.prepare();
+    }
     PinnedRange pins = pin(lasting, access);
     Mapping copy = null;
     List<Window> windows;

@@ -37,7 +37,10 @@ public final class Loader {
   private Loader(String prefix, UnaryOperator<String> spelling) {
     this.prefix = prefix;
     this.spelling = spelling;
-    setters.put("backend", (to, text) -> to.backend(text.toLowerCase(Locale.ROOT)));
+    setters.put(
+        "backend",
+        (to, text) ->
+            to.backend(String.join(",", BackendNames.parse(text, BackendNames.installed()))));
     setters.put("address", (to, text) -> to.address(address(text)));
     setters.put("device", Settings.Builder::device);
     setters.put(

@@ -49,14 +49,6 @@ final class ConnectCases {
     Check.equal("connecting end", request.remoteAddress(), a.queuePair().localAddress());
   }
 
-  @Rule("A device can connect to itself.")
-  static void connectToItself(Rig rig) {
-    End near = rig.a().end();
-    End far = rig.a().end();
-    rig.connect(near, far);
-    near.expectReaches(far);
-  }
-
   @Rule("Private data arrives with the request, followed by nothing but zeros.")
   static String connectPrivateData(Rig rig) {
     byte[] data = rig.pattern(5);

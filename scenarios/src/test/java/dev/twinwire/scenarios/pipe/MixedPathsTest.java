@@ -98,6 +98,40 @@ class MixedPathsTest {
   }
 
   @Test
+  void aPeerWithLittlePatienceIsReachedAllTheSame() {
+    listen(both(serverHost, Settings.builder().connectTimeout(Duration.ofMillis(300)).build()));
+    simulation.link(serverHost, clientHost).partition();
+    assertFallsBackBetween(550, 900);
+  }
+
+  @Test
+  void fallingBackFitsIntoTheConnectsOwnDeadline() {
+    listen(both(serverHost));
+    simulation.link(serverHost, clientHost).partition();
+    Endpoint endpoint = client.connect(address);
+    client.setTimeout(endpoint.connectRequest(), Duration.ofSeconds(1).toNanos());
+    pass(Duration.ofMillis(320));
+    assertThat(endpoint.state()).isEqualTo(Endpoint.State.OPEN);
+  }
+
+  @Test
+  void aPauseOfTheWorkerIsNotHeldAgainstItsNic() {
+    Worker server =
+        listen(both(serverHost, Settings.builder().peerTimeout(Duration.ofSeconds(1)).build()));
+    Endpoint peer = connect(tcpOnly(simulation.addNode())).endpoint();
+    RemoteRegion region =
+        RemoteRegion.of(
+            server.expose(server.allocate(8).segment(), EnumSet.of(Right.ATOMIC)).descriptor());
+    long regions = server.statistics().regions();
+    peer.fetchAndAdd(region, 0, 1, Completion.IGNORE);
+    until(() -> server.statistics().regions() > regions);
+    running.remove(server);
+    pass(Duration.ofSeconds(3));
+    running.add(server);
+    assertThat(await(peer::flush).status()).isEqualTo(Status.DONE);
+  }
+
+  @Test
   void aBusyPeerKeepsItsBestPath() {
     Worker server = listen(both(serverHost));
     running.remove(server);
@@ -187,9 +221,11 @@ class MixedPathsTest {
   }
 
   private Worker both(SimNode host) {
-    running.add(
-        Twinwire.open(List.of(host.backend(), pipes.backend(host)), Settings.defaults())
-            .newWorker());
+    return both(host, Settings.defaults());
+  }
+
+  private Worker both(SimNode host, Settings settings) {
+    running.add(Twinwire.open(List.of(host.backend(), pipes.backend(host)), settings).newWorker());
     return running.getLast();
   }
 
