@@ -21,7 +21,7 @@ final class Logged extends StreamHandler implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
     logger.removeHandler(this);
   }
 }

@@ -113,8 +113,8 @@ final class Epoll {
       int ready = events.get(JAVA_INT, (long) i * EVENT_BYTES + EVENT_DATA);
       if (ready == wakeUps) {
         Libc.callQuietly(Function.EVENTFD_READ, wakeUps, libc.scratch().address(), 0, 0);
-      } else if (channel(ready) instanceof Channel channel) {
-        onReadable.accept(channel);
+      } else if (channel(ready) != null) {
+        onReadable.accept(Objects.requireNonNull(channel(ready)));
       }
     }
   }

@@ -159,6 +159,14 @@ class PerfCommandTest {
     }
   }
 
+  @Test
+  void takesSeveralBackendsButNoUnknownOneAmongThem() {
+    assertThat(perf("latency --backend best --time 10ms --warmup 10ms").status())
+        .isEqualTo(Exit.OK);
+    assertThat(perf("latency --backend tcp,smh").status()).isEqualTo(Exit.USAGE);
+    assertThat(perf("latency --backend tcp,sim").status()).isEqualTo(Exit.USAGE);
+  }
+
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void failsWhenTheServerFallsSilent(boolean withinARound) {

@@ -318,8 +318,8 @@ public final class AtomicRelay implements AtomicUnit {
   /** An aligned word lies within one page. One is paid for, and more are kept if there is room. */
   private Pin pinWord(MemorySegment word) {
     Set<Access> access = Set.of(Access.LOCAL_WRITE, Access.REMOTE_ATOMIC);
-    if (!words.isEmpty()
-        && wiring().registrar.pin(word, access, host.pageBytes()) instanceof Pin further) {
+    Pin further = words.isEmpty() ? null : wiring().registrar.pin(word, access, host.pageBytes());
+    if (further != null) {
       return further;
     }
     forgetWords();

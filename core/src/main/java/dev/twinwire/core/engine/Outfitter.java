@@ -65,7 +65,8 @@ final class Outfitter {
   /** Destroys one that has carried nothing, and so needs no drain. */
   void destroy(Outfit outfit) {
     outfit.queuePair().close();
-    if (outfit.ring() instanceof ReceiveRing ring) {
+    ReceiveRing ring = outfit.ring();
+    if (ring != null) {
       ring.free();
     }
     takeBack(outfit);

@@ -207,8 +207,8 @@ final class PathRace {
       choose(answered);
       return;
     }
-    while (first(State.PENDING) == null && first(State.UNTRIED) instanceof Attempt next) {
-      next.start();
+    while (first(State.PENDING) == null && first(State.UNTRIED) != null) {
+      Objects.requireNonNull(first(State.UNTRIED)).start();
     }
     if (first(State.PENDING) == null) {
       giveUp();
@@ -257,7 +257,8 @@ final class PathRace {
 
   private void onGraceOver() {
     engine.counters.hit(Probe.SILENT_PATH_GIVEN_UP);
-    if (first(State.ANSWERED) instanceof Attempt answered) {
+    Attempt answered = first(State.ANSWERED);
+    if (answered != null) {
       choose(answered);
     } else {
       giveUp();

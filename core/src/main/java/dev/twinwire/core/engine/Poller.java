@@ -282,7 +282,8 @@ final class Poller {
   }
 
   private void handle(Event event) {
-    if (path.attempts.get(Events.queuePairOf(event)) instanceof PathRace.Attempt attempt) {
+    PathRace.Attempt attempt = path.attempts.get(Events.queuePairOf(event));
+    if (attempt != null) {
       attempt.handle(event);
     } else if (relay == null || !relay.handle(event)) {
       dispatch(event);

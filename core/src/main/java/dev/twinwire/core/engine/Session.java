@@ -122,7 +122,8 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     newestPacket = chosen.poller.newestPacket();
     chosen.sessions.put(queuePairNumber, this);
     endpoint.onSettled(chosen.nic.backend());
-    if (outfit.ring() instanceof ReceiveRing ring) {
+    ReceiveRing ring = outfit.ring();
+    if (ring != null) {
       chosen.poller.supply(ring);
     }
   }

@@ -196,7 +196,8 @@ final class Reconnector implements Endpoint, Dialer.Owner {
   public EndpointStatistics statistics() {
     Readings readings = new Readings();
     link.tally.addTo(readings);
-    if (latest instanceof Endpoint last) {
+    Endpoint last = latest;
+    if (last != null) {
       FrontSupport.addDepths(last, readings);
     }
     return readings.ofEndpoint();

@@ -147,7 +147,8 @@ public final class Lifecycle {
     keepalive.stop();
     timer.start(LINGER_NANOS);
     owner.onDrainStarted();
-    if (connection.outfit().ring() instanceof ReceiveRing ownRing) {
+    ReceiveRing ownRing = connection.outfit().ring();
+    if (ownRing != null) {
       ownRing.link.unlink();
     }
     outbox.packets.queue.beforeDrain();
@@ -183,7 +184,8 @@ public final class Lifecycle {
   /** Takes back what the destroyed queue pair held, and ends the requests that got through. */
   public void close() {
     outbox.packets.queue.settle(peerSaidGoodbye, firstUnreceived);
-    if (connection.outfit().ring() instanceof ReceiveRing ownRing) {
+    ReceiveRing ownRing = connection.outfit().ring();
+    if (ownRing != null) {
       ownRing.free();
     }
     outbox.seal();

@@ -10,6 +10,7 @@ import dev.twinwire.spi.TransportException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 
 /** Listening, connecting, accepting and rejecting. */
 final class ConnectCases {
@@ -45,8 +46,11 @@ final class ConnectCases {
     InetSocketAddress accepted = b.queuePair().localAddress();
     Skip.unless(accepted != null, "the device does not tell");
     a.awaitEstablished();
-    Check.equal("accepting end", listening, accepted);
-    Check.equal("connecting end", request.remoteAddress(), a.queuePair().localAddress());
+    Check.equal("accepting end", listening, Objects.requireNonNull(accepted));
+    Check.equal(
+        "connecting end",
+        request.remoteAddress(),
+        Objects.requireNonNull(a.queuePair().localAddress()));
   }
 
   @Rule("Private data arrives with the request, followed by nothing but zeros.")

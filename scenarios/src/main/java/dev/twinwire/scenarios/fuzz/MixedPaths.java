@@ -72,7 +72,7 @@ final class MixedPaths {
               .with(Field.NODE, dice.of(others))
               .with(Field.PEER, hub)
               .with(Field.EXPOSURE, COUNTERS)
-              .with(Field.OFFSET, Long.BYTES * dice.below(dice.oneIn(2) ? 2 : WORDS))
+              .with(Field.OFFSET, (long) Long.BYTES * dice.below(dice.oneIn(2) ? 2 : WORDS))
               .with(Field.VALUE, 1)
               .build());
     }

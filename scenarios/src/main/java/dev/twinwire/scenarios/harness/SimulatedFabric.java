@@ -74,7 +74,7 @@ public final class SimulatedFabric implements Fabric {
 
   /** Stands in for {@link Device#await}, and returns whether that would have returned by now. */
   public boolean tryAwait(Device device) {
-    return pipes == null || !pipes.has(device)
+    return (pipes == null || !pipes.has(device))
         ? simulation.tryAwait(device)
         : pipes.tryAwait(device);
   }
@@ -85,7 +85,7 @@ public final class SimulatedFabric implements Fabric {
   }
 
   private Backend backendOf(SimNode host) {
-    return pipes == null || !piped ? host.backend() : pipes.backend(host);
+    return (pipes == null || !piped) ? host.backend() : pipes.backend(host);
   }
 
   @Override
