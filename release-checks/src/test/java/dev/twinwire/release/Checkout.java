@@ -67,9 +67,11 @@ final class Checkout {
 
   /** Returns the folders that have a POM. */
   static List<Path> projects() {
-    try (Stream<Path> folders =
-        Stream.concat(Files.list(ROOT), Files.list(ROOT.resolve("integrations")))) {
-      return folders.filter(folder -> Files.exists(folder.resolve("pom.xml"))).sorted().toList();
+    try (Stream<Path> folders = Files.walk(ROOT, 2)) {
+      return folders
+          .filter(folder -> !folder.equals(ROOT) && Files.exists(folder.resolve("pom.xml")))
+          .sorted()
+          .toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

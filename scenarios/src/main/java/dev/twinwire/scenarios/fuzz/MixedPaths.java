@@ -17,6 +17,7 @@ final class MixedPaths {
   private static final long FALLBACK_NANOS = 480_000_000;
 
   private static final String COUNTERS = "counters";
+  private static final long STALL_NANOS = 1_000_000;
   private static final int WORDS = 40;
 
   private MixedPaths() {}
@@ -76,8 +77,12 @@ final class MixedPaths {
               .with(Field.VALUE, 1)
               .build());
     }
-    if (dice.oneIn(12)) {
-      steps.add(Step.of(Verb.STEP).with(Field.COUNT, 1 + dice.magnitude(40)).build());
+    if (dice.oneIn(8)) {
+      steps.add(Step.of(Verb.STEP).with(Field.COUNT, dice.between(1, 60)).build());
+      if (dice.oneIn(2)) {
+        // The NIC keeps what it has been given until the revoke has ended.
+        steps.add(Step.of(Verb.STALL).with(Field.NODE, hub).with(Field.TIME, STALL_NANOS).build());
+      }
       steps.add(Step.of(Verb.REVOKE).with(Field.EXPOSURE, COUNTERS).build());
     }
   }
