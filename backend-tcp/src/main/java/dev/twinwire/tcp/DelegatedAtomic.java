@@ -1,5 +1,6 @@
 package dev.twinwire.tcp;
 
+import dev.twinwire.spi.QueuePair;
 import dev.twinwire.spi.WorkStatus;
 import dev.twinwire.spi.internal.AtomicUnit;
 import java.lang.foreign.MemorySegment;
@@ -8,15 +9,15 @@ import org.jspecify.annotations.Nullable;
 /** A peer's atomic that another device carries out. Its answer waits, and those behind it. */
 final class DelegatedAtomic implements AtomicUnit.Job {
   private final Work answer;
-  private final Runnable onAnswered;
+  private final TcpQueuePair queuePair;
   private final boolean compares;
   private final long operand;
   private final long swap;
 
   /** The answer's scatter list is the word. */
-  DelegatedAtomic(Work answer, Frame request, Runnable onAnswered) {
+  DelegatedAtomic(Work answer, Frame request, TcpQueuePair queuePair) {
     this.answer = answer;
-    this.onAnswered = onAnswered;
+    this.queuePair = queuePair;
     compares = request.type() == FrameType.COMPARE_AND_SWAP;
     operand = request.operand();
     swap = request.swap();
@@ -25,6 +26,11 @@ final class DelegatedAtomic implements AtomicUnit.Job {
   @Override
   public @Nullable MemorySegment word() {
     return isAwaited() ? answer.scatter.word() : null;
+  }
+
+  @Override
+  public QueuePair queuePair() {
+    return queuePair;
   }
 
   @Override
@@ -57,7 +63,7 @@ final class DelegatedAtomic implements AtomicUnit.Job {
       answer.delegate = null;
       answer.operand = found;
       answer.failure = failure;
-      onAnswered.run();
+      queuePair.onAnswerReady();
     }
   }
 

@@ -30,7 +30,7 @@ final class Responder {
 
   private final KeyTable keys;
   private final @Nullable AtomicUnit atomics;
-  private final Runnable onAnswerReady;
+  private final TcpQueuePair queuePair;
   private final WorkPool pool;
   private final int number;
   private final int rnrDelayMicros;
@@ -62,8 +62,8 @@ final class Responder {
       QueuePairSpec spec,
       Receives receives,
       TcpCompletionQueue completions,
-      Runnable onAnswerReady) {
-    this.onAnswerReady = onAnswerReady;
+      TcpQueuePair queuePair) {
+    this.queuePair = queuePair;
     this.atomics = domain.atomics();
     this.keys = domain.keys();
     this.pool = domain.device().workPool();
@@ -178,7 +178,7 @@ final class Responder {
     } else if (atomics != null && target.isUsable(Long.BYTES)) {
       Work answer = queueAnswer(opcode);
       aim(answer.scatter, frame, Long.BYTES, Access.REMOTE_ATOMIC);
-      answer.delegate = new DelegatedAtomic(answer, frame, onAnswerReady);
+      answer.delegate = new DelegatedAtomic(answer, frame, queuePair);
       atomics.submit(answer.delegate);
     } else if (atomics == null && target.update(compare, frame.operand(), frame.swap())) {
       queueAnswer(opcode).operand = target.fetched();

@@ -48,8 +48,7 @@ final class TcpQueuePair implements QueuePair {
         shared == null ? new Receives(domain, spec.receiveDepth(), maxScatter) : shared.receives();
     number = device.admitQueuePair();
     requester = new Requester(domain, number, spec, sendCompletions, this::enterErrorState);
-    responder =
-        new Responder(domain, number, spec, receives, receiveCompletions, this::onAnswerReady);
+    responder = new Responder(domain, number, spec, receives, receiveCompletions, this);
     connection = new Connection(this, device, spec, requester, responder);
     sendCompletions.dependents().add(this);
     receiveCompletions.dependents().add(this);
@@ -105,7 +104,7 @@ final class TcpQueuePair implements QueuePair {
     return connection.localAddress();
   }
 
-  private void onAnswerReady() {
+  void onAnswerReady() {
     connection.acknowledge();
   }
 

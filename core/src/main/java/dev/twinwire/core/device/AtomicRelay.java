@@ -29,10 +29,12 @@ import java.lang.foreign.ValueLayout;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,7 +56,8 @@ public final class AtomicRelay implements AtomicUnit {
   /** The time-out passes in slices, so that a pause of the worker counts as one at most. */
   private static final int SLICES = 8;
 
-  private static final long RETRY_NANOS = 10_000_000;
+  private static final long FIRST_RETRY_NANOS = 100_000;
+  private static final long LONGEST_RETRY_NANOS = 100_000_000;
 
   private final Host host;
   private final Device device;
@@ -73,6 +76,7 @@ public final class AtomicRelay implements AtomicUnit {
   private @Nullable Flight flight;
   private long posts;
   private int slicesLeft;
+  private long retryNanos = FIRST_RETRY_NANOS;
   private String obstacle = "";
   private boolean complained;
 
@@ -163,6 +167,18 @@ public final class AtomicRelay implements AtomicUnit {
     }
   }
 
+  /** Returns the queue pairs of the jobs that have not ended, each once. */
+  public List<QueuePair> waitingQueuePairs() {
+    return Stream.concat(Stream.ofNullable(flight).map(each -> each.job), waiting.stream())
+        .map(Job::queuePair)
+        .distinct()
+        .toList();
+  }
+
+  public boolean isIdle() {
+    return flight == null && waiting.isEmpty();
+  }
+
   /** Takes an event if it is about the loopback, and returns whether it was. */
   public boolean handle(Event event) {
     if (loopback == null || !loopback.handle(event)) {
@@ -215,7 +231,7 @@ public final class AtomicRelay implements AtomicUnit {
     } catch (LimitException e) {
       forgetWords();
       obstacle = String.valueOf(e.getMessage());
-      wiring().turn.start(RETRY_NANOS);
+      retryLater();
     } catch (TransportException e) {
       forgetWords();
       reset(String.valueOf(e.getMessage()));
@@ -245,7 +261,7 @@ public final class AtomicRelay implements AtomicUnit {
         .add(into.address(), Long.BYTES, into.localKey());
     if (queuePair.post(work, 1) == 0) {
       obstacle = "it takes no work";
-      wiring().turn.start(RETRY_NANOS);
+      retryLater();
       return false;
     }
     words.remove(memory.address());
@@ -280,13 +296,19 @@ public final class AtomicRelay implements AtomicUnit {
       unpin(lost.word);
       lost.job.fail();
     }
-    wiring().turn.start(RETRY_NANOS);
+    retryLater();
   }
 
   /** Gives the oldest job its time. */
   private void startWaiting() {
     slicesLeft = SLICES;
+    retryNanos = FIRST_RETRY_NANOS;
     wiring().deadline.start(timeout.toNanos() / SLICES);
+  }
+
+  private void retryLater() {
+    wiring().turn.start(retryNanos);
+    retryNanos = Math.min(2 * retryNanos, LONGEST_RETRY_NANOS);
   }
 
   private void onSlice() {

@@ -125,6 +125,9 @@ final class DutyCycle implements Waiter {
     lastTickNanos = now;
     turnsUntilTick = late ? 0 : BUSY_TURNS_PER_TICK;
     int work = late ? engine.paths.pollAll() : 0;
+    if (late) {
+      engine.paths.reassureWaitingPeers();
+    }
     work += engine.paths.pollEvents(now) + engine.kept.poll();
     // The polling clock may lag, which must make no timer late.
     long exact =

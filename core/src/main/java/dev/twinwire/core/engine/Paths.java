@@ -1,6 +1,8 @@
 package dev.twinwire.core.engine;
 
+import dev.twinwire.core.device.AtomicRelay;
 import dev.twinwire.core.device.Nics;
+import dev.twinwire.spi.QueuePair;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -145,6 +147,28 @@ final class Paths {
   private void wakeAll() {
     resting = 0;
     turnsUntilReview = Math.max(1, turnsUntilReview);
+  }
+
+  /**
+   * Tells the peers whose atomics wait for the NIC that this worker is alive. Between slow
+   * callbacks an atomic takes several of them, which its sender would take for silence.
+   */
+  void reassureWaitingPeers() {
+    AtomicRelay relay = engine.nics.relay;
+    if (relay != null && !relay.isIdle()) {
+      relay.waitingQueuePairs().forEach(this::reassure);
+    }
+  }
+
+  private void reassure(QueuePair queuePair) {
+    for (Path path : all) {
+      Session session = path.sessions.get(queuePair.number());
+      if (session != null && queuePair.equals(session.connection.queuePair())) {
+        session.giveSignOfLife();
+        // The next callback may come before the connection's turn.
+        session.advance();
+      }
+    }
   }
 
   /** The worker's memory is registered on every device, so the failure of one ends them all. */

@@ -195,9 +195,13 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
   /** Sends an empty packet, until it has sent enough to make the peer send one back. */
   void prompt() {
     if (connection.isInService() && connection.flow.hasOverHalfItsPackets()) {
-      packets.giveSignOfLife();
-      connection.markReady();
+      giveSignOfLife();
     }
+  }
+
+  void giveSignOfLife() {
+    packets.giveSignOfLife();
+    connection.markReady();
   }
 
   /** Has it advanced if a completion may have let something go on. Most leave nothing to do. */

@@ -91,8 +91,15 @@ final class Breaks {
       return true;
     }
     long exchange = heldUpNanos(link, CALLBACKS_PER_EXCHANGE);
-    return (!link.established && exchange >= settings.connectTimeout().toNanos())
+    return (!link.established
+            && exchange + fallbackNanos(link) >= settings.connectTimeout().toNanos())
         || (exchange >= settings.cancelGrace().toNanos() && awaitsAnswer(end));
+  }
+
+  /** Returns the stated time that a silent path may add to a connect. */
+  private long fallbackNanos(ScriptLink link) {
+    boolean mayFallBack = model.hadFault && link.caller.node.paths.size() > 1;
+    return mayFallBack ? link.caller.node.settings.connectTimeout().toNanos() * 3 / 10 : 0;
   }
 
   /** A peer that stands still in mid-call loses its connection only if others wait for its room. */

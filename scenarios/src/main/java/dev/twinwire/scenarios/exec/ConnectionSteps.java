@@ -250,9 +250,11 @@ final class ConnectionSteps {
   void partitioned(String one, String other, boolean nicOnly) {
     (nicOnly ? nicPartitions : partitions).add(Set.of(one, other));
     for (ScriptLink link : model.links) {
-      link.partitioned |= link.joins(one, other) && (!nicOnly || link.mayUseNic(true));
-      link.broken |= link.partitioned;
-      link.muted |= link.partitioned;
+      boolean struck = link.joins(one, other) && (!nicOnly || link.mayUseNic(true));
+      // A connect that is under way may yet get round it.
+      link.partitioned |= struck && !(nicOnly && link.mayUseNic(false));
+      link.broken |= struck;
+      link.muted |= struck;
     }
   }
 

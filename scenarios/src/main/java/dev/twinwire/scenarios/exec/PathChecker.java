@@ -30,7 +30,9 @@ final class PathChecker implements Checker {
     } else if (!near.localAddress().equals(far.remoteAddress())
         || !far.localAddress().equals(near.remoteAddress())) {
       fail(node, "the ends of {} do not agree on their addresses", request);
-    } else if (!near.path().equals(common.getFirst()) && !mayHaveMissedTheBest(link)) {
+    } else if (!near.path().equals(common.getFirst())
+        && !request.hadDeadline
+        && !mayHaveMissedTheBest(link)) {
       fail(node, "{} passed over a better path for no reason", request);
     }
     node.fallbacks += near.path().equals(node.paths.getFirst()) ? 0 : 1;

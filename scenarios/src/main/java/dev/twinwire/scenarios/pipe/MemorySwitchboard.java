@@ -102,6 +102,8 @@ final class MemorySwitchboard implements Switchboard {
   public void onSpinWait() {
     if (wakeLeader == null) {
       sleep.nap();
+    } else {
+      sleep.spin();
     }
   }
 

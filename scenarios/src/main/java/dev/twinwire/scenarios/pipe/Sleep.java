@@ -2,6 +2,7 @@ package dev.twinwire.scenarios.pipe;
 
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Host;
+import java.time.Duration;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -109,6 +110,12 @@ final class Sleep {
   void nap() {
     checkThat(++naps <= MOST_NAPS);
     block(NAP_NANOS);
+  }
+
+  /** Does the same for a device that follows another, whose own wait is never under way. */
+  void spin() {
+    checkThat(++naps <= MOST_NAPS);
+    network.simulation().advance(Duration.ofNanos(NAP_NANOS));
   }
 
   private static void checkThat(boolean rests) {

@@ -1,5 +1,6 @@
 package dev.twinwire.spi.internal;
 
+import dev.twinwire.spi.QueuePair;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,9 @@ public interface AtomicUnit {
   interface Job {
     /** Returns its 8 bytes, or null once the peer has gone or its key has been revoked. */
     @Nullable MemorySegment word();
+
+    /** Returns where it arrived. */
+    QueuePair queuePair();
 
     /** Returns whether it is a compare-and-swap, and not a fetch-and-add. */
     boolean compares();
