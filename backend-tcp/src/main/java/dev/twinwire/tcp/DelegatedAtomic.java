@@ -68,7 +68,7 @@ final class DelegatedAtomic implements AtomicUnit.Job {
   }
 
   /** Once its connection has ended, the answer's object serves other work. */
-  private boolean isAwaited() {
+  boolean isAwaited() {
     return equals(answer.delegate);
   }
 }

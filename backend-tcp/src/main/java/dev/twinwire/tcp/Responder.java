@@ -20,7 +20,7 @@ final class Responder {
 
   private enum State {
     SERVING,
-    /** A request found no receive, and the peer has yet to be told. */
+    /** A request found no receive or came too soon, and the peer has yet to be told. */
     NOT_READY,
     /** The peer was told. Requests are dropped until that one comes again. */
     AWAITING_RETRY,
@@ -55,6 +55,10 @@ final class Responder {
   private @Nullable Work receive;
 
   private boolean tookReceive;
+  private int retryMicros;
+
+  /** The newest atomic that another device was given. They end in order. */
+  private @Nullable DelegatedAtomic delegated;
 
   Responder(
       TcpDomain domain,
@@ -85,6 +89,12 @@ final class Responder {
     if (frame.sequence() != expected) {
       throw new WireException("request " + frame.sequence() + " in place of " + expected);
     }
+    if (isDelegating() && (frame.type() == FrameType.SEND || frame.type() == FrameType.WRITE)) {
+      // It must not overtake the atomic. The peer repeats it at once when that has its answer.
+      state = State.NOT_READY;
+      retryMicros = 0;
+      return;
+    }
     switch (frame.type()) {
       case SEND -> beginSend(frame);
       case WRITE -> beginWrite(frame);
@@ -97,7 +107,11 @@ final class Responder {
   /** Carries out a send that is all there. If anything is amiss, it returns false instead. */
   boolean takeWhole(int sequence, MemorySegment from, long at, int bytes) {
     Work next = receives.peek();
-    if (state != State.SERVING || sequence != expected || next == null || bytes > next.length) {
+    if (state != State.SERVING
+        || sequence != expected
+        || next == null
+        || bytes > next.length
+        || isDelegating()) {
       return false;
     }
     if (!next.scatter.fill(from, at, bytes)) {
@@ -146,6 +160,7 @@ final class Responder {
     receive = receives.take();
     if (receive == null) {
       state = State.NOT_READY;
+      retryMicros = rnrDelayMicros;
     } else {
       receive.hasImmediate = frame.hasImmediate();
       receive.immediate = frame.immediate();
@@ -178,13 +193,18 @@ final class Responder {
     } else if (atomics != null && target.isUsable(Long.BYTES)) {
       Work answer = queueAnswer(opcode);
       aim(answer.scatter, frame, Long.BYTES, Access.REMOTE_ATOMIC);
-      answer.delegate = new DelegatedAtomic(answer, frame, queuePair);
-      atomics.submit(answer.delegate);
+      delegated = new DelegatedAtomic(answer, frame, queuePair);
+      answer.delegate = delegated;
+      atomics.submit(delegated);
     } else if (atomics == null && target.update(compare, frame.operand(), frame.swap())) {
       queueAnswer(opcode).operand = target.fetched();
     } else {
       refuse(Refusal.ACCESS);
     }
+  }
+
+  private boolean isDelegating() {
+    return delegated != null && delegated.isAwaited();
   }
 
   private void aim(Scatter scatter, Frame frame, int length, Access right) {
@@ -283,7 +303,7 @@ final class Responder {
   /** Describes the frame that says that a receive was missing. */
   void describeNotReady(Frame frame) {
     state = State.AWAITING_RETRY;
-    frame.start(FrameType.NOT_READY, 0).immediate(rnrDelayMicros);
+    frame.start(FrameType.NOT_READY, 0).immediate(retryMicros);
   }
 
   /** Returns whether a receive's completion will tell the owner of the refusal. */

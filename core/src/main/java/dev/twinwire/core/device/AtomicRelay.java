@@ -76,6 +76,7 @@ public final class AtomicRelay implements AtomicUnit {
   private @Nullable Flight flight;
   private long posts;
   private int slicesLeft;
+  private boolean progressed;
   private long retryNanos = FIRST_RETRY_NANOS;
   private String obstacle = "";
   private boolean complained;
@@ -151,6 +152,7 @@ public final class AtomicRelay implements AtomicUnit {
   @Override
   public void submit(Job job) {
     waiting.add(job);
+    progressed = true;
     if (waiting.size() == 1 && flight == null) {
       startWaiting();
       wiring().turn.start(0);
@@ -175,8 +177,11 @@ public final class AtomicRelay implements AtomicUnit {
         .toList();
   }
 
-  public boolean isIdle() {
-    return flight == null && waiting.isEmpty();
+  /** Returns whether jobs wait, and something has been done for them since the last call. */
+  public boolean takeProgress() {
+    boolean moved = progressed && (flight != null || !waiting.isEmpty());
+    progressed = false;
+    return moved;
   }
 
   /** Takes an event if it is about the loopback, and returns whether it was. */
@@ -215,6 +220,7 @@ public final class AtomicRelay implements AtomicUnit {
   }
 
   private void advance() {
+    progressed = true;
     try {
       while (flight == null && !waiting.isEmpty()) {
         MemorySegment word = waiting.element().word();

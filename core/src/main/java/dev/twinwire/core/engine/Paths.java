@@ -155,7 +155,7 @@ final class Paths {
    */
   void reassureWaitingPeers() {
     AtomicRelay relay = engine.nics.relay;
-    if (relay != null && !relay.isIdle()) {
+    if (relay != null && relay.takeProgress()) {
       relay.waitingQueuePairs().forEach(this::reassure);
     }
   }

@@ -45,7 +45,7 @@ final class Link implements FailureHandler {
   public void onFailure(Endpoint failed, Status status, String detail) {
     links.forget(bare);
     // Receives that wait may yet take the messages that survive the peer.
-    endWaiting(bare.peek(0, Inbox.ANY_TAG) == null, status, detail);
+    endWaiting(links.loop.isOver() || bare.peek(0, Inbox.ANY_TAG) == null, status, detail);
     untold = new Failure(status, detail);
     tell();
   }

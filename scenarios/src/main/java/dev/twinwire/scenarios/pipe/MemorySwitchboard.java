@@ -86,6 +86,7 @@ final class MemorySwitchboard implements Switchboard {
   public long lieDown(long timeoutNanos, Consumer<Object> onReady) throws IOException {
     select(0, onReady);
     lying = true;
+    sleep.markTime(timeoutNanos);
     return timeoutNanos;
   }
 

@@ -20,6 +20,9 @@ final class Sleep {
 
   private static final long NAP_NANOS = 25_000;
 
+  /** The longest that the backend's own timers let it sleep. */
+  private static final long TICK_NANOS = 10_000_000;
+
   /** Five times as long as the backend says that it polls before it sleeps. */
   private static final int MOST_NAPS = 40;
 
@@ -116,6 +119,14 @@ final class Sleep {
   void spin() {
     checkThat(++naps <= MOST_NAPS);
     network.simulation().advance(Duration.ofNanos(NAP_NANOS));
+  }
+
+  /** Has whoever steps the simulation see a follower's own timer as something still to come. */
+  void markTime(long nanos) {
+    if (nanos > 0 && nanos <= TICK_NANOS && network.nowNanos() + nanos != alarmNanos) {
+      alarmNanos = network.nowNanos() + nanos;
+      network.after(nanos, () -> {});
+    }
   }
 
   private static void checkThat(boolean rests) {
