@@ -3,20 +3,14 @@ package dev.twinwire.core.device;
 import dev.twinwire.LimitException;
 import dev.twinwire.Settings;
 import dev.twinwire.core.inspect.Probe;
-import dev.twinwire.core.pin.DomainRegistrar;
 import dev.twinwire.core.pin.Pin;
-import dev.twinwire.core.pin.PinBudget;
-import dev.twinwire.core.pin.Registrar;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.stats.Log;
 import dev.twinwire.core.util.Timers;
-import dev.twinwire.spi.Access;
 import dev.twinwire.spi.CompletionQueue;
 import dev.twinwire.spi.Device;
-import dev.twinwire.spi.Domain;
 import dev.twinwire.spi.Event;
 import dev.twinwire.spi.Host;
-import dev.twinwire.spi.Mapping;
 import dev.twinwire.spi.QueuePair;
 import dev.twinwire.spi.QueuePairSpec;
 import dev.twinwire.spi.TransportException;
@@ -25,33 +19,23 @@ import dev.twinwire.spi.WorkRequest;
 import dev.twinwire.spi.WorkStatus;
 import dev.twinwire.spi.internal.AtomicUnit;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.Queue;
-import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Has a NIC carry out, one at a time, the atomics that reach its worker over software devices. It
- * connects when the first comes.
- *
- * <p>The work goes through a {@link Loopback} in a protection domain of its own. There each word is
- * registered again, which gives no peer a key, and also serves memory that is exposed to a single
- * endpoint.
+ * opens a {@link Loopback} when the first comes.
  */
 public final class AtomicRelay implements AtomicUnit {
   static final int QUEUE_PAIRS = 2;
 
   /** One for the work, and one that a destroyed queue pair may have left. */
   static final int COMPLETIONS = 2;
-
-  private static final int MOST_WORDS = 16;
 
   /** The time-out passes in slices, so that a pause of the worker counts as one at most. */
   private static final int SLICES = 8;
@@ -65,15 +49,12 @@ public final class AtomicRelay implements AtomicUnit {
   private final Queue<Job> waiting = new ArrayDeque<>();
   private final WorkRequest[] work = {new WorkRequest(1)};
 
-  /** By real address, the least recently used first. The word in flight is not among them. */
-  private final LinkedHashMap<Long, Pin> words = new LinkedHashMap<>();
-
   private @Nullable Wiring wiring;
-  private @Nullable Domain domain;
-  private @Nullable Mapping page;
-  private @Nullable Pin result;
   private @Nullable Loopback loopback;
-  private @Nullable Flight flight;
+
+  /** The job that the NIC has. */
+  private @Nullable Job flight;
+
   private long posts;
   private int slicesLeft;
   private boolean progressed;
@@ -86,18 +67,7 @@ public final class AtomicRelay implements AtomicUnit {
       Timers.Timer turn,
       Timers.Timer deadline,
       Counters counters,
-      Registrar registrar) {}
-
-  private static final class Flight {
-    final Job job;
-    final Pin word;
-    boolean keysChanged;
-
-    Flight(Job job, Pin word) {
-      this.job = job;
-      this.word = word;
-    }
-  }
+      RelayMemory memory) {}
 
   AtomicRelay(Host host, Device device, Settings settings) {
     this.host = host;
@@ -107,24 +77,14 @@ public final class AtomicRelay implements AtomicUnit {
 
   /** Gives it the NIC's completion queue, whose poller passes on what is not for an endpoint. */
   public void start(
-      CompletionQueue completions,
-      Timers timers,
-      Counters counters,
-      PinBudget budget,
-      BooleanSupplier reclaimOne) {
-    Registrar registrar =
-        new DomainRegistrar(
-            (memory, access) -> Objects.requireNonNull(domain).register(memory, access),
-            budget,
-            counters,
-            reclaimOne);
+      CompletionQueue completions, RelayMemory memory, Timers timers, Counters counters) {
     wiring =
         new Wiring(
             completions,
             timers.newDeadline(this::advance),
             timers.newDeadline(this::onSlice),
             counters,
-            registrar);
+            memory);
   }
 
   /**
@@ -134,19 +94,7 @@ public final class AtomicRelay implements AtomicUnit {
    * @throws LimitException if there is no room for that
    */
   public void prepare() {
-    try {
-      domain = Objects.requireNonNullElseGet(domain, device::createDomain);
-      page = Objects.requireNonNullElseGet(page, () -> host.map(Long.BYTES));
-    } catch (TransportException e) {
-      throw new LimitException("no room for the atomics of other paths: " + e.getMessage());
-    }
-    if (result == null) {
-      result =
-          pin(
-              page.segment().asSlice(0, Long.BYTES),
-              Set.of(Access.LOCAL_WRITE),
-              2L * host.pageBytes());
-    }
+    memory().prepare();
   }
 
   @Override
@@ -161,17 +109,15 @@ public final class AtomicRelay implements AtomicUnit {
 
   @Override
   public void onKeysChanged() {
-    forgetWords();
-    if (flight != null && flight.job.word() == null) {
+    memory().forget();
+    if (flight != null && flight.word() == null) {
       reset("an exposure was revoked");
-    } else if (flight != null) {
-      flight.keysChanged = true;
     }
   }
 
   /** Returns the queue pairs of the jobs that have not ended, each once. */
   public List<QueuePair> waitingQueuePairs() {
-    return Stream.concat(Stream.ofNullable(flight).map(each -> each.job), waiting.stream())
+    return Stream.concat(Stream.ofNullable(flight), waiting.stream())
         .map(Job::queuePair)
         .distinct()
         .toList();
@@ -199,7 +145,7 @@ public final class AtomicRelay implements AtomicUnit {
 
   /** Takes a completion that is no endpoint's. */
   public void onCompletion(WorkCompletion completion) {
-    Flight landed = flight;
+    Job landed = flight;
     if (landed == null || completion.id() != WorkId.relayed(posts)) {
       return;
     }
@@ -208,14 +154,10 @@ public final class AtomicRelay implements AtomicUnit {
       return;
     }
     flight = null;
-    if (landed.keysChanged) {
-      unpin(landed.word);
-    } else {
-      words.put(landed.word.start(), landed.word);
-    }
+    memory().takeBack();
     wiring().counters.hit(Probe.ATOMIC_RELAYED);
     startWaiting();
-    landed.job.succeed(Objects.requireNonNull(page).segment().get(ValueLayout.JAVA_LONG, 0));
+    landed.succeed(memory().found());
     advance();
   }
 
@@ -235,43 +177,34 @@ public final class AtomicRelay implements AtomicUnit {
         wiring().deadline.stop();
       }
     } catch (LimitException e) {
-      forgetWords();
       obstacle = String.valueOf(e.getMessage());
       retryLater();
     } catch (TransportException e) {
-      forgetWords();
       reset(String.valueOf(e.getMessage()));
     }
   }
 
   /** Returns false if that has to wait for an event or the timer. */
-  private boolean post(Job job, MemorySegment memory) {
+  private boolean post(Job job, MemorySegment target) {
     QueuePair queuePair = connect();
     if (queuePair == null) {
       return false;
     }
-    Pin word = words.remove(memory.address());
-    if (word == null) {
-      if (words.size() == MOST_WORDS) {
-        unpin(words.pollFirstEntry().getValue());
-      }
-      word = pinWord(memory);
-    }
-    words.put(memory.address(), word);
+    Pin word = memory().lend(target);
     long id = WorkId.relayed(++posts);
-    Pin into = Objects.requireNonNull(result);
+    Pin into = memory().result();
     (job.compares()
             ? work[0].compareAndSwap(
                 id, word.address(), word.remoteKey(), job.operand(), job.swap())
             : work[0].fetchAndAdd(id, word.address(), word.remoteKey(), job.operand()))
         .add(into.address(), Long.BYTES, into.localKey());
     if (queuePair.post(work, 1) == 0) {
+      memory().takeBack();
       obstacle = "it takes no work";
       retryLater();
       return false;
     }
-    words.remove(memory.address());
-    flight = new Flight(waiting.remove(), word);
+    flight = waiting.remove();
     return true;
   }
 
@@ -284,7 +217,7 @@ public final class AtomicRelay implements AtomicUnit {
               .answerTimeout(timeout)
               .build();
       obstacle = "it does not connect to itself";
-      loopback = new Loopback(device, Objects.requireNonNull(domain), spec, host.newIncarnation());
+      loopback = new Loopback(device, memory().domain(), spec, host.newIncarnation());
     }
     return loopback.queuePair();
   }
@@ -296,11 +229,12 @@ public final class AtomicRelay implements AtomicUnit {
       loopback.close();
       loopback = null;
     }
-    Flight lost = flight;
+    memory().forget();
+    memory().takeBack();
+    Job lost = flight;
     flight = null;
     if (lost != null) {
-      unpin(lost.word);
-      lost.job.fail();
+      lost.fail();
     }
     retryLater();
   }
@@ -343,52 +277,22 @@ public final class AtomicRelay implements AtomicUnit {
     startWaiting();
   }
 
-  /** An aligned word lies within one page. One is paid for, and more are kept if there is room. */
-  private Pin pinWord(MemorySegment word) {
-    Set<Access> access = Set.of(Access.LOCAL_WRITE, Access.REMOTE_ATOMIC);
-    Pin further = words.isEmpty() ? null : wiring().registrar.pin(word, access, host.pageBytes());
-    if (further != null) {
-      return further;
-    }
-    forgetWords();
-    return pin(word, access, 0);
-  }
-
-  private Pin pin(MemorySegment memory, Set<Access> access, long cost) {
-    Pin pin = wiring().registrar.pin(memory, access, cost);
-    if (pin == null) {
-      throw wiring().registrar.refusal("an atomic", Long.BYTES);
-    }
-    return pin;
-  }
-
-  private void unpin(Pin pin) {
-    wiring().registrar.unpin(pin);
-  }
-
   /** Lets go of the words that it has kept registered. */
-  public void forgetWords() {
-    words.values().forEach(this::unpin);
-    words.clear();
+  public void tidy() {
+    memory().forget();
   }
 
   private Wiring wiring() {
     return Objects.requireNonNull(wiring);
   }
 
+  private RelayMemory memory() {
+    return wiring().memory;
+  }
+
   /** Frees all that it has. */
   public void close() {
     reset("");
-    forgetWords();
-    if (result != null) {
-      unpin(result);
-      result = null;
-    }
-    if (page != null) {
-      page.close();
-    }
-    if (domain != null) {
-      domain.close();
-    }
+    memory().close();
   }
 }

@@ -160,7 +160,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     if (request != null) {
       request.setTimeout(timeoutNanos);
       if (request.endpoint() instanceof BareEndpoint endpoint && endpoint.connectRequest() == id) {
-        endpoint.session.onConnectDeadline(timeoutNanos);
+        endpoint.session.route.onConnectDeadline(timeoutNanos);
       }
     }
     return request != null;

@@ -149,7 +149,7 @@ final class DutyCycle implements Waiter {
     engine.memory.tidy();
     engine.exposures.sweep();
     if (engine.nics.relay != null) {
-      engine.nics.relay.forgetWords();
+      engine.nics.relay.tidy();
     }
     start();
   }

@@ -4,6 +4,7 @@ import dev.twinwire.Settings;
 import dev.twinwire.Statistics;
 import dev.twinwire.core.call.Calls;
 import dev.twinwire.core.device.Nics;
+import dev.twinwire.core.device.RelayMemory;
 import dev.twinwire.core.device.Sizing;
 import dev.twinwire.core.device.Staging;
 import dev.twinwire.core.device.WorkBudget;
@@ -83,7 +84,11 @@ final class Engine {
     listeners = new Listeners(door, nics);
     paths = new Paths(this, nics);
     if (nics.relay != null) {
-      nics.relay.start(nics.leader.completions(), timers, counters, budget, memory::reclaimOne);
+      nics.relay.start(
+          nics.leader.completions(),
+          new RelayMemory(host, nics.leader.device(), budget, counters, memory::reclaimOne),
+          timers,
+          counters);
     }
   }
 

@@ -72,7 +72,7 @@ final class LostReceives {
     if (ring.outstandingBefore(audited) > 0) {
       List<Session> live =
           engine.sessions.all.toList().stream()
-              .filter(each -> each.isOn(path) && !each.connection.isClosed())
+              .filter(each -> each.route.isOn(path) && !each.connection.isClosed())
               .toList();
       long proven = live.stream().mapToLong(each -> each.newestPacket).reduce(audited, Math::min);
       if (ring.outstandingBefore(proven) > 0) {

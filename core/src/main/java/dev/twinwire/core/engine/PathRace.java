@@ -69,7 +69,9 @@ final class PathRace {
                 nobodyListens ? Status.UNREACHABLE : Status.REFUSED,
                 nobodyListens ? "nobody listens there" : Greeting.explainRejection(data));
         case Event.Unreachable(int _, String cause) -> {
-          if (!Objects.requireNonNull(redial).tryAgain()) {
+          if (Objects.requireNonNull(redial).tryAgain()) {
+            engine.counters.hit(Probe.STALE_CONNECT_REPEATED);
+          } else {
             fail(Status.UNREACHABLE, cause);
           }
         }
@@ -90,7 +92,7 @@ final class PathRace {
       reason = "no answer";
       packetWindow = path.firstPacketWindow(outfit.queues().packetWindow(), true);
       path.attempts.put(outfit.queuePair().number(), this);
-      byte[] greeting = session().greeting.withPacketWindow(packetWindow).toBytes();
+      byte[] greeting = session().route.greeting().withPacketWindow(packetWindow).toBytes();
       redial = new Redial(outfit.queuePair(), peer, greeting, engine.timers, this::onRefusedHere);
       redial.connect();
     }
@@ -277,8 +279,8 @@ final class PathRace {
     winner.outfit = null;
     stop();
     winner.path.poller.provideFor(winner.path.sessions.size() + 1);
-    session().settle(winner.path, won, winner.packetWindow);
-    session().onEstablished(winner.answer);
+    session().route.settle(winner.path, won, winner.packetWindow);
+    session().route.onEstablished(winner.answer);
   }
 
   /** Ends all attempts. What the session holds is left to it. */

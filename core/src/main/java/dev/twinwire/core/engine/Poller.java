@@ -295,7 +295,7 @@ final class Poller {
       case Event.ConnectRequested(Acceptor acceptor, ConnectRequest request) ->
           engine.sessions.onConnectRequested(path, acceptor, request);
       case Event.Established(int queuePair, byte[] data) ->
-          on(queuePair, session -> session.onEstablished(data));
+          on(queuePair, session -> session.route.onEstablished(data));
       case Event.Rejected(int queuePair, boolean nobodyListens, byte[] data) -> {
         if (nobodyListens) {
           fail(queuePair, Status.UNREACHABLE, "nobody listens there");
@@ -304,7 +304,7 @@ final class Poller {
         }
       }
       case Event.Unreachable(int queuePair, String cause) ->
-          on(queuePair, session -> session.onUnreachable(cause));
+          on(queuePair, session -> session.route.onUnreachable(cause));
       case Event.Disconnected(int queuePair) ->
           fail(queuePair, Status.PEER_FAILED, "it died or aborted the connection");
       case Event.QueuePairFailed(int queuePair, String cause) ->

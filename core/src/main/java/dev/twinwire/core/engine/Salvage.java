@@ -24,7 +24,7 @@ final class Salvage {
         engine.sessions.all.toList().stream().filter(s -> !s.connection.isClosed()).toList();
     tryTo(engine.listeners::closeAll);
     // One that the device refuses must not keep the peers of the others waiting.
-    open.forEach(session -> tryTo(session::stopDialing));
+    open.forEach(session -> tryTo(session.route::stopDialing));
     if (engine.nics.relay != null) {
       tryTo(engine.nics.relay::close);
     }

@@ -6,14 +6,12 @@ import dev.twinwire.core.call.Callee;
 import dev.twinwire.core.call.Caller;
 import dev.twinwire.core.connection.Connection;
 import dev.twinwire.core.device.Outfit;
-import dev.twinwire.core.device.ReceiveRing;
 import dev.twinwire.core.flow.FlowControl;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.lifecycle.Closing;
 import dev.twinwire.core.lifecycle.Handshake;
 import dev.twinwire.core.lifecycle.Keepalive;
 import dev.twinwire.core.lifecycle.Lifecycle;
-import dev.twinwire.core.lifecycle.Redial;
 import dev.twinwire.core.message.Source;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counter;
@@ -28,7 +26,6 @@ import dev.twinwire.core.util.Timers;
 import dev.twinwire.core.wire.Greeting;
 import java.net.InetSocketAddress;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** The parts of one connection: the order in which they get to send, and in which they end. */
 final class Session implements Connection.Owner, Lifecycle.Owner {
@@ -43,6 +40,7 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
   final Closing closing;
   final Handshake handshake;
   final Arrivals arrivals;
+  final Route route;
 
   /** Its place among all connections, and among those that drain. */
   final Chain.Link<Session> member = new Chain.Link<>(this);
@@ -52,20 +50,9 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
   /** The ordinal of a receive that it has completed, or that was taken before it existed. */
   long newestPacket;
 
-  /** Its packet window is right once it has settled. */
-  Greeting greeting;
-
   private final Engine engine;
   private final Packets packets;
   private final Keepalive keepalive;
-  private @Nullable Redial redial;
-  private @Nullable PathRace race;
-
-  /** That of its outfit. Until it has settled there, it gets no completions and no events. */
-  private Path path;
-
-  private boolean settled;
-  private int queuePairNumber;
 
   Session(
       Engine engine,
@@ -76,8 +63,6 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
       Outfit outfit,
       Block reserve) {
     this.engine = engine;
-    this.path = path;
-    greeting = own;
     Settings settings = engine.settings;
     Timers timers = engine.timers;
     Counters counters = engine.counters;
@@ -105,73 +90,8 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     closing = new Closing(outbox, lifecycle, engine.requests, timers, settings, counters);
     handshake =
         new Handshake(outbox, lifecycle, closing, engine.requests, counters, own.extensions());
+    route = new Route(engine, this, path, own);
     arrivals = new Arrivals(engine, this, connection);
-  }
-
-  /** Puts it on its path for good, where it greets with this packet window. */
-  void settle(Path chosen, Outfit outfit, int packetWindow) {
-    if (!outfit.equals(connection.outfit())) {
-      path.outfitter.destroy(connection.outfit());
-    }
-    path = chosen;
-    race = null;
-    settled = true;
-    queuePairNumber = outfit.queuePair().number();
-    greeting = greeting.withPacketWindow(packetWindow);
-    connection.settle(outfit, packetWindow);
-    newestPacket = chosen.poller.newestPacket();
-    chosen.sessions.put(queuePairNumber, this);
-    endpoint.onSettled(chosen.nic.backend());
-    ReceiveRing ring = outfit.ring();
-    if (ring != null) {
-      chosen.poller.supply(ring);
-    }
-  }
-
-  boolean isOn(Path some) {
-    return settled && path.equals(some);
-  }
-
-  /** Connects over the path that it has. */
-  void dial() {
-    redial =
-        new Redial(
-            connection.queuePair(),
-            endpoint.remoteAddress(),
-            greeting.toBytes(),
-            engine.timers,
-            cause ->
-                fail(
-                    Status.UNREACHABLE,
-                    "cannot reach " + connection.describePeer() + ": " + cause));
-    redial.connect();
-  }
-
-  /** Connects over the path that wins. */
-  void dial(PathRace paths) {
-    race = paths;
-    paths.start(this);
-  }
-
-  void onConnectDeadline(long timeoutNanos) {
-    if (race != null) {
-      race.limitTo(timeoutNanos);
-    }
-  }
-
-  void stopDialing() {
-    if (redial != null) {
-      redial.stop();
-    }
-    if (race != null) {
-      race.stop();
-      race = null;
-    }
-  }
-
-  void onEstablished(byte[] privateData) {
-    endpoint.onLinked();
-    handshake.onEstablished(privateData);
   }
 
   /** Any thread. */
@@ -180,16 +100,6 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     readings.add(Counter.OPEN_CALLS, callee.openCalls());
     readings.add(Counter.QUEUED_SENDS, outbox.size());
     readings.add(Counter.OUTSTANDING_WORK, sendQueue.outstanding());
-  }
-
-  void onUnreachable(String cause) {
-    if (redial != null && redial.tryAgain()) {
-      engine.counters.hit(Probe.STALE_CONNECT_REPEATED);
-    } else {
-      fail(
-          connection.isHandshakeDone() ? Status.PEER_FAILED : Status.UNREACHABLE,
-          connection.describePeer() + ": " + cause);
-    }
   }
 
   /** Sends an empty packet, until it has sent enough to make the peer send one back. */
@@ -264,11 +174,7 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
 
   /** The one place where a connection ends, once it has drained. */
   void tearDown() {
-    if (settled) {
-      path.sessions.remove(queuePairNumber);
-    }
-    path.outfitter.takeBack(connection.outfit());
-    path.poller.onDestroyed(
+    route.leave(
         lifecycle.destroyQueuePair(), connection.peer() == null || lifecycle.hasPeerSaidGoodbye());
     lifecycle.close();
     Status status = connection.status();
@@ -324,19 +230,13 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
 
   @Override
   public void onDrainStarted() {
-    stopDialing();
+    route.stopDialing();
     engine.sessions.startDraining(this);
   }
 
   @Override
   public String explainConnect(Status cause) {
-    boolean missed = cause.equals(Status.UNREACHABLE) || cause.equals(Status.TIMED_OUT);
-    String remark = engine.nics.remark.isEmpty() ? "" : "; " + engine.nics.remark;
-    if (race != null
-        && (missed || cause.equals(Status.REFUSED) || cause.equals(Status.OVER_LIMIT))) {
-      return " (" + race.describe() + remark + ")";
-    }
-    return missed && redial != null ? " (tried " + path.nic.backend() + remark + ")" : "";
+    return route.explain(cause);
   }
 
   @Override

@@ -93,13 +93,13 @@ final class Sessions {
     if (engine.paths.all.size() == 1) {
       session = open(engine.paths.all.getFirst(), peer, true);
       session.handshake.connect(token, completion);
-      session.dial();
+      session.route.dial();
     } else {
       PathRace race = new PathRace(engine, peer);
       PathRace.Attempt first = race.prepare(lastSerial + 1);
       session = create(first.path, first.outfit(), peer);
       session.handshake.connect(token, completion);
-      session.dial(race);
+      session.route.dial(race);
     }
     return session.endpoint;
   }
@@ -111,7 +111,7 @@ final class Sessions {
       Greeting greeting = Greeting.parse(request.privateData());
       requireRoom();
       session = open(path, request.remoteAddress(), greeting.has(Greeting.WIDER_PACKET_WINDOWS));
-      request.accept(session.connection.queuePair(), session.greeting.toBytes());
+      request.accept(session.connection.queuePair(), session.route.greeting().toBytes());
       session.endpoint.onLinked();
       session.handshake.accepted(greeting, listener);
     } catch (MalformedException e) {
@@ -228,8 +228,10 @@ final class Sessions {
   private Session open(Path path, InetSocketAddress peer, boolean mayWiden) {
     Outfit outfit = path.outfitter.make(lastSerial + 1);
     Session session = create(path, outfit, peer);
+    // The window is a share of the buffers, which may grow for this connection.
     path.poller.provideFor(path.sessions.size() + 1);
-    session.settle(path, outfit, path.firstPacketWindow(outfit.queues().packetWindow(), mayWiden));
+    session.route.settle(
+        path, outfit, path.firstPacketWindow(outfit.queues().packetWindow(), mayWiden));
     return session;
   }
 
