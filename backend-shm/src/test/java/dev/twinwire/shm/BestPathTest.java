@@ -60,15 +60,15 @@ class BestPathTest {
 
   @Test
   void theManualsExample() throws Exception {
+    List<String> log = new ArrayList<>();
     // doc:begin best-path
-    Settings settings =
-        Settings.builder().backend("best").address(InetAddress.ofLiteral("127.0.0.1")).build();
-    try (Twinwire twinwire = Twinwire.open(settings)) {
-      SharedListener listener = twinwire.newSharedWorker().listen(0, SharedIncoming::accept);
+    try (Twinwire twinwire = Twinwire.open(Settings.builder().backend("best").build())) {
+      SharedListener listener = twinwire.newSharedWorker().listen(0);
       SharedEndpoint server = twinwire.newSharedWorker().connect(listener.reachableAddress());
-      assertThat(server.path()).isEqualTo("shm"); // From another host: "verbs" or "tcp".
+      log.add(server.path()); // "shm" here; from another host, "verbs" or "tcp"
     }
     // doc:end
+    assertThat(log).containsExactly("shm");
   }
 
   @ParameterizedTest
