@@ -2,6 +2,7 @@ package dev.twinwire.scenarios.exec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.twinwire.scenarios.fuzz.Dialects;
 import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.script.ScriptParser;
 import java.io.IOException;
@@ -39,7 +40,7 @@ class SavedScriptsTest {
     Script script = ScriptParser.read(file);
     for (int i = 0; i <= FURTHER_SEEDS; i++) {
       Script seeded = script.withHeader(script.header().withSeed(script.header().seed() + i));
-      Report report = Executor.run(seeded, Target.simulator());
+      Report report = Dialects.run(seeded, Target.simulator(), false);
       assertThat(report.failure()).as("seed %d", seeded.header().seed()).isNull();
       assertThat(report.steps()).isPositive();
     }
