@@ -128,10 +128,12 @@ public final class MixedCluster {
           "a worker with verbs alone connects too");
     }
     SharedWorker worker = best.newSharedWorker();
+    // On the way in: once the kernel has refused to send one of its packets, soft-RoCE connects no
+    // more.
     run("tc qdisc add dev roce0 clsact");
     try {
       run(
-          "tc filter add dev roce0 egress protocol ip u32 match ip protocol 17 0xff match ip dport 4791 0xffff action drop");
+          "tc filter add dev roce0 ingress protocol ip u32 match ip protocol 17 0xff match ip dport 4791 0xffff action drop");
       long start = System.nanoTime();
       SharedEndpoint endpoint = worker.connect(server);
       long millis = (System.nanoTime() - start) / 1_000_000;
