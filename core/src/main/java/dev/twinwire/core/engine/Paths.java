@@ -134,6 +134,10 @@ final class Paths {
 
   /** Asks to be woken by the next completion, and returns false if one has come already. */
   boolean arm() {
+    if (engine.nics.relay != null) {
+      // A worker that has time to sleep keeps no peer waiting.
+      engine.nics.relay.takeProgress();
+    }
     for (int i = 0; i < pollers.length && deviceFailure == null; i++) {
       all.get(i).nic.completions().arm();
     }
