@@ -125,9 +125,6 @@ final class DutyCycle implements Waiter {
     lastTickNanos = now;
     turnsUntilTick = late ? 0 : BUSY_TURNS_PER_TICK;
     int work = late ? engine.paths.pollAll() : 0;
-    if (late) {
-      engine.paths.reassureWaitingPeers();
-    }
     work += engine.paths.pollEvents(now) + engine.kept.poll();
     // The polling clock may lag, which must make no timer late.
     long exact =
@@ -139,6 +136,9 @@ final class DutyCycle implements Waiter {
       work += engine.paths.pollAll();
       work += engine.timers.fire(exact);
       work += engine.sessions.reap();
+    }
+    if (late) {
+      engine.paths.reassureWaitingPeers();
     }
     engine.memory.cache.reap();
     return work;
