@@ -15,9 +15,8 @@ public interface Buffer extends AutoCloseable {
   MemorySegment segment();
 
   /**
-   * Frees the buffer. If requests or exposures of its own worker still use it, it is not reused
-   * until they end. Those of another worker must have ended. A {@link Worker}'s buffer is freed on
-   * that worker's thread, a {@link SharedWorker}'s on any.
+   * Frees the buffer, on any thread. If requests or exposures of its own worker still use it, it is
+   * not reused until they end. Those of another worker must have ended.
    *
    * @throws IllegalStateException if it was freed before
    */

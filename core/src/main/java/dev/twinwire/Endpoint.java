@@ -81,6 +81,11 @@ public interface Endpoint extends Inbox, AutoCloseable {
   /** Sends several segments, in order, as one message. */
   long send(long tag, List<MemorySegment> parts, Completion completion);
 
+  /** Returns its byte stream, which is the same each time. */
+  default ByteStream stream() {
+    throw new UnsupportedOperationException();
+  }
+
   /**
    * Calls the peer's {@link CallHandler} and ends with its reply in {@link Result#body}, or as
    * {@link Status#REMOTE_ERROR} or {@link Status#REFUSED} with the text in {@link Result#detail}.

@@ -16,6 +16,19 @@ public interface Listener extends AutoCloseable {
     return address();
   }
 
+  /**
+   * Calls its handler no more until {@link #resume}. Peers wait meanwhile, as in a socket's
+   * backlog: up to 1,024 of them, for {@link Settings#connectTimeout}. Others are refused.
+   */
+  default void pause() {
+    throw new UnsupportedOperationException();
+  }
+
+  /** Takes connections again, those that have waited first. Harmless if it is not paused. */
+  default void resume() {
+    throw new UnsupportedOperationException();
+  }
+
   /** Stops listening and refuses handshakes under way. Endpoints stay. May be repeated. */
   @Override
   void close();

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <p><b>Threads.</b> A worker, and everything that it hands out, belongs to the thread that created
  * it, and throws {@link WrongThreadException} on any other. The exceptions say so: {@link #wake},
- * {@link #invalidate}, {@link #statistics} and plain getters.
+ * {@link #invalidate}, {@link #statistics}, {@link Buffer#close} and plain getters.
  *
  * <p><b>Requests.</b> An operation returns an id that is never 0 and is not reused while anybody
  * could plausibly still hold it, or else {@link #BUSY}. Each request ends exactly once, by a call
@@ -48,6 +48,37 @@ public interface Worker extends Inbox, AutoCloseable {
    * @throws dev.twinwire.spi.TransportException if the port is taken
    */
   Listener listen(int port, AcceptHandler handler);
+
+  /**
+   * Starts to take connections on one address of this host. The wildcard stands for {@link
+   * #address}. An RDMA device that does not have the address is left out.
+   *
+   * @throws dev.twinwire.spi.TransportException if the port is taken, or no device has the address
+   */
+  default Listener listen(InetSocketAddress local, AcceptHandler handler) {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
+   * Listens like {@link #listen(InetSocketAddress, AcceptHandler)}, for several workers: the
+   * handler gets each connection before its handshake, and chooses a worker for it.
+   */
+  default Listener distribute(InetSocketAddress local, ArrivalHandler handler) {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
+   * Takes over a connection, and starts its handshake. The handler decides on it once its token has
+   * come. The endpoint takes operations at once, and its failure handler is told if the peer gives
+   * up first. If this throws one of the following, the peer is refused.
+   *
+   * @throws LimitException if the worker has no room for another endpoint
+   * @throws dev.twinwire.spi.TransportException if the connection has been rejected or taken, or
+   *     the device has failed
+   */
+  default Endpoint adopt(Arrival arrival, AcceptHandler handler) {
+    throw new UnsupportedOperationException();
+  }
 
   /**
    * Starts to connect, with no token. See {@link #connect(InetSocketAddress, byte[], Completion)}.
