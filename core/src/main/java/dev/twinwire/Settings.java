@@ -241,6 +241,23 @@ public final class Settings {
     return values.maxOpenCalls;
   }
 
+  /**
+   * Returns how many unread bytes of one stream a worker takes in before the writer waits. Small
+   * writes may add 64 KiB, and a reader that waits is sent its next bytes at any limit. Default: 4
+   * MiB.
+   */
+  public int streamBufferBytes() {
+    return values.streamBufferBytes;
+  }
+
+  /**
+   * Returns how many such bytes a worker takes in for all its streams, those of peers that have
+   * gone included. Default: 64 MiB.
+   */
+  public long sharedStreamBytes() {
+    return values.sharedStreamBytes;
+  }
+
   /** Returns how long a handshake may take, on either side. Default: 10 s. */
   public Duration connectTimeout() {
     return values.connectTimeout;
@@ -311,6 +328,8 @@ public final class Settings {
     private int maxQueuedSends = 1 << 16;
     private long maxCallBytes = 64 * MIB;
     private int maxOpenCalls = 64;
+    private int streamBufferBytes = 4 << 20;
+    private long sharedStreamBytes = 64 * MIB;
     private Duration connectTimeout = Duration.ofSeconds(10);
     private Duration keepaliveInterval = Duration.ofSeconds(1);
     private Duration peerTimeout = Duration.ofSeconds(10);
@@ -352,6 +371,8 @@ public final class Settings {
       maxQueuedSends = from.maxQueuedSends;
       maxCallBytes = from.maxCallBytes;
       maxOpenCalls = from.maxOpenCalls;
+      streamBufferBytes = from.streamBufferBytes;
+      sharedStreamBytes = from.sharedStreamBytes;
       connectTimeout = from.connectTimeout;
       keepaliveInterval = from.keepaliveInterval;
       peerTimeout = from.peerTimeout;
@@ -522,6 +543,18 @@ public final class Settings {
     /** Sets {@link Settings#maxOpenCalls}. */
     public Builder maxOpenCalls(int value) {
       maxOpenCalls = (int) within("maxOpenCalls", value, 1, 1 << 16);
+      return this;
+    }
+
+    /** Sets {@link Settings#streamBufferBytes}. */
+    public Builder streamBufferBytes(int value) {
+      streamBufferBytes = (int) within("streamBufferBytes", value, 0, 1 << 30);
+      return this;
+    }
+
+    /** Sets {@link Settings#sharedStreamBytes}. */
+    public Builder sharedStreamBytes(long value) {
+      sharedStreamBytes = within("sharedStreamBytes", value, 0, 1L << 40);
       return this;
     }
 

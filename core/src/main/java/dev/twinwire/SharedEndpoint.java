@@ -44,6 +44,15 @@ public interface SharedEndpoint extends SharedInbox, AutoCloseable {
   void onFailure(SharedFailureHandler handler);
 
   /**
+   * Returns its byte stream, with this view's time-out.
+   *
+   * @throws UnsupportedOperationException if it reconnects, since no stream outlasts a connection
+   */
+  default SharedStream stream() {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
    * Sends a message, and returns when the memory may be reused. That can be before the peer has the
    * message, or only after the peer has posted a receive.
    */

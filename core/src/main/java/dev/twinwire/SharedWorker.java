@@ -6,6 +6,7 @@ import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -66,6 +67,22 @@ public interface SharedWorker extends SharedInbox, AutoCloseable {
    * @throws dev.twinwire.spi.TransportException if the port is taken
    */
   SharedListener listen(int port, SharedAcceptHandler handler);
+
+  /** Listens on one address, as {@link Worker#listen(InetSocketAddress, AcceptHandler)} does. */
+  default SharedListener listen(InetSocketAddress local, SharedAcceptHandler handler) {
+    throw new UnsupportedOperationException();
+  }
+
+  /**
+   * Listens for several workers of this context, which may include this one. Each new connection
+   * goes to the next of them that is open, before its handshake. The handler runs on the thread of
+   * that worker, so on several at once, and the endpoint belongs to it. A pause or close of the
+   * listener does not hold back a connection that a worker already has.
+   */
+  default SharedListener distribute(
+      InetSocketAddress local, List<SharedWorker> workers, SharedAcceptHandler handler) {
+    throw new UnsupportedOperationException();
+  }
 
   /** Makes a new connection, with no token. */
   default SharedEndpoint connect(InetSocketAddress peer) throws InterruptedException {

@@ -53,6 +53,10 @@ final class Board {
     }
   }
 
+  void moveTo(Libc next) {
+    shared.moveTo(next);
+  }
+
   void unmap() {
     shared.unmap();
   }

@@ -24,6 +24,7 @@ final class Doorbell {
   private final long own;
   private final long peers;
   private @Nullable Board peersBoard;
+  private @Nullable Meeting unanswered;
   private long requests;
   private long rungTicket;
 
@@ -37,6 +38,24 @@ final class Doorbell {
   /** Takes over the mapping of the peer's board. Until then, it rings in place of a mark. */
   void use(Board board) {
     peersBoard = board;
+  }
+
+  /**
+   * Has this meeting answer the client before anything else is sent to it. The answer waits so long
+   * because it names a device's board, and the pipe may yet move to another.
+   */
+  void answerThrough(Meeting meeting) {
+    unanswered = meeting;
+  }
+
+  boolean hasAnswered() {
+    return unanswered == null;
+  }
+
+  void moveTo(Libc next) {
+    if (peersBoard != null) {
+      peersBoard.moveTo(next);
+    }
   }
 
   /** Asks for one ring, when there is input or else room. Then look at the rings again. */
@@ -56,6 +75,7 @@ final class Doorbell {
 
   /** Must follow each piece that is written. */
   void onOutput() {
+    answer();
     long ticket = peersTicket();
     if ((ticket & MARK) == 0) {
       ringOnce(ticket);
@@ -70,6 +90,7 @@ final class Doorbell {
   void onRoom() {
     long ticket = peersTicket();
     if ((ticket & FOR_ROOM) != 0) {
+      answer();
       ringOnce(ticket);
     }
   }
@@ -77,6 +98,13 @@ final class Doorbell {
   void close() {
     if (peersBoard != null) {
       peersBoard.unmap();
+    }
+  }
+
+  private void answer() {
+    if (unanswered != null) {
+      unanswered.answer(socket);
+      unanswered = null;
     }
   }
 

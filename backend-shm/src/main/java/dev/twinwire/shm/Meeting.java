@@ -61,7 +61,7 @@ final class Meeting {
     }
   }
 
-  /** Takes a client's greeting and answers it, or returns null if it has not come yet. */
+  /** Takes a client's greeting, or returns null if it has not come yet. */
   @Nullable Offer takeOffer(UnixSocket socket) throws IOException {
     UnixSocket.Parcel greeting = socket.receive(GREETING.length());
     if (greeting == null) {
@@ -71,12 +71,7 @@ final class Meeting {
     try {
       check(greeting);
       rings = SharedMemory.map(libc, greeting.files().get(0), Ring.FILE_BYTES);
-      Offer offer = new Offer(rings, Board.map(libc, greeting.files().get(1)));
-      if (socket.send(GREETING, boardFile) < 0) {
-        // Too many descriptors are on their way, perhaps. The client can do without.
-        socket.send(GREETING);
-      }
-      return offer;
+      return new Offer(rings, Board.map(libc, greeting.files().get(1)));
     } catch (IOException e) {
       if (rings != null) {
         rings.unmap();
@@ -85,6 +80,14 @@ final class Meeting {
       throw e;
     } finally {
       greeting.files().forEach(libc::close);
+    }
+  }
+
+  /** Answers an offer that was taken. */
+  void answer(UnixSocket socket) {
+    if (socket.send(GREETING, boardFile) < 0) {
+      // Too many descriptors are on their way, perhaps. The client can do without.
+      socket.send(GREETING);
     }
   }
 

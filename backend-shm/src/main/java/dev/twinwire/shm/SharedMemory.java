@@ -21,7 +21,7 @@ final class SharedMemory {
   private static final int MADV_REMOVE = 9;
   private static final int MADV_POPULATE_WRITE = 23;
 
-  private final Libc libc;
+  private Libc libc;
   private final MemorySegment segment;
 
   private SharedMemory(Libc libc, MemorySegment segment) {
@@ -91,6 +91,10 @@ final class SharedMemory {
   /** Gives the pages of a range back to the kernel. */
   void release(int offset, int bytes) {
     advise(offset, bytes, MADV_REMOVE);
+  }
+
+  void moveTo(Libc next) {
+    libc = next;
   }
 
   void unmap() {

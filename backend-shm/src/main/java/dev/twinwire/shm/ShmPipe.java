@@ -1,6 +1,7 @@
 package dev.twinwire.shm;
 
 import dev.twinwire.tcp.pipe.DirectPipe;
+import dev.twinwire.tcp.pipe.LoosePipe;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.BindException;
@@ -84,6 +85,43 @@ final class ShmPipe extends Channel implements DirectPipe {
       InetSocketAddress local,
       InetSocketAddress remote) {
     return new ShmPipe(switchboard, socket, local, remote, List.of(), State.MEETING);
+  }
+
+  static ShmPipe adopted(ShmSwitchboard switchboard, LooseRings loose) {
+    loose.moveTo(switchboard.libc());
+    loose.doorbell().answerThrough(switchboard.meeting());
+    ShmPipe pipe =
+        new ShmPipe(
+            switchboard,
+            loose.socket(),
+            loose.localAddress(),
+            loose.remoteAddress(),
+            List.of(),
+            State.OPEN);
+    pipe.shared = loose.shared();
+    pipe.reader = loose.reader();
+    pipe.writer = loose.writer();
+    pipe.doorbell = loose.doorbell();
+    return pipe;
+  }
+
+  @Override
+  public LoosePipe detach() throws IOException {
+    if (state != State.OPEN || Objects.requireNonNull(doorbell).hasAnswered()) {
+      throw new IOException("the peer has left, or spoke out of turn");
+    }
+    LoosePipe loose =
+        new LooseRings(
+            socket,
+            Objects.requireNonNull(shared),
+            Objects.requireNonNull(reader),
+            Objects.requireNonNull(writer),
+            doorbell,
+            localAddress,
+            remoteAddress);
+    switchboard.forget(this);
+    letGo();
+    return loose;
   }
 
   @Override
@@ -207,8 +245,6 @@ final class ShmPipe extends Channel implements DirectPipe {
     if (state == State.CLOSED) {
       return;
     }
-    state = State.CLOSED;
-    failure = new ClosedChannelException();
     switchboard.forget(this);
     socket.close();
     if (shared != null) {
@@ -216,6 +252,12 @@ final class ShmPipe extends Channel implements DirectPipe {
       Objects.requireNonNull(doorbell).close();
       shared.unmap();
     }
+    letGo();
+  }
+
+  private void letGo() {
+    state = State.CLOSED;
+    failure = new ClosedChannelException();
     shared = null;
     reader = null;
     writer = null;
@@ -279,6 +321,7 @@ final class ShmPipe extends Channel implements DirectPipe {
     if (offer != null) {
       open(offer.rings(), Ring.TO_LISTENER, Ring.TO_CLIENT);
       Objects.requireNonNull(doorbell).use(offer.board());
+      doorbell.answerThrough(switchboard.meeting());
     }
   }
 

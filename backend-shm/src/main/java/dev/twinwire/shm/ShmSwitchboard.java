@@ -3,6 +3,7 @@ package dev.twinwire.shm;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.spi.internal.Watcher;
 import dev.twinwire.tcp.pipe.Listener;
+import dev.twinwire.tcp.pipe.LoosePipe;
 import dev.twinwire.tcp.pipe.Pipe;
 import dev.twinwire.tcp.pipe.Switchboard;
 import java.io.IOException;
@@ -92,6 +93,11 @@ final class ShmSwitchboard implements Switchboard, Watcher {
   @Override
   public Listener listen(InetSocketAddress local, int backlog) throws IOException {
     return ShmListener.open(this, local, backlog);
+  }
+
+  @Override
+  public Pipe adopt(LoosePipe pipe) {
+    return ShmPipe.adopted(this, (LooseRings) pipe);
   }
 
   @Override

@@ -51,8 +51,8 @@ final class UnixSocket {
   private static final int LENGTH = 112;
   private static final int DATA = 128;
 
-  private final Libc libc;
-  private final MemorySegment scratch;
+  private Libc libc;
+  private MemorySegment scratch;
   private final int descriptor;
 
   private UnixSocket(Libc libc, int descriptor) {
@@ -73,6 +73,11 @@ final class UnixSocket {
           : libc.failure("name a Unix socket", -result);
     }
     return socket;
+  }
+
+  void moveTo(Libc next) {
+    libc = next;
+    scratch = next.scratch();
   }
 
   int descriptor() {

@@ -4,6 +4,8 @@ import dev.twinwire.sim.SimThread.Sleep;
 import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.CompletionQueue;
+import dev.twinwire.spi.ConnectRequest;
+import dev.twinwire.spi.DetachedRequest;
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Domain;
 import dev.twinwire.spi.Event;
@@ -94,6 +96,14 @@ final class SimDevice extends Resource implements Device {
             Reason.ADDRESS_IN_USE, "port " + port + " of " + process.node + " is taken");
       }
       return new SimAcceptor(this, port == 0 ? process.freePort() : port);
+    }
+  }
+
+  @Override
+  public ConnectRequest adopt(DetachedRequest request) {
+    synchronized (world) {
+      enter();
+      return SimRequest.adopt(this, request);
     }
   }
 

@@ -1,11 +1,14 @@
 package dev.twinwire.tcp;
 
 import dev.twinwire.spi.ConnectRequest;
+import dev.twinwire.spi.DetachedRequest;
 import dev.twinwire.spi.QueuePair;
+import dev.twinwire.spi.TransportException;
 import dev.twinwire.tcp.pipe.Pipe;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** An incoming connection, until it is accepted, rejected or dropped. */
@@ -21,20 +24,39 @@ final class Applicant implements ConnectRequest, Link.Owner {
     ANSWERED
   }
 
-  private final TcpAcceptor acceptor;
+  private final TcpDevice device;
+
+  /** Null if it was adopted. */
+  private final @Nullable TcpAcceptor acceptor;
+
   private final InetSocketAddress remoteAddress;
-  private final Handshake handshake = new Handshake();
+  private final Handshake handshake;
   private final long deadlineNanos;
   private final Link link;
   private State state = State.STRANGER;
 
   Applicant(TcpAcceptor acceptor, Pipe pipe) throws IOException {
-    Reactor reactor = acceptor.device().reactor();
+    this(acceptor.device(), acceptor, pipe, new Handshake());
+    device.reactor().watch(link);
+  }
+
+  /** Takes up one whose request another device has read. */
+  Applicant(TcpDevice device, Pipe pipe, Handshake request) throws IOException {
+    this(device, null, pipe, request);
+    link.parser().skipPreamble();
+    state = State.ASKING;
+  }
+
+  private Applicant(
+      TcpDevice device, @Nullable TcpAcceptor acceptor, Pipe pipe, Handshake handshake)
+      throws IOException {
+    Reactor reactor = device.reactor();
+    this.device = device;
     this.acceptor = acceptor;
+    this.handshake = handshake;
     this.remoteAddress = pipe.remoteAddress();
     this.deadlineNanos = reactor.nowNanos() + PATIENCE_NANOS;
     this.link = new Link(reactor, pipe, this);
-    reactor.watch(link);
   }
 
   @Override
@@ -49,13 +71,37 @@ final class Applicant implements ConnectRequest, Link.Owner {
 
   @Override
   public void accept(QueuePair queuePair, byte[] privateData) {
+    requireAsking();
+    Checks.privateData(privateData);
+    TcpQueuePair.of(device, queuePair).accept(link, privateData);
+    state = State.ANSWERED;
+    leaveAcceptor();
+  }
+
+  @Override
+  public DetachedRequest detach() {
+    requireAsking();
+    try {
+      DetachedRequest detached = new DetachedApplicant(link.detach(), handshake);
+      state = State.ANSWERED;
+      leaveAcceptor();
+      return detached;
+    } catch (IOException e) {
+      throw new TransportException(
+          TransportException.Reason.OTHER, "cannot pass the connection on: " + e.getMessage(), e);
+    }
+  }
+
+  private void requireAsking() {
     if (state != State.ASKING) {
       throw new IllegalStateException("the request has been answered, or its acceptor is closed");
     }
-    Checks.privateData(privateData);
-    TcpQueuePair.of(acceptor.device(), queuePair).accept(link, privateData);
-    state = State.ANSWERED;
-    acceptor.forget(this);
+  }
+
+  private void leaveAcceptor() {
+    if (acceptor != null) {
+      acceptor.forget(this);
+    }
   }
 
   @Override
@@ -78,14 +124,14 @@ final class Applicant implements ConnectRequest, Link.Owner {
       link.output().conclude(0, Handshake.encode(FrameType.REJECT, privateData));
       link.hangUp();
     }
-    acceptor.forget(this);
+    leaveAcceptor();
   }
 
   /** Closes the socket without a word. A request that was reported can still be answered. */
   void drop() {
     link.abort();
     if (state == State.STRANGER) {
-      acceptor.forget(this);
+      leaveAcceptor();
     }
   }
 
@@ -105,7 +151,7 @@ final class Applicant implements ConnectRequest, Link.Owner {
   @Override
   public void frameEnded(Frame frame) {
     state = State.ASKING;
-    acceptor.introduce(this);
+    Objects.requireNonNull(acceptor).introduce(this);
   }
 
   @Override

@@ -45,6 +45,11 @@ final class FrameParser {
     this.sink = sink;
   }
 
+  /** Takes up a stream behind its first frame, which another parser has read. */
+  void skipPreamble() {
+    state = State.HEADER;
+  }
+
   /** Ignores the rest of the stream. A sink may call it. */
   void stop() {
     state = State.STOPPED;

@@ -1,6 +1,7 @@
 package dev.twinwire.tcp;
 
 import dev.twinwire.tcp.pipe.DirectPipe;
+import dev.twinwire.tcp.pipe.LoosePipe;
 import dev.twinwire.tcp.pipe.Pipe;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -110,6 +111,18 @@ final class Link extends Source {
   void handOver(Owner next) {
     owner = next;
     parser.redirect(next);
+  }
+
+  /** Gives its pipe away, between two frames. */
+  LoosePipe detach() throws IOException {
+    if (state != State.OPEN || parser.isMidFrame()) {
+      throw new IOException("the peer has left, or spoke out of turn");
+    }
+    LoosePipe loose = pipe.detach();
+    state = State.CLOSED;
+    parser.stop();
+    output.release();
+    return loose;
   }
 
   Output output() {

@@ -1,5 +1,6 @@
 package dev.twinwire.tcp;
 
+import dev.twinwire.tcp.pipe.LoosePipe;
 import dev.twinwire.tcp.pipe.Pipe;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -82,5 +83,26 @@ final class SocketPipe implements Pipe {
   @Override
   public void close() {
     Sockets.close(channel);
+  }
+
+  @Override
+  public LoosePipe detach() {
+    if (key != null) {
+      key.cancel();
+    }
+    return new Loose(channel);
+  }
+
+  record Loose(SocketChannel channel) implements LoosePipe {
+    @Override
+    public void dismiss(byte[] lastWords) {
+      try {
+        channel.write(ByteBuffer.wrap(lastWords));
+        channel.shutdownOutput();
+      } catch (IOException _) {
+        // The peer has gone, and needs no answer.
+      }
+      Sockets.close(channel);
+    }
   }
 }

@@ -2,6 +2,7 @@ package dev.twinwire.tcp;
 
 import dev.twinwire.spi.internal.Watcher;
 import dev.twinwire.tcp.pipe.Listener;
+import dev.twinwire.tcp.pipe.LoosePipe;
 import dev.twinwire.tcp.pipe.Pipe;
 import dev.twinwire.tcp.pipe.Switchboard;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
+import java.nio.channels.SocketChannel;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
@@ -58,6 +60,16 @@ final class SocketSwitchboard implements Switchboard {
   @Override
   public Listener listen(InetSocketAddress local, int backlog) throws IOException {
     return new SocketListener(selector, local, backlog);
+  }
+
+  @Override
+  public Pipe adopt(LoosePipe pipe) throws IOException {
+    SocketChannel channel = ((SocketPipe.Loose) pipe).channel();
+    if (channel.keyFor(selector) != null) {
+      // A socket that comes back must have left this selector first, which takes a selection.
+      selector.selectNow(_ -> {});
+    }
+    return new SocketPipe(selector, channel);
   }
 
   @Override

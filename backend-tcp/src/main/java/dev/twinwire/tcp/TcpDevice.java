@@ -3,6 +3,8 @@ package dev.twinwire.tcp;
 import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.CompletionQueue;
+import dev.twinwire.spi.ConnectRequest;
+import dev.twinwire.spi.DetachedRequest;
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Domain;
 import dev.twinwire.spi.Event;
@@ -104,6 +106,12 @@ final class TcpDevice implements SoftwareDevice {
   public Acceptor listen(InetSocketAddress local) {
     Checks.open(closed, this);
     return dependents.add(TcpAcceptor.open(this, switchboard, local));
+  }
+
+  @Override
+  public ConnectRequest adopt(DetachedRequest request) {
+    Checks.open(closed, this);
+    return ((DetachedApplicant) request).moveTo(this, switchboard);
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.twinwire.verbs;
 
 import dev.twinwire.verbs.Structs.EventChannel;
 import java.lang.foreign.Arena;
+import java.lang.foreign.ValueLayout;
 import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.Map;
@@ -38,6 +39,19 @@ final class ConnectionManager implements AutoCloseable {
   void destroyId(long id) {
     handlers.remove(id);
     CFunction.RDMA_DESTROY_ID.call(id);
+  }
+
+  /** Moves an id to this channel, with the events that it has not delivered. */
+  void takeOver(long id) {
+    CFunction.RDMA_MIGRATE_ID.call(id, channel).check("take a connection request over");
+  }
+
+  static void reject(long id, byte[] privateData) {
+    try (Arena arena = Arena.ofConfined()) {
+      // This fails only if the peer has gone.
+      CFunction.RDMA_REJECT.call(
+          id, arena.allocateFrom(ValueLayout.JAVA_BYTE, privateData).address(), privateData.length);
+    }
   }
 
   static Result bind(long id, InetAddress address, int port) {

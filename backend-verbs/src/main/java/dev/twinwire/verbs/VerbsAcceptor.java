@@ -1,13 +1,9 @@
 package dev.twinwire.verbs;
 
 import dev.twinwire.spi.Acceptor;
-import dev.twinwire.spi.ConnectRequest;
 import dev.twinwire.spi.Event;
-import dev.twinwire.spi.QueuePair;
 import dev.twinwire.spi.TransportException;
 import dev.twinwire.verbs.Structs.CmId;
-import java.lang.foreign.Arena;
-import java.lang.foreign.ValueLayout;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
@@ -29,15 +25,17 @@ final class VerbsAcceptor extends Resource implements Acceptor {
   private static final int MOST_PORTS_TRIED = 16;
 
   private final VerbsDevice device;
-  private final Set<Request> unanswered = new LinkedHashSet<>();
+  private final Set<VerbsRequest> unanswered = new LinkedHashSet<>();
   private final List<Long> ids = new ArrayList<>();
+  private final List<InetAddress> hosts;
   private final InetSocketAddress address;
 
-  VerbsAcceptor(VerbsDevice device, int port) {
+  VerbsAcceptor(VerbsDevice device, InetAddress host, int port) {
     super("acceptor");
     Result.requireRange("a port", port, 0, MAX_PORT);
     this.device = device;
-    address = new InetSocketAddress(device.address(), listenOnAll(port, MOST_PORTS_TRIED));
+    hosts = host.equals(device.address()) ? device.addresses() : List.of(host);
+    address = new InetSocketAddress(host, listenOnAll(port, MOST_PORTS_TRIED));
     use(device);
   }
 
@@ -45,7 +43,7 @@ final class VerbsAcceptor extends Resource implements Acceptor {
   private int listenOnAll(int wanted, int tries) {
     int port = wanted;
     try {
-      for (InetAddress local : device.addresses()) {
+      for (InetAddress local : hosts) {
         long id = device.connections.createId(this::onEvent);
         ids.add(id);
         String action = "listen on " + local.getHostAddress() + " port " + port;
@@ -71,7 +69,7 @@ final class VerbsAcceptor extends Resource implements Acceptor {
 
   private void onEvent(CmEvent event) {
     if (event.type() == Abi.RDMA_CM_EVENT_CONNECT_REQUEST) {
-      Request request = new Request(event);
+      VerbsRequest request = new VerbsRequest(device, event, unanswered::remove);
       unanswered.add(request);
       device.events.add(this, new Event.ConnectRequested(this, request));
     }
@@ -84,7 +82,7 @@ final class VerbsAcceptor extends Resource implements Acceptor {
 
   @Override
   void destroy() {
-    unanswered.forEach(request -> request.refuse(new byte[0]));
+    unanswered.forEach(VerbsRequest::turnAway);
     unanswered.clear();
     ids.forEach(device.connections::destroyId);
   }
@@ -92,64 +90,5 @@ final class VerbsAcceptor extends Resource implements Acceptor {
   @Override
   public String toString() {
     return "acceptor on port " + address.getPort();
-  }
-
-  private final class Request implements ConnectRequest {
-    private final CmEvent event;
-    private final InetSocketAddress remoteAddress;
-
-    Request(CmEvent event) {
-      this.event = event;
-      remoteAddress = SocketAddresses.decode(event.id() + CmId.DST_STORAGE);
-    }
-
-    @Override
-    public InetSocketAddress remoteAddress() {
-      return remoteAddress;
-    }
-
-    @Override
-    public byte[] privateData() {
-      return event.privateData().clone();
-    }
-
-    @Override
-    public void accept(QueuePair queuePair, byte[] privateData) {
-      requireOpen();
-      requireUnanswered();
-      ConnectionManager.checkPrivateData(privateData);
-      VerbsQueuePair pair = sibling(queuePair, VerbsQueuePair.class);
-      pair.requireUnused();
-      unanswered.remove(this);
-      pair.connection().accept(event, privateData);
-    }
-
-    @Override
-    public void reject(byte[] privateData) {
-      ConnectionManager.checkPrivateData(privateData);
-      // Closing the acceptor has rejected it already.
-      if (isOpen()) {
-        requireUnanswered();
-        unanswered.remove(this);
-        refuse(privateData);
-      }
-    }
-
-    private void requireUnanswered() {
-      if (!unanswered.contains(this)) {
-        throw new IllegalStateException("the request from " + remoteAddress + " has been answered");
-      }
-    }
-
-    private void refuse(byte[] privateData) {
-      try (Arena arena = Arena.ofConfined()) {
-        // This fails only if the peer has gone.
-        CFunction.RDMA_REJECT.call(
-            event.id(),
-            arena.allocateFrom(ValueLayout.JAVA_BYTE, privateData).address(),
-            privateData.length);
-      }
-      device.connections.destroyId(event.id());
-    }
   }
 }

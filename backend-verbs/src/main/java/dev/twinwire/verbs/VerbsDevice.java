@@ -3,6 +3,8 @@ package dev.twinwire.verbs;
 import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.CompletionQueue;
+import dev.twinwire.spi.ConnectRequest;
+import dev.twinwire.spi.DetachedRequest;
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Domain;
 import dev.twinwire.spi.Event;
@@ -13,6 +15,7 @@ import dev.twinwire.spi.Waiter;
 import dev.twinwire.spi.internal.Watcher;
 import java.lang.foreign.Arena;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -156,7 +159,21 @@ final class VerbsDevice extends Resource implements Device, Watcher {
   @Override
   public Acceptor listen(int port) {
     requireOpen();
-    return new VerbsAcceptor(this, port);
+    return new VerbsAcceptor(this, address(), port);
+  }
+
+  @Override
+  public Acceptor listen(InetSocketAddress local) {
+    requireOpen();
+    return addresses.contains(local.getAddress())
+        ? new VerbsAcceptor(this, local.getAddress(), local.getPort())
+        : Device.super.listen(local);
+  }
+
+  @Override
+  public ConnectRequest adopt(DetachedRequest request) {
+    requireOpen();
+    return ((DetachedId) request).moveTo(this);
   }
 
   @Override

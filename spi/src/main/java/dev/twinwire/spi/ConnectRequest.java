@@ -16,6 +16,16 @@ public interface ConnectRequest {
    */
   void accept(QueuePair queuePair, byte[] privateData);
 
+  /**
+   * Takes the request away from its device and acceptor, so that another device can answer it. If
+   * this throws, the request can still be rejected here; otherwise it counts as answered.
+   *
+   * @throws TransportException if the peer is known to have gone, or the host is short of something
+   */
+  default DetachedRequest detach() {
+    throw new UnsupportedOperationException("this backend cannot pass a connection on");
+  }
+
   /** Refuses the connection. Harmless if the peer has gone. */
   void reject(byte[] privateData);
 }

@@ -1,6 +1,7 @@
 package dev.twinwire.spi;
 
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,30 @@ public interface Device extends AutoCloseable {
    * @throws TransportException {@code ADDRESS_IN_USE} if the port is taken
    */
   Acceptor listen(int port);
+
+  /**
+   * Like {@link #listen(int)}, on one address alone.
+   *
+   * @throws TransportException {@code INVALID} if the device cannot listen on that address
+   */
+  default Acceptor listen(InetSocketAddress local) {
+    if (!address().equals(local.getAddress())) {
+      throw new TransportException(
+          TransportException.Reason.INVALID,
+          "cannot listen on " + local + ": the address of " + name() + " is " + address());
+    }
+    return listen(local.getPort());
+  }
+
+  /**
+   * Takes over a request that reached a device of the same backend and port. The caller answers it
+   * before the next poll.
+   *
+   * @throws TransportException if it cannot; the connection has been ended then
+   */
+  default ConnectRequest adopt(DetachedRequest request) {
+    throw new UnsupportedOperationException("this backend cannot take a connection over");
+  }
 
   /**
    * Returns the next connection or asynchronous event, or null. Cheap enough for a polling loop: a

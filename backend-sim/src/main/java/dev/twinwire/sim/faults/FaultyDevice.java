@@ -4,6 +4,7 @@ import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.Capability;
 import dev.twinwire.spi.CompletionQueue;
 import dev.twinwire.spi.ConnectRequest;
+import dev.twinwire.spi.DetachedRequest;
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Domain;
 import dev.twinwire.spi.Event;
@@ -189,7 +190,21 @@ final class FaultyDevice implements Device {
   @Override
   public Acceptor listen(int port) {
     requireWorking();
-    Acceptor acceptor = device.listen(port);
+    return watch(device.listen(port));
+  }
+
+  @Override
+  public Acceptor listen(InetSocketAddress local) {
+    requireWorking();
+    return watch(device.listen(local));
+  }
+
+  @Override
+  public ConnectRequest adopt(DetachedRequest request) {
+    return new Request(device.adopt(request));
+  }
+
+  private Acceptor watch(Acceptor acceptor) {
     Port wrapped = new Port(acceptor);
     ports.put(acceptor, wrapped);
     return wrapped;
@@ -284,6 +299,11 @@ final class FaultyDevice implements Device {
     @Override
     public void accept(QueuePair queuePair, byte[] privateData) {
       request.accept(((FaultyQueuePair) queuePair).unwrap(), privateData);
+    }
+
+    @Override
+    public DetachedRequest detach() {
+      return request.detach();
     }
 
     @Override

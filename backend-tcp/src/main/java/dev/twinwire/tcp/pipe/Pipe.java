@@ -39,4 +39,10 @@ public interface Pipe extends Selectable {
 
   /** Closes a pipe that has sent nothing, and leaves no trace of it on its port. */
   void reset();
+
+  /**
+   * Takes an accepted pipe that has written nothing away from its switchboard. Unless this throws,
+   * the pipe must not be used again.
+   */
+  LoosePipe detach() throws IOException;
 }

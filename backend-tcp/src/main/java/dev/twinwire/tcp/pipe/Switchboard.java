@@ -39,6 +39,9 @@ public interface Switchboard {
    */
   Listener listen(InetSocketAddress local, int backlog) throws IOException;
 
+  /** Takes over a pipe of another switchboard of its kind, or closes it and throws. */
+  Pipe adopt(LoosePipe pipe) throws IOException;
+
   /** Listens on its own address. */
   default Listener listen(int port, int backlog) throws IOException {
     return listen(new InetSocketAddress(address(), port), backlog);

@@ -8,6 +8,7 @@ import dev.twinwire.core.device.ReceiveRing;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.message.Inbound;
 import dev.twinwire.core.wire.FrameSink;
+import dev.twinwire.core.wire.Greeting;
 import dev.twinwire.core.wire.MalformedException;
 import dev.twinwire.core.wire.PacketReader;
 import dev.twinwire.core.wire.Wire;
@@ -65,6 +66,10 @@ final class Arrivals implements FrameSink {
   public void onBegin(long id, long tag, long length, int code, int channel, boolean eager) {
     requireWelcomed();
     require(session.source.transfer(id) == null, "it began a transfer twice");
+    if (channel == Wire.STREAM) {
+      onPiece(id, tag, length, eager);
+      return;
+    }
     if (channel == Wire.REPLY) {
       session.caller.admitReply(code, length, eager);
     } else {
@@ -85,6 +90,32 @@ final class Arrivals implements FrameSink {
     } else {
       engine.matching.onBegin(message);
     }
+  }
+
+  private void onPiece(long id, long position, long length, boolean eager) {
+    requireStreams();
+    session.inflow.admitPiece(position, length, eager);
+    Inbound piece = engine.matching.open(session.source, Wire.STREAM, position, length, false);
+    piece.track(id, 0);
+    session.inflow.onPiece(piece);
+  }
+
+  @Override
+  public void onStreamData(long position, MemorySegment memory, long offset, int length) {
+    requireStreams();
+    session.inflow.onBytes(position, memory, offset, length);
+  }
+
+  @Override
+  public void onStreamEnd(long position) {
+    requireStreams();
+    session.inflow.onEnd(position);
+  }
+
+  @Override
+  public void onStreamCredit(long bytes) {
+    requireStreams();
+    session.outflow.onCredit(bytes);
   }
 
   @Override
@@ -136,6 +167,7 @@ final class Arrivals implements FrameSink {
   @Override
   public void onWelcome() {
     session.handshake.onWelcome();
+    session.inflow.advance();
   }
 
   @Override
@@ -159,6 +191,11 @@ final class Arrivals implements FrameSink {
       throw new MalformedException("it continued a transfer that it never began");
     }
     return message;
+  }
+
+  private void requireStreams() {
+    requireWelcomed();
+    require(connection.peerHas(Greeting.STREAMS), "it used a stream, which it had not offered");
   }
 
   private void requireWelcomed() {

@@ -49,6 +49,7 @@ final class Audit {
     audit.findings.addAll(
         engine.calls.checkInvariants(
             all.stream().map(c -> c.callee).toList(), all.stream().map(c -> c.caller).toList()));
+    audit.findings.addAll(engine.streams.checkInvariants(all.stream().map(c -> c.inflow).toList()));
     long live = all.stream().filter(c -> !c.connection.isClosed()).count();
     audit.same("endpoints", live, audit.count(Counter.ENDPOINTS));
     audit.same("live requests", engine.requests.live().size(), audit.count(Counter.LIVE_REQUESTS));

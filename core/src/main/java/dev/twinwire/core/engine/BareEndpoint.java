@@ -1,5 +1,6 @@
 package dev.twinwire.core.engine;
 
+import dev.twinwire.ByteStream;
 import dev.twinwire.Completion;
 import dev.twinwire.Endpoint;
 import dev.twinwire.EndpointStatistics;
@@ -36,6 +37,7 @@ final class BareEndpoint extends AbstractInbox implements Endpoint {
   private final InetSocketAddress remoteAddress;
   private final int maxQueued;
   private @Nullable FailureHandler failureHandler;
+  private @Nullable ByteStream stream;
   private boolean failureUntold;
   private volatile String path = "";
   private volatile @Nullable InetSocketAddress localAddress;
@@ -110,6 +112,15 @@ final class BareEndpoint extends AbstractInbox implements Endpoint {
     return isFull(completion)
         ? Worker.BUSY
         : engine.sender.send(session.outbox, tag, parts, completion);
+  }
+
+  @Override
+  public ByteStream stream() {
+    engine.door.checkThread();
+    if (stream == null) {
+      stream = new BareStream(engine, session);
+    }
+    return stream;
   }
 
   @Override
@@ -265,7 +276,7 @@ final class BareEndpoint extends AbstractInbox implements Endpoint {
     return access == null ? Worker.BUSY : access.submit(session.outbox, kind, region, at, length);
   }
 
-  private boolean isFull(Completion completion) {
+  boolean isFull(Completion completion) {
     engine.door.checkOpen(completion);
     boolean full = session.outbox.size() + session.caller.sent() >= maxQueued;
     if (full) {

@@ -1,6 +1,8 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.AcceptHandler;
+import dev.twinwire.Arrival;
+import dev.twinwire.ArrivalHandler;
 import dev.twinwire.Buffer;
 import dev.twinwire.CallHandler;
 import dev.twinwire.Completion;
@@ -98,7 +100,29 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     if (port < 0 || port > 0xFFFF) {
       throw new IllegalArgumentException("a port is 0 to 65535, not " + port);
     }
-    return engine.listeners.listen(port, Objects.requireNonNull(handler, "handler"));
+    return listen(new InetSocketAddress(address, port), handler);
+  }
+
+  @Override
+  public Listener listen(InetSocketAddress local, AcceptHandler handler) {
+    checkNotClosing();
+    return engine.listeners.listen(local, Objects.requireNonNull(handler, "handler"));
+  }
+
+  @Override
+  public Listener distribute(InetSocketAddress local, ArrivalHandler handler) {
+    checkNotClosing();
+    return engine.listeners.distribute(local, Objects.requireNonNull(handler, "handler"));
+  }
+
+  @Override
+  public Endpoint adopt(Arrival arrival, AcceptHandler handler) {
+    checkNotClosing();
+    Objects.requireNonNull(handler, "handler");
+    if (!(arrival instanceof LooseArrival loose)) {
+      throw new IllegalArgumentException(arrival + " does not come from Worker.distribute");
+    }
+    return engine.sessions.adopt(loose, handler);
   }
 
   @Override
@@ -114,7 +138,8 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     if (bytes < 0) {
       throw new IllegalArgumentException("a buffer's size must not be negative: " + bytes);
     }
-    return new PoolBuffer(door, engine.counters, engine.memory.buffers.allocate(bytes));
+    engine.errands.collectFreed();
+    return new PoolBuffer(engine, engine.memory.buffers.allocate(bytes));
   }
 
   @Override
@@ -345,6 +370,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     if (door.isOpen()) {
       door.enter(Door.State.CLOSING);
       engine.listeners.closeAll();
+      engine.errands.refuseHandovers();
       engine.sessions.all.toList().forEach(session -> session.closing.begin());
     }
     boolean interrupted = false;
@@ -367,6 +393,7 @@ public final class BareWorker extends AbstractInbox implements Worker, Inspectio
     while (engine.requests.hasEnded()) {
       closingTurn();
     }
+    engine.errands.collectFreed();
     door.enter(Door.State.CLOSED);
     arenas.toList().forEach(PoolArena::onWorkerClosed);
     engine.calls.close();

@@ -125,7 +125,7 @@ final class DutyCycle implements Waiter {
     lastTickNanos = now;
     turnsUntilTick = late ? 0 : BUSY_TURNS_PER_TICK;
     int work = late ? engine.paths.pollAll() : 0;
-    work += engine.paths.pollEvents(now) + engine.kept.poll();
+    work += engine.paths.pollEvents(now) + engine.kept.poll() + engine.errands.run();
     // The polling clock may lag, which must make no timer late.
     long exact =
         engine.timers.nanosUntilNext(now) > PollingClock.MOST_LAG_NANOS

@@ -23,6 +23,7 @@ import dev.twinwire.core.pin.PinBudget;
 import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.stats.Readings;
+import dev.twinwire.core.stream.Streams;
 import dev.twinwire.core.transmit.Flush;
 import dev.twinwire.core.util.Timers;
 import dev.twinwire.spi.Host;
@@ -52,9 +53,11 @@ final class Engine {
   final Sender sender;
   final Matching matching;
   final Calls calls;
+  final Streams streams;
   final Exposures exposures;
   final Sessions sessions;
   final Listeners listeners;
+  final Errands errands = new Errands(this);
   final Paths paths;
   final Fallbacks fallbacks = new Fallbacks(counters);
 
@@ -79,9 +82,10 @@ final class Engine {
     long salt = host.newIncarnation();
     matching = new Matching(requests, door, stashes, counters, sizing.copyBytes(), salt);
     calls = new Calls(requests, door, sender, matching, memory, kept, timers, settings, counters);
+    streams = new Streams(requests, sender, matching, memory, settings, budget.limit(), counters);
     exposures = new Exposures(requests, door, memory, nics, incarnation);
     sessions = new Sessions(this);
-    listeners = new Listeners(door, nics);
+    listeners = new Listeners(this);
     paths = new Paths(this, nics);
     if (nics.relay != null) {
       nics.relay.start(

@@ -293,7 +293,7 @@ final class Poller {
   private void dispatch(Event event) {
     switch (event) {
       case Event.ConnectRequested(Acceptor acceptor, ConnectRequest request) ->
-          engine.sessions.onConnectRequested(path, acceptor, request);
+          engine.listeners.of(path, acceptor).onRequest(path, request);
       case Event.Established(int queuePair, byte[] data) ->
           on(queuePair, session -> session.route.onEstablished(data));
       case Event.Rejected(int queuePair, boolean nobodyListens, byte[] data) -> {

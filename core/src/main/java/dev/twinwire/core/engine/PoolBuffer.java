@@ -1,29 +1,30 @@
 package dev.twinwire.core.engine;
 
 import dev.twinwire.Buffer;
-import dev.twinwire.core.operation.Door;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counter;
-import dev.twinwire.core.stats.Counters;
 import java.lang.foreign.MemorySegment;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
+import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
 
 /**
  * One allocation's handle. It is never reused, so a second free cannot hit the block's next owner.
  */
 final class PoolBuffer implements Buffer {
-  private final Door door;
-  private final Counters counters;
-  private final MemorySegment segment;
-  private @Nullable Block block;
+  private static final AtomicIntegerFieldUpdater<PoolBuffer> FREED =
+      AtomicIntegerFieldUpdater.newUpdater(PoolBuffer.class, "freed");
 
-  PoolBuffer(Door door, Counters counters, Block block) {
-    this.door = door;
-    this.counters = counters;
+  private final Engine engine;
+  private final Block block;
+  private final MemorySegment segment;
+
+  @SuppressWarnings("unused") // Through the updater.
+  private volatile int freed;
+
+  PoolBuffer(Engine engine, Block block) {
+    this.engine = engine;
     this.block = block;
     segment = block.segment();
-    counters.add(Counter.LIVE_BUFFERS, 1);
+    engine.counters.add(Counter.LIVE_BUFFERS, 1);
   }
 
   @Override
@@ -32,20 +33,26 @@ final class PoolBuffer implements Buffer {
   }
 
   void keepMapped() {
-    Objects.requireNonNull(block).keepMapped();
+    block.keepMapped();
   }
 
   @Override
   public void close() {
-    door.checkThread();
-    Block freed = block;
-    if (freed == null) {
+    if (FREED.getAndSet(this, 1) != 0) {
       throw new IllegalStateException("this buffer has already been freed; close it once");
     }
-    block = null;
-    counters.add(Counter.LIVE_BUFFERS, -1);
-    if (!door.isClosed()) {
-      freed.free();
+    if (engine.door.isOwner()) {
+      release();
+    } else {
+      engine.errands.free(this);
+    }
+  }
+
+  /** Gives its block back, on the worker's thread. */
+  void release() {
+    engine.counters.add(Counter.LIVE_BUFFERS, -1);
+    if (!engine.door.isClosed()) {
+      block.free();
     }
   }
 }

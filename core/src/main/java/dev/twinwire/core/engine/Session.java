@@ -18,6 +18,8 @@ import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.stats.Readings;
 import dev.twinwire.core.stats.Tally;
+import dev.twinwire.core.stream.Inflow;
+import dev.twinwire.core.stream.Outflow;
 import dev.twinwire.core.transmit.Outbox;
 import dev.twinwire.core.transmit.Packets;
 import dev.twinwire.core.transmit.SendQueue;
@@ -36,6 +38,8 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
   final Source source;
   final Caller caller;
   final Callee callee;
+  final Inflow inflow;
+  final Outflow outflow;
   final Lifecycle lifecycle;
   final Closing closing;
   final Handshake handshake;
@@ -85,6 +89,8 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     source = new Source(connection, packets.control);
     caller = new Caller(engine.calls, outbox);
     callee = new Callee(engine.calls, outbox);
+    inflow = new Inflow(engine.streams, connection, packets.control);
+    outflow = new Outflow(outbox);
     keepalive = new Keepalive(connection, packets, timers, settings, counters);
     lifecycle = new Lifecycle(outbox, keepalive, this, timers, settings);
     closing = new Closing(outbox, lifecycle, engine.requests, timers, settings, counters);
@@ -161,6 +167,13 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
   /** Says which of its peer's calls and messages wait, and hold the peer up or have outlived it. */
   Stream<String> describe() {
     FlowControl flow = connection.flow;
+    if (connection.isClosed() && flow.messagesHeld() == 0) {
+      return Stream.of(
+          inflow.available()
+              + " bytes from "
+              + connection
+              + " are unread, and their writer has gone");
+    }
     if (callee.hasWaiting() || !(connection.isClosed() || flow.isPeerStuck())) {
       return callee.describe();
     }
@@ -185,6 +198,7 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
     source.failAll(status, detail);
     caller.failAll(status, detail);
     callee.onConnectionLost();
+    inflow.onConnectionLost();
     endpoint.onClosed();
     closing.finish();
     if (connection.flow.messagesHeld() > 0) {
@@ -220,6 +234,7 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
   public void onCloseAskedFor() {
     source.unpostAll(Status.CLOSED, "");
     engine.matching.dropUnexpected(source);
+    inflow.onCloseAskedFor();
     callee.admit();
   }
 
@@ -250,7 +265,11 @@ final class Session implements Connection.Owner, Lifecycle.Owner {
 
   /** Returns false if nothing more may be posted until the send queue is idle. */
   private boolean pack() {
+    boolean wasGreeted = connection.isHandshakeDone();
     boolean greeted = handshake.write();
+    if (greeted && !wasGreeted) {
+      inflow.advance();
+    }
     if (greeted && !outbox.makeWay()) {
       return false;
     }

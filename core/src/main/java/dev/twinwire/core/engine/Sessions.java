@@ -1,5 +1,6 @@
 package dev.twinwire.core.engine;
 
+import dev.twinwire.AcceptHandler;
 import dev.twinwire.Completion;
 import dev.twinwire.Endpoint;
 import dev.twinwire.LimitException;
@@ -7,7 +8,8 @@ import dev.twinwire.Status;
 import dev.twinwire.core.device.Outfit;
 import dev.twinwire.core.device.Sizing;
 import dev.twinwire.core.device.WorkId;
-import dev.twinwire.core.lifecycle.ListeningPort;
+import dev.twinwire.core.inspect.Probe;
+import dev.twinwire.core.lifecycle.Gate;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.stats.Readings;
@@ -17,8 +19,8 @@ import dev.twinwire.core.util.IntQueue;
 import dev.twinwire.core.wire.Greeting;
 import dev.twinwire.core.wire.MalformedException;
 import dev.twinwire.core.wire.Wire;
-import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.ConnectRequest;
+import dev.twinwire.spi.DetachedRequest;
 import dev.twinwire.spi.TransportException;
 import java.net.InetSocketAddress;
 import java.util.Arrays;
@@ -32,7 +34,7 @@ final class Sessions {
   /** The slots of those that may have something to send. Idle ones cost nothing. */
   final IntQueue ready = new IntQueue();
 
-  /** The live, and the closed that still hold messages. */
+  /** The live, and the closed that still hold messages or a stream's bytes. */
   final Chain<Session> all = new Chain<>();
 
   /** Where the counters of a new connection start. */
@@ -104,8 +106,37 @@ final class Sessions {
     return session.endpoint;
   }
 
-  void onConnectRequested(Path path, Acceptor acceptor, ConnectRequest request) {
-    ListeningPort listener = engine.listeners.of(acceptor);
+  void acceptOrReject(Path path, ConnectRequest request, Gate gate) {
+    try {
+      accept(path, request, gate);
+    } catch (LimitException | TransportException _) {
+      // The peer has been refused, and is the only one who needs to know.
+    }
+  }
+
+  /** See {@link dev.twinwire.Worker#adopt}. */
+  Endpoint adopt(LooseArrival arrival, AcceptHandler handler) {
+    DetachedRequest request = arrival.take();
+    if (request == null) {
+      throw new TransportException(
+          TransportException.Reason.OTHER,
+          arrival + " has been rejected, or another worker has it");
+    }
+    for (Path path : engine.paths.all) {
+      if (path.nic.backend().equals(arrival.backend)) {
+        engine.counters.hit(Probe.CONNECTION_ADOPTED);
+        Gate gate = new Gate(engine.door, engine.requests, handler);
+        return accept(path, path.nic.device().adopt(request), gate);
+      }
+    }
+    request.reject(new byte[0]);
+    throw new TransportException(
+        TransportException.Reason.INVALID,
+        arrival + " came over " + arrival.backend + "; give it to a worker of the same context");
+  }
+
+  /** Starts the handshake, or rejects the request and throws. */
+  private Endpoint accept(Path path, ConnectRequest request, Gate gate) {
     Session session = null;
     try {
       Greeting greeting = Greeting.parse(request.privateData());
@@ -113,14 +144,19 @@ final class Sessions {
       session = open(path, request.remoteAddress(), greeting.has(Greeting.WIDER_PACKET_WINDOWS));
       request.accept(session.connection.queuePair(), session.route.greeting().toBytes());
       session.endpoint.onLinked();
-      session.handshake.accepted(greeting, listener);
+      session.handshake.accepted(greeting, gate);
+      return session.endpoint;
     } catch (MalformedException e) {
       request.reject(Greeting.rejection(Greeting.WRONG_VERSION));
+      throw new TransportException(
+          TransportException.Reason.OTHER,
+          "cannot talk to " + request.remoteAddress() + ": " + e.getMessage());
     } catch (LimitException | TransportException e) {
       request.reject(Greeting.rejection(Greeting.FULL));
       if (session != null) {
         session.closing.force(Status.PEER_FAILED, "the device could not accept: " + e.getMessage());
       }
+      throw e;
     }
   }
 
@@ -181,9 +217,9 @@ final class Sessions {
     return reaped;
   }
 
-  /** Forgets a closed connection, once its last message is consumed. */
+  /** Forgets a closed connection, once its last message is consumed and its stream is read. */
   void retireIfSpent(Session session) {
-    if (session.connection.flow.messagesHeld() == 0) {
+    if (session.connection.flow.messagesHeld() == 0 && session.inflow.isEmpty()) {
       session.member.unlink();
     }
   }
@@ -221,6 +257,11 @@ final class Sessions {
               + (all.size() - liveCount)
               + " peers that have gone; receive or discard them, or raise"
               + " Settings.sharedUnexpectedMessages and sharedUnexpectedBytes");
+    }
+    if (!engine.streams.hasRoomForEndpoint(sizing.maxEndpoints() - liveCount - 1)) {
+      throw new LimitException(
+          "this worker is full of stream bytes from peers that have gone; read them, close their"
+              + " endpoints, or raise Settings.sharedStreamBytes");
     }
   }
 

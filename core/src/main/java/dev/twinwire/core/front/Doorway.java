@@ -1,5 +1,7 @@
 package dev.twinwire.core.front;
 
+import dev.twinwire.AcceptHandler;
+import dev.twinwire.Arrival;
 import dev.twinwire.Endpoint;
 import dev.twinwire.Incoming;
 import dev.twinwire.Listener;
@@ -8,41 +10,82 @@ import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedIncoming;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
+import dev.twinwire.core.engine.FrontSupport;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.function.Function;
 
 /**
  * A port, with the connections that wait for an accept. Its methods are for the progress thread.
  */
 final class Doorway {
-  private record Arrival(Endpoint bare, SharedEndpoint endpoint) {}
+  /** A connection that waits for an accept, and how this thread can tell that it has ended. */
+  private record Guest(SharedEndpoint endpoint, BooleanSupplier hasEnded) {}
 
   final ProgressLoop loop;
   final Lane accepts;
+  final Listener listener;
   final InetSocketAddress address;
   final InetSocketAddress reachableAddress;
-  private final Links links;
-  private final Listener listener;
-  private final Deque<Arrival> arrivals = new ArrayDeque<>();
+
+  private final List<Links> takers;
+  private final SharedAcceptHandler handler;
+  private final Deque<Guest> arrivals = new ArrayDeque<>();
+  private int nextTaker;
   private boolean closed;
 
-  Doorway(Links links, int port, SharedAcceptHandler handler) {
-    this.links = links;
+  private Doorway(
+      Links links,
+      List<Links> takers,
+      SharedAcceptHandler handler,
+      Function<Doorway, Listener> opener) {
+    this.takers = takers;
+    this.handler = handler;
     loop = links.loop;
     accepts = new Lane(Lane.Kind.ACCEPTS, loop.settings);
-    listener = loop.worker.listen(port, incoming -> decide(incoming, handler));
+    listener = opener.apply(this);
     address = listener.address();
     reachableAddress = listener.reachableAddress();
   }
 
-  private void decide(Incoming incoming, SharedAcceptHandler handler) {
-    if (!loop.isRunning()) {
+  /** Opens one whose own worker takes the connections. */
+  static Doorway of(
+      Links links, SharedAcceptHandler handler, Function<AcceptHandler, Listener> opener) {
+    return new Doorway(
+        links, List.of(links), handler, self -> opener.apply(peer -> self.decide(links, peer)));
+  }
+
+  static Doorway distributing(
+      Links links, InetSocketAddress local, List<Links> takers, SharedAcceptHandler handler) {
+    return new Doorway(
+        links, takers, handler, self -> links.loop.worker.distribute(local, self::handOver));
+  }
+
+  private void handOver(Arrival arrival) {
+    for (int tries = 0; tries < takers.size(); tries++) {
+      Links taker = takers.get(nextTaker);
+      nextTaker = (nextTaker + 1) % takers.size();
+      if (taker.loop.isRunning()) {
+        arrival.handTo(taker.loop.worker, peer -> decide(taker, peer));
+        return;
+      }
+    }
+    arrival.reject();
+  }
+
+  /** Runs on the thread of the worker that has the connection. */
+  private void decide(Links taker, Incoming incoming) {
+    if (!taker.loop.isRunning()) {
       incoming.reject("the worker is closing");
-    } else if (loop.callbacks.areDiverted()) {
+    } else if (taker.loop.callbacks.areDiverted()) {
       incoming.reject("the worker is held up by a callback");
     } else {
-      loop.callbacks.run("an accept handler", () -> handler.onConnect(new Knock(incoming)));
+      taker.loop.callbacks.run(
+          "an accept handler", () -> handler.onConnect(new Knock(taker, incoming)));
     }
   }
 
@@ -50,7 +93,7 @@ final class Doorway {
     if (closed) {
       throw Failures.unstarted(Status.CLOSED, "the listener is closed");
     }
-    Arrival next = arrivals.poll();
+    Guest next = arrivals.poll();
     return next == null ? Worker.BUSY : operation.endWith(next.endpoint);
   }
 
@@ -64,19 +107,26 @@ final class Doorway {
   }
 
   /** A server that never calls accept must not collect ended connections for ever. */
-  private void makeRoom() {
+  private void keep(Guest guest) {
+    if (closed) {
+      return;
+    }
+    arrivals.add(guest);
+    long most = (long) takers.size() * loop.settings.maxEndpoints();
     var oldestFirst = arrivals.iterator();
-    while (arrivals.size() > loop.settings.maxEndpoints() && oldestFirst.hasNext()) {
-      if (oldestFirst.next().bare.state() == Endpoint.State.CLOSED) {
+    while (arrivals.size() > most && oldestFirst.hasNext()) {
+      if (oldestFirst.next().hasEnded.getAsBoolean()) {
         oldestFirst.remove();
       }
     }
   }
 
   private final class Knock implements SharedIncoming {
+    private final Links taker;
     private final Incoming incoming;
 
-    Knock(Incoming incoming) {
+    Knock(Links taker, Incoming incoming) {
+      this.taker = taker;
       this.incoming = incoming;
     }
 
@@ -92,20 +142,24 @@ final class Doorway {
 
     @Override
     public SharedEndpoint accept() {
-      return loop.reenter(this::admit);
+      return taker.loop.reenter(this::admit);
     }
 
     private SharedEndpoint admit() {
       Endpoint bare = incoming.accept();
-      SharedEndpoint endpoint = links.endpoint(bare);
-      arrivals.add(new Arrival(bare, endpoint));
-      makeRoom();
+      SharedEndpoint endpoint = taker.endpoint(bare);
+      if (taker.loop.equals(loop)) {
+        keep(new Guest(endpoint, () -> bare.state() == Endpoint.State.CLOSED));
+      } else {
+        Link link = (Link) Objects.requireNonNull(FrontSupport.companion(bare));
+        loop.execute(() -> keep(new Guest(endpoint, () -> link.ended)));
+      }
       return endpoint;
     }
 
     @Override
     public void reject(String reason) {
-      loop.reenter(() -> {
+      taker.loop.reenter(() -> {
         incoming.reject(reason);
         return true;
       });

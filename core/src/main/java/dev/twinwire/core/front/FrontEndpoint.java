@@ -8,6 +8,7 @@ import dev.twinwire.Right;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedExposure;
 import dev.twinwire.SharedFailureHandler;
+import dev.twinwire.SharedStream;
 import dev.twinwire.core.onesided.Descriptor;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -68,6 +69,16 @@ final class FrontEndpoint extends FrontInbox implements SharedEndpoint {
   public void onFailure(SharedFailureHandler handler) {
     Objects.requireNonNull(handler, "handler");
     loop.execute(() -> link.setHandler(handler));
+  }
+
+  @Override
+  public SharedStream stream() {
+    if (bare instanceof Reconnector) {
+      throw new UnsupportedOperationException(
+          "a reconnecting endpoint has no stream, which would lose bytes unnoticed; use connect");
+    }
+    link.streaming = true;
+    return new FrontStream(loop, link, timeoutNanos);
   }
 
   @Override
@@ -254,6 +265,7 @@ final class FrontEndpoint extends FrontInbox implements SharedEndpoint {
 
   @Override
   public RequestFuture<Void> closeAsync() {
+    link.closedHere = true;
     // It queues behind sends that wait to start, and that time counts too.
     return outbound("close", link::close)
         .within(Math.min(timeoutNanos, loop.settings.closeTimeout().toNanos()))
@@ -268,6 +280,7 @@ final class FrontEndpoint extends FrontInbox implements SharedEndpoint {
 
   @Override
   public RequestFuture<Void> abortAsync() {
+    link.closedHere = true;
     return Operation.submitClosing(loop, () -> describe("abort"), link::abort);
   }
 

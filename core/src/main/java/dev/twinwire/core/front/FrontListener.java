@@ -54,6 +54,26 @@ final class FrontListener implements SharedListener {
   }
 
   @Override
+  public void pause() {
+    change("pause a listener", doorway.listener::pause);
+  }
+
+  @Override
+  public void resume() {
+    change("resume a listener", doorway.listener::resume);
+  }
+
+  private void change(String subject, Runnable change) {
+    doorway.loop.query(
+        subject,
+        () -> {
+          change.run();
+          return true;
+        },
+        () -> false);
+  }
+
+  @Override
   public void close() {
     Operation.submitClosing(doorway.loop, () -> "close of " + address(), doorway::close)
         .awaitUnlessInCallback();

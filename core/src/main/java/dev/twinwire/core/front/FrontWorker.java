@@ -92,7 +92,30 @@ public final class FrontWorker extends FrontInbox implements SharedWorker {
   public SharedListener listen(int port, SharedAcceptHandler handler) {
     Objects.requireNonNull(handler, "handler");
     return loop.query(
-        "listen", () -> new FrontListener(new Doorway(links, port, handler), Host.UNLIMITED));
+        "listen", () -> view(Doorway.of(links, handler, bare -> loop.worker.listen(port, bare))));
+  }
+
+  @Override
+  public SharedListener listen(InetSocketAddress local, SharedAcceptHandler handler) {
+    Objects.requireNonNull(handler, "handler");
+    return loop.query(
+        "listen", () -> view(Doorway.of(links, handler, bare -> loop.worker.listen(local, bare))));
+  }
+
+  @Override
+  public SharedListener distribute(
+      InetSocketAddress local, List<SharedWorker> workers, SharedAcceptHandler handler) {
+    Objects.requireNonNull(handler, "handler");
+    if (workers.isEmpty() || !workers.stream().allMatch(FrontWorker.class::isInstance)) {
+      throw new IllegalArgumentException(
+          "give at least one worker, and only those from Twinwire.newSharedWorker");
+    }
+    List<Links> takers = workers.stream().map(each -> ((FrontWorker) each).links).toList();
+    return loop.query("listen", () -> view(Doorway.distributing(links, local, takers, handler)));
+  }
+
+  private static SharedListener view(Doorway doorway) {
+    return new FrontListener(doorway, Host.UNLIMITED);
   }
 
   @Override

@@ -5,7 +5,6 @@ import dev.twinwire.Endpoint;
 import dev.twinwire.FailureHandler;
 import dev.twinwire.Inbox;
 import dev.twinwire.Result;
-import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedFailureHandler;
 import dev.twinwire.Status;
 import dev.twinwire.core.stats.Tally;
@@ -24,7 +23,16 @@ final class Link implements FailureHandler {
   /** Never changes, though a reconnecting endpoint's address does. */
   final int hash;
 
-  final SharedEndpoint endpoint;
+  final FrontEndpoint endpoint;
+
+  /** Whether a close or an abort has been asked for, and whether it has ended. Any thread. */
+  volatile boolean closedHere;
+
+  volatile boolean ended;
+
+  /** Whether anybody has asked for its stream. Any thread. */
+  volatile boolean streaming;
+
   private final Links links;
   private @Nullable SharedFailureHandler handler;
 
@@ -43,9 +51,11 @@ final class Link implements FailureHandler {
 
   @Override
   public void onFailure(Endpoint failed, Status status, String detail) {
+    ended = true;
     links.forget(bare);
-    // Receives that wait may yet take the messages that survive the peer.
-    endWaiting(links.loop.isOver() || bare.peek(0, Inbox.ANY_TAG) == null, status, detail);
+    // Receives that wait may yet take the messages that survive the peer, and reads its stream.
+    endWaiting(
+        links.loop.isOver() || (!streaming && bare.peek(0, Inbox.ANY_TAG) == null), status, detail);
     untold = new Failure(status, detail);
     tell();
   }
@@ -89,6 +99,7 @@ final class Link implements FailureHandler {
 
   private Completion forgetting(Completion completion) {
     return result -> {
+      ended = true;
       links.forget(bare);
       // Whoever sees the close end may rely on every request having ended.
       Result kept = result.copy();

@@ -51,7 +51,7 @@ public final class Handshake {
   private final int extensions;
   private State state = State.CONNECTING;
 
-  private @Nullable ListeningPort listener;
+  private @Nullable Gate listener;
   private byte[] token = new byte[0];
   private int tokenSent;
   private long connectRequest;
@@ -81,7 +81,7 @@ public final class Handshake {
   }
 
   /** Takes a connection that the device has accepted. */
-  public void accepted(Greeting greeting, ListeningPort port) {
+  public void accepted(Greeting greeting, Gate port) {
     listener = port;
     state = State.AWAITING_HELLO;
     meet(greeting);
@@ -178,13 +178,17 @@ public final class Handshake {
   }
 
   private void decide() {
-    ListeningPort port = Objects.requireNonNull(listener);
+    Gate port = Objects.requireNonNull(listener);
+    if (port.isPaused()) {
+      port.defer(this::decide);
+      return;
+    }
     Visitor visitor = new Visitor(port.door, token);
     token = new byte[0];
     listener = null;
     try {
       if (connection.transmits() && port.isOpen()) {
-        port.handler().onConnect(visitor);
+        port.handler.onConnect(visitor);
       }
     } finally {
       if (state == State.DECIDING) {

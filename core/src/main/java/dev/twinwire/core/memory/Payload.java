@@ -5,6 +5,7 @@ import dev.twinwire.core.stats.Counter;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.spi.internal.Bytes;
 import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Predicate;
@@ -95,6 +96,22 @@ public final class Payload {
     } else {
       set(other.segment, other.shift, other.length, other.block);
     }
+  }
+
+  /** Takes a range of such a payload. */
+  public void setLike(Payload other, long from, long bytes) {
+    if (other.parts == null) {
+      set(other.segment, other.shift + from, bytes, other.block);
+      return;
+    }
+    List<Part> range = new ArrayList<>();
+    for (long at = from; at < from + bytes; ) {
+      other.seek(at);
+      long run = Math.min(from + bytes, other.end) - at;
+      range.add(new Part(other.segment, at + other.shift, run, other.block));
+      at += run;
+    }
+    set(range);
   }
 
   /** Makes the part around a position the current one. */

@@ -395,21 +395,21 @@ public final class Inbound {
     source = null;
     lost = null;
     matching.recycle(this);
-    if (channel != Wire.REPLY) {
+    if (Wire.costsCredits(channel)) {
       from.connection.flow.releaseMessage(eager ? length : 0);
     }
     from.connection.owner.onConsumed();
   }
 
   private void enter(State next) {
-    if (channel != Wire.REPLY) {
+    if (Wire.costsCredits(channel)) {
       source().connection.tally.onUnexpected(unexpected(next) - unexpected(state));
     }
     state = next;
   }
 
   private void countStashed(long bytes) {
-    if (channel != Wire.REPLY) {
+    if (Wire.costsCredits(channel)) {
       matching.counters.add(Counter.UNEXPECTED_BYTES, bytes);
     }
   }

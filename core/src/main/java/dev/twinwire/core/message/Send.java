@@ -51,7 +51,7 @@ public final class Send extends Outgoing {
     concern(outbox.connection, tag, length);
   }
 
-  /** Makes it a call or a reply. */
+  /** Makes it a call, a reply, or a piece of a stream. */
   public void addressAsPart(Exchange whole, Outbox outbox, int itsChannel, int itsCode, long tag) {
     exchange = whole;
     channel = itsChannel;
@@ -120,7 +120,11 @@ public final class Send extends Outgoing {
 
   @Override
   protected Lane lane() {
-    return channel == Wire.REPLY ? Lane.REPLIES : Lane.MESSAGES;
+    return switch (channel) {
+      case Wire.REPLY -> Lane.REPLIES;
+      case Wire.STREAM -> Lane.NONE; // It is announced in the turn of its write.
+      default -> Lane.MESSAGES;
+    };
   }
 
   @Override
@@ -175,7 +179,7 @@ public final class Send extends Outgoing {
 
   /** Accounts for it as its first frame is about to be written. */
   void depart(Outbox outbox, long eagerLength) {
-    if (channel != Wire.REPLY) {
+    if (Wire.costsCredits(channel)) {
       outbox.connection.flow.spendMessage(eagerLength);
     }
     if (exchange == null) {
@@ -186,19 +190,22 @@ public final class Send extends Outgoing {
     if (!outbox.packets.writer.isEmpty()) {
       hit(Probe.MESSAGES_COALESCED);
     }
-    outbox.connection.tally.onSent(1, 0);
+    outbox.connection.tally.onSent(channel == Wire.STREAM ? 0 : 1, 0);
     outbox.packets.markData();
   }
 
   private boolean begin(Packets packets) {
     FlowControl flow = outbox().connection.flow;
-    boolean budgeted = channel != Wire.REPLY;
+    boolean budgeted = Wire.costsCredits(channel);
     if ((budgeted && !flow.mayBeginMessage())
         || !sender.reserveForMessage(packets, Wire.BEGIN_FRAME_BYTES)) {
       return false;
     }
     long length = length();
-    eager = length <= sender.eagerBytes && (!budgeted || flow.maySendEagerly(length));
+    eager =
+        channel != Wire.STREAM
+            && length <= sender.eagerBytes
+            && (!budgeted || flow.maySendEagerly(length));
     depart(outbox(), eager ? length : 0);
     packets.writer.begin(id(), tag(), length, code, channel, eager);
     if (eager) {

@@ -11,6 +11,7 @@ import dev.twinwire.core.flow.FlowControl;
 import dev.twinwire.core.inspect.Observer;
 import dev.twinwire.core.inspect.Probe;
 import dev.twinwire.core.memory.Memory;
+import dev.twinwire.core.memory.Payload;
 import dev.twinwire.core.operation.Request;
 import dev.twinwire.core.operation.RequestPool;
 import dev.twinwire.core.operation.Requests;
@@ -99,6 +100,19 @@ public final class Sender {
   /** Starts the send of a call or a reply, which has no memory yet. It is never refused. */
   public Send startPart(Completion completion) {
     return sends.start(completion);
+  }
+
+  /** Writes the BEGIN of a stream's piece, which is a range of a write; false if that must wait. */
+  public boolean announce(
+      Outbox outbox, Exchange write, Payload whole, long from, long bytes, long position) {
+    if (!reserveForMessage(outbox.packets, Wire.BEGIN_FRAME_BYTES)) {
+      return false;
+    }
+    Send piece = sends.start(Completion.IGNORE);
+    piece.payload.setLike(whole, from, bytes);
+    piece.addressAsPart(write, outbox, Wire.STREAM, 0, position);
+    outbox.add(piece);
+    return piece.step();
   }
 
   public void onGrant(Connection from, long id, long length, long address, int key, int flags) {

@@ -36,6 +36,8 @@ public enum Setting {
   MAX_QUEUED_SENDS(Quantity.NUMBER, small(Settings.Builder::maxQueuedSends)),
   MAX_CALL_BYTES(Quantity.SIZE, Settings.Builder::maxCallBytes),
   MAX_OPEN_CALLS(Quantity.NUMBER, small(Settings.Builder::maxOpenCalls)),
+  STREAM_BUFFER_BYTES(Quantity.SIZE, small(Settings.Builder::streamBufferBytes)),
+  SHARED_STREAM_BYTES(Quantity.SIZE, Settings.Builder::sharedStreamBytes),
   CONNECT_TIMEOUT(Quantity.TIME, time(Settings.Builder::connectTimeout)),
   KEEPALIVE_INTERVAL(Quantity.TIME, time(Settings.Builder::keepaliveInterval)),
   PEER_TIMEOUT(Quantity.TIME, time(Settings.Builder::peerTimeout)),

@@ -3,8 +3,9 @@ package dev.twinwire.core.transmit;
 import dev.twinwire.core.wire.Wire;
 
 /**
- * Grants, stops, aborts and cancels that wait for a packet. They go before any data and may use the
- * reserved credit. Each belongs to a message that has cost a credit, so the queue is bounded.
+ * Grants, stops, aborts, cancels and a stream's credits that wait for a packet. They go before any
+ * data and may use the reserved credit. Each belongs to a message that has cost a credit, so the
+ * queue is bounded.
  */
 public final class ControlQueue {
   private static final int WORDS = 4;

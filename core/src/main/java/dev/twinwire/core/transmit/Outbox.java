@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A connection's outgoing requests, and whose turn it is.
  *
- * <p>There are four lanes, each in order, so that none holds up another: messages (which may be out
- * of credits), replies (which need none), granted transfers, and one-sided operations. They take
- * turns of one work request each. One that is blocked keeps its place, so it has the first claim on
- * the next credit.
+ * <p>There are five lanes, each in order, so that none holds up another: messages (which may be out
+ * of credits), replies (which need none), granted transfers, one-sided operations, and the stream.
+ * They take turns of one work request each. One that is blocked keeps its place, so it has the
+ * first claim on the next credit.
  */
 public final class Outbox {
-  private static final int LANES = 4;
+  private static final int LANES = 5;
 
   public final Connection connection;
   public final Packets packets;
@@ -27,9 +27,10 @@ public final class Outbox {
   private final Chain<Outgoing> replies = new Chain<>();
   private final Chain<Outgoing> granted = new Chain<>();
   private final Chain<Outgoing> operations = new Chain<>();
+  private final Chain<Outgoing> stream = new Chain<>();
 
   /** The lanes, starting with the one that has gone longest without a turn. */
-  private final int[] order = {0, 1, 2, 3};
+  private final int[] order = {0, 1, 2, 3, 4};
 
   private long sequence;
   private boolean delivered;
@@ -84,6 +85,7 @@ public final class Outbox {
       case MESSAGES -> messages.add(request.laneLink);
       case REPLIES -> replies.add(request.laneLink);
       case OPERATIONS -> operations.add(request.laneLink);
+      case STREAM -> stream.add(request.laneLink);
       case NONE -> {}
     }
     connection.markReady();
@@ -150,7 +152,11 @@ public final class Outbox {
   }
 
   private boolean hasNoBacklog() {
-    return messages.isEmpty() && replies.isEmpty() && granted.isEmpty() && operations.isEmpty();
+    return messages.isEmpty()
+        && replies.isEmpty()
+        && granted.isEmpty()
+        && operations.isEmpty()
+        && stream.isEmpty();
   }
 
   /** Lets a lane go on until it has posted, and returns whether it got anywhere. */
@@ -169,7 +175,8 @@ public final class Outbox {
           case 0 -> unlessBehindOperation(messages.first());
           case 1 -> unlessBehindOperation(replies.first());
           case 2 -> granted.first();
-          default -> operations.first();
+          case 3 -> operations.first();
+          default -> unlessBehindOperation(stream.first());
         };
     return request != null && request.step();
   }

@@ -26,6 +26,7 @@ public abstract class Outgoing extends Request {
     MESSAGES,
     REPLIES,
     OPERATIONS,
+    STREAM,
     NONE
   }
 

@@ -26,6 +26,12 @@ public interface FrameSink {
 
   void onCancel(long callId);
 
+  void onStreamData(long position, MemorySegment memory, long offset, int length);
+
+  void onStreamEnd(long position);
+
+  void onStreamCredit(long bytes);
+
   void onHello(boolean last, MemorySegment token);
 
   void onWelcome();

@@ -46,8 +46,11 @@ public record Greeting(
   /** It takes more packet credits than {@link #packetWindow} gave it at first. */
   public static final int WIDER_PACKET_WINDOWS = 8;
 
+  /** It reads the frames and the channel of byte streams. */
+  public static final int STREAMS = 32;
+
   public static final int ALL_EXTENSIONS =
-      WIDER_WINDOWS | CANCELS | ERROR_CODES | WIDER_PACKET_WINDOWS;
+      WIDER_WINDOWS | CANCELS | ERROR_CODES | WIDER_PACKET_WINDOWS | STREAMS;
 
   /** Not an extension, but news: this connection is not its only path, and one of them is a NIC. */
   public static final int HAS_NIC = 16;

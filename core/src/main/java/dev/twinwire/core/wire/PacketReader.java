@@ -79,6 +79,13 @@ public final class PacketReader {
       case Wire.ABORT -> sink.onAbort(readId(memory, body, frameBytes));
       case Wire.STOP -> sink.onStop(readId(memory, body, frameBytes));
       case Wire.CANCEL -> sink.onCancel(readId(memory, body, frameBytes));
+      case Wire.STREAM_DATA -> {
+        require(frameBytes > Wire.ID_FRAME_BYTES, "a stream frame is empty");
+        sink.onStreamData(
+            memory.get(Wire.LONG, body), memory, body + 8, frameBytes - Wire.ID_FRAME_BYTES);
+      }
+      case Wire.STREAM_END -> sink.onStreamEnd(readId(memory, body, frameBytes));
+      case Wire.STREAM_CREDIT -> sink.onStreamCredit(readId(memory, body, frameBytes));
       case Wire.HELLO -> {
         require(frameBytes >= Wire.HELLO_FRAME_BYTES, "a hello is cut short");
         sink.onHello(readFlag(memory, body), memory.asSlice(body + 1, bodyBytes - 1));
@@ -105,7 +112,7 @@ public final class PacketReader {
     int channel = memory.get(Wire.BYTE, body + 28);
     boolean eager = readFlag(memory, body + 29);
     require(length > 0 || (length == 0 && eager), "a transfer has an impossible length");
-    require(channel >= Wire.TAGGED && channel <= Wire.REPLY, "a transfer is on no known channel");
+    require(channel >= Wire.TAGGED && channel <= Wire.STREAM, "a transfer is on no known channel");
     sink.onBegin(
         memory.get(Wire.LONG, body),
         memory.get(Wire.LONG, body + 8),

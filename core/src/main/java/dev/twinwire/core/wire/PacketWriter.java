@@ -56,7 +56,7 @@ public final class PacketWriter {
     return at + Wire.ID_FRAME_BYTES;
   }
 
-  /** Adds a MESSAGE or DATA frame around a payload that is already in place. */
+  /** Adds a MESSAGE, DATA or STREAM_DATA frame around a payload that is already in place. */
   public void payloadFrame(int type, long idOrTag, int payloadBytes) {
     payloadHeader(type, idOrTag, payloadBytes);
     at += payloadBytes;
@@ -69,7 +69,7 @@ public final class PacketWriter {
     at += Wire.ID_FRAME_BYTES;
   }
 
-  /** Adds a SERVED, ABORT, STOP or CANCEL frame. */
+  /** Adds a frame whose body is one number, such as SERVED. */
   public void idFrame(int type, long id) {
     payloadHeader(type, id, 0);
   }

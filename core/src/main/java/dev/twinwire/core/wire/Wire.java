@@ -27,6 +27,10 @@ import java.util.Arrays;
  * REFUSE   text                              not accepted
  * CLOSE    sequence:4                        goodbye; all packets before this one arrived
  * CANCEL   id:8                              the caller gave this call up; an extension
+ *
+ * STREAM_DATA   position:8 payload           bytes of a small write; this and the rest, extensions
+ * STREAM_END    position:8                   the writer has shut its output down
+ * STREAM_CREDIT bytes:8                      the reader has room for more small writes
  * </pre>
  */
 public final class Wire {
@@ -57,6 +61,17 @@ public final class Wire {
   public static final int REFUSE = 10;
   public static final int CLOSE = 11;
   public static final int CANCEL = 12;
+  public static final int STREAM_DATA = 13;
+  public static final int STREAM_END = 14;
+  public static final int STREAM_CREDIT = 15;
+
+  /** How many bytes of small writes may be on their way to a stream's reader. */
+  public static final int STREAM_WINDOW_BYTES = 64 * 1024;
+
+  /** How many pieces of large writes may be, and how long each. */
+  public static final int MOST_PIECES = 8;
+
+  public static final int LONGEST_PIECE_BYTES = 512 * 1024;
 
   /** The size of a frame with one id or tag, less its payload. */
   public static final int ID_FRAME_BYTES = FRAME_HEADER_BYTES + 8;
@@ -81,6 +96,9 @@ public final class Wire {
   /** The channel of replies: the tag is the call's, and the code one of those below. */
   public static final int REPLY = 2;
 
+  /** The channel of a stream's pieces: the tag is the position. They are never eager. */
+  public static final int STREAM = 3;
+
   public static final int REPLY_DONE = 0;
   public static final int REPLY_ERROR = 1;
   public static final int REPLY_REFUSED = 2;
@@ -95,6 +113,11 @@ public final class Wire {
       ValueLayout.JAVA_LONG_UNALIGNED.withOrder(ByteOrder.LITTLE_ENDIAN);
 
   private Wire() {}
+
+  /** Returns whether a channel's transfers cost message and byte credits. */
+  public static boolean costsCredits(int channel) {
+    return channel < REPLY;
+  }
 
   /** Encodes as much of a text as fits, in whole characters. */
   public static byte[] encode(String text, int mostBytes) {

@@ -77,7 +77,9 @@ final class SettingRanges {
       case MAX_UNEXPECTED_MESSAGES, ENDPOINT_UNEXPECTED_MESSAGES, MAX_REQUESTS, MAX_QUEUED_SENDS ->
           new Range(1, 16 * MIB);
       case SHARED_UNEXPECTED_MESSAGES -> new Range(0, 16 * MIB);
-      case ENDPOINT_UNEXPECTED_BYTES, SHARED_UNEXPECTED_BYTES -> new Range(0, GIB);
+      case ENDPOINT_UNEXPECTED_BYTES, SHARED_UNEXPECTED_BYTES, STREAM_BUFFER_BYTES ->
+          new Range(0, GIB);
+      case SHARED_STREAM_BYTES -> new Range(0, KIB * GIB);
       case CONNECT_TIMEOUT, KEEPALIVE_INTERVAL, PEER_TIMEOUT, CANCEL_GRACE, CLOSE_TIMEOUT ->
           new Range(1, Duration.ofDays(365).toNanos());
     };

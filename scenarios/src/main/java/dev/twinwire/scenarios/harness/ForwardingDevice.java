@@ -2,6 +2,8 @@ package dev.twinwire.scenarios.harness;
 
 import dev.twinwire.spi.Acceptor;
 import dev.twinwire.spi.CompletionQueue;
+import dev.twinwire.spi.ConnectRequest;
+import dev.twinwire.spi.DetachedRequest;
 import dev.twinwire.spi.Device;
 import dev.twinwire.spi.Domain;
 import dev.twinwire.spi.Event;
@@ -9,6 +11,7 @@ import dev.twinwire.spi.Limits;
 import dev.twinwire.spi.Trait;
 import dev.twinwire.spi.Waiter;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -53,6 +56,16 @@ public abstract class ForwardingDevice implements Device {
   @Override
   public Acceptor listen(int port) {
     return device.listen(port);
+  }
+
+  @Override
+  public Acceptor listen(InetSocketAddress local) {
+    return device.listen(local);
+  }
+
+  @Override
+  public ConnectRequest adopt(DetachedRequest request) {
+    return device.adopt(request);
   }
 
   @Override

@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A socket of either kind, as its switchboard sees it. */
 abstract class Descriptor implements Selectable {
-  private final MemorySwitchboard board;
+  private MemorySwitchboard board;
   private @Nullable Object owner;
   private int wanted;
   private boolean open = true;
@@ -60,6 +60,18 @@ abstract class Descriptor implements Selectable {
     if (open && isSelected()) {
       board.signal();
     }
+  }
+
+  /** Leaves its switchboard, and stays open. */
+  final void leave() {
+    owner = null;
+    wanted = 0;
+    board.closed(this);
+  }
+
+  final void join(MemorySwitchboard next) {
+    board = next;
+    next.opened(this);
   }
 
   /** Closes it without a word to anyone. */

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.pipe;
 
+import dev.twinwire.tcp.pipe.LoosePipe;
 import dev.twinwire.tcp.pipe.Pipe;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -11,7 +12,7 @@ import java.util.SplittableRandom;
 import org.jspecify.annotations.Nullable;
 
 /** One end of a connection, which behaves as a non-blocking socket does on Linux. */
-final class MemoryPipe extends Descriptor implements Pipe {
+final class MemoryPipe extends Descriptor implements Pipe, LoosePipe {
   private enum State {
     DIALING,
     /** The peer has answered, and {@link #finishConnect} has yet to be called. */
@@ -183,6 +184,22 @@ final class MemoryPipe extends Descriptor implements Pipe {
     }
     outputShut = true;
     out().end();
+  }
+
+  @Override
+  public LoosePipe detach() {
+    leave();
+    return this;
+  }
+
+  @Override
+  public void dismiss(byte[] lastWords) {
+    ByteBuffer left = ByteBuffer.wrap(lastWords);
+    // A socket that has sent nothing takes a few bytes whole.
+    for (int tries = 0; tries < lastWords.length && left.hasRemaining() && !resetArrived; tries++) {
+      out().write(left);
+    }
+    close();
   }
 
   @Override

@@ -4,6 +4,7 @@ import dev.twinwire.spi.Host;
 import dev.twinwire.spi.Mapping;
 import dev.twinwire.spi.internal.Watcher;
 import dev.twinwire.tcp.pipe.Listener;
+import dev.twinwire.tcp.pipe.LoosePipe;
 import dev.twinwire.tcp.pipe.Pipe;
 import dev.twinwire.tcp.pipe.Switchboard;
 import java.io.IOException;
@@ -56,6 +57,13 @@ final class MemorySwitchboard implements Switchboard {
   @Override
   public Listener listen(InetSocketAddress local, int backlog) throws IOException {
     return station.bind(local.getPort(), free -> new MemoryListener(this, free, backlog));
+  }
+
+  @Override
+  public Pipe adopt(LoosePipe loose) {
+    MemoryPipe pipe = (MemoryPipe) loose;
+    pipe.join(this);
+    return pipe;
   }
 
   @Override

@@ -14,7 +14,8 @@ public interface SoftwareDevice extends Device {
   /** Returns false if a connect to this host cannot work, whatever runs there. */
   boolean reaches(InetAddress peer);
 
-  /** Like {@link #listen(int)}, on an address that need not be the device's own. */
+  /** The address need not be the device's own. */
+  @Override
   Acceptor listen(InetSocketAddress local);
 
   /** Returns whether it keeps its ports from TCP, so that a TCP device must listen before it. */
