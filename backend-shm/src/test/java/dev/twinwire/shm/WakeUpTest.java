@@ -191,7 +191,12 @@ class WakeUpTest {
   private List<Pair> connect(int count) throws IOException {
     List<Pair> pairs = new ArrayList<>();
     for (int i = 0; i < count; i++) {
-      pairs.add(a.connectTo(b));
+      Pair pair = a.connectTo(b);
+      // The listener's first words bring its board.
+      Side.write(pair.server(), BYTES, 0, 1);
+      a.select(0);
+      assertThat(Side.read(pair.client())).hasSize(1);
+      pairs.add(pair);
     }
     return pairs;
   }

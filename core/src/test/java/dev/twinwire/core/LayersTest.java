@@ -31,7 +31,7 @@ class LayersTest {
       List.of(
           Set.of("front", "task"),
           Set.of("engine"),
-          Set.of("call"),
+          Set.of("call", "stream"),
           Set.of("message", "onesided", "lifecycle"),
           Set.of("transmit"),
           Set.of("operation"),

@@ -4,21 +4,24 @@ import dev.twinwire.Buffer;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counter;
 import java.lang.foreign.MemorySegment;
-import java.util.concurrent.atomic.AtomicIntegerFieldUpdater;
+import java.lang.invoke.ConstantBootstraps;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
 
 /**
  * One allocation's handle. It is never reused, so a second free cannot hit the block's next owner.
  */
 final class PoolBuffer implements Buffer {
-  private static final AtomicIntegerFieldUpdater<PoolBuffer> FREED =
-      AtomicIntegerFieldUpdater.newUpdater(PoolBuffer.class, "freed");
+  private static final VarHandle FREED =
+      ConstantBootstraps.fieldVarHandle(
+          MethodHandles.lookup(), "freed", VarHandle.class, PoolBuffer.class, boolean.class);
 
   private final Engine engine;
   private final Block block;
   private final MemorySegment segment;
 
-  @SuppressWarnings("unused") // Through the updater.
-  private volatile int freed;
+  @SuppressWarnings("unused") // Through the handle.
+  private volatile boolean freed;
 
   PoolBuffer(Engine engine, Block block) {
     this.engine = engine;
@@ -38,7 +41,7 @@ final class PoolBuffer implements Buffer {
 
   @Override
   public void close() {
-    if (FREED.getAndSet(this, 1) != 0) {
+    if ((boolean) FREED.getAndSet(this, true)) {
       throw new IllegalStateException("this buffer has already been freed; close it once");
     }
     if (engine.door.isOwner()) {

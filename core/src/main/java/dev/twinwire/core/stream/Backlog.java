@@ -99,7 +99,7 @@ final class Backlog {
 
   private void fetch(Chunk piece) {
     Inbound announced = Objects.requireNonNull(piece.announced);
-    Block block = streams.tryPool(piece.capacity);
+    Block block = piece.capacity < Chunk.SMALL_BYTES ? null : streams.tryPool(piece.capacity);
     piece.memory =
         block == null ? MemorySegment.ofArray(new byte[piece.capacity]) : block.segment();
     piece.block = block;

@@ -67,7 +67,7 @@ class NothingSurvivesTest {
               settings,
               budget);
       List<RequestPool<?>> pools = poolsOf(engine);
-      assertThat(pools).hasSize(7);
+      assertThat(pools).hasSize(9);
 
       for (RequestPool<?> pool : pools) {
         Request request = pool.start(Completion.IGNORE);

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.Test;
 class GoldenFramesTest {
   private static final Path GOLDEN = Path.of("src/test/resources/wire-v1.txt");
   private static final Path EXTENSIONS = Path.of("src/test/resources/wire-v1-extensions.txt");
+  private static final Path STREAMS = Path.of("src/test/resources/wire-v1-streams.txt");
   private static final HexFormat HEX = HexFormat.of();
   private static final Greeting GREETING =
       new Greeting(32, 8192, 4096, 16_384, 7, 0x1122334455667788L, 9);
@@ -118,6 +119,26 @@ class GoldenFramesTest {
     assertThat(read(packet(writer -> writer.idFrame(Wire.CANCEL, 5))).getLast())
         .isEqualTo("onCancel[5]");
     assertThat(Wire.textOfError(error)).isEqualTo("no");
+  }
+
+  @Test
+  void streamsAreWrittenAndReadAsReleased() throws IOException {
+    List<byte[]> packets =
+        List.of(
+            packet(writer -> writer.payloadFrame(Wire.STREAM_DATA, 5, 3)),
+            packet(writer -> writer.begin(5, 8, 4096, 0, Wire.STREAM, false)),
+            packet(writer -> writer.idFrame(Wire.STREAM_END, 4104)),
+            packet(writer -> writer.idFrame(Wire.STREAM_CREDIT, 32_768)));
+    assertThat(Files.readAllLines(STREAMS).stream().map(line -> line.split(" ", 2)[1]))
+        .containsExactlyElementsOf(packets.stream().map(HEX::formatHex).toList());
+    assertThat(packets.stream().map(packet -> read(packet).getLast()))
+        .containsExactly(
+            "onStreamData[5, 28, 3]",
+            "onBegin[5, 8, 4096, 0, 3, false]",
+            "onStreamEnd[4104]",
+            "onStreamCredit[32768]");
+    assertThat(List.of(Greeting.STREAMS, Wire.STREAM_WINDOW_BYTES, Wire.MOST_PIECES))
+        .containsExactly(32, 65_536, 8);
   }
 
   @Test

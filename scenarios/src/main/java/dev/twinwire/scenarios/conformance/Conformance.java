@@ -19,6 +19,7 @@ public final class Conformance {
             CloseCases.class,
             MemoryCases.class,
             ConnectCases.class,
+            HandOverCases.class,
             DisconnectCases.class,
             SendCases.class,
             RnrCases.class,

@@ -43,7 +43,7 @@ public final class Drills {
    */
   private static final String LEFT_OUT =
       "big-buffer-reuse.*|unmap-under-lock.*|request-id-leak|peek-claim-discard|recovery-paging"
-          + "|commit-atomicity|flood|io-demo|no-lost-wake-up|thousand-endpoints|deep-queues"
+          + "|commit-atomicity|flood|io-demo|no-lost-wake-up|thousand-endpoints|deep-queues|stream-storm"
           + "|statistics-any-thread|flight-recorder|throwing-callbacks";
 
   private static final List<Scenario> SCENARIOS =
@@ -66,15 +66,27 @@ public final class Drills {
           2 * Math.floorDiv(seed, ROUND.size()) + (turn > ROUND.indexOf(SCENARIO) ? 1 : 0);
       return scenario(SCENARIOS.get(Math.floorMod(number, SCENARIOS.size())), seed);
     }
-    try {
-      if (name.equals(SOCKETS)) {
-        RealSockets.run(new Dice(seed));
-        return new Verdict(name, 0, null);
-      }
-      return new Verdict(name, RACES.applyAsLong(name, seed), null);
-    } catch (IOException | RuntimeException | AssertionError e) {
-      return new Verdict(name, 0, CaseResult.describe(Objects.requireNonNullElse(e.getCause(), e)));
+    if (!name.equals(SOCKETS)) {
+      return race(name, seed);
     }
+    try {
+      RealSockets.run(new Dice(seed));
+      return new Verdict(name, 0, null);
+    } catch (IOException | RuntimeException | AssertionError e) {
+      return failed(name, e);
+    }
+  }
+
+  static Verdict race(String name, long seed) {
+    try {
+      return new Verdict(name, RACES.applyAsLong(name, seed), null);
+    } catch (RuntimeException | AssertionError e) {
+      return failed(name, e);
+    }
+  }
+
+  private static Verdict failed(String name, Throwable e) {
+    return new Verdict(name, 0, CaseResult.describe(Objects.requireNonNullElse(e.getCause(), e)));
   }
 
   private static Verdict scenario(Scenario scenario, long seed) {

@@ -31,7 +31,7 @@ final class PreemptingLoader extends ClassLoader {
   /** These count as shared even where they have lost their atomics by mistake. */
   private static final Pattern SHARED =
       Pattern.compile(
-          "dev\\.twinwire\\.(Twinwire|core\\.(front|task)\\..*|.*(Alarms|Invalidations|PinBudget|ServerThread))(\\$.*)?");
+          "dev\\.twinwire\\.(Twinwire|core\\.(front|task)\\..*|.*(Alarms|Errands|LooseArrival|PoolBuffer|Invalidations|PinBudget|ServerThread))(\\$.*)?");
 
   private static final Pattern CONCURRENT =
       Pattern.compile("java/(util/(concurrent/.*|Queue)|lang/invoke/VarHandle)");

@@ -29,6 +29,8 @@ public final class Races implements ToLongBiFunction<String, Long> {
       case "context" -> new OwnerRaces(rig)::context;
       case "bare-worker" -> new OwnerRaces(rig)::bareWorker;
       case "memory-server" -> new ServerRace(rig)::run;
+      case "stream-views" -> () -> new StreamViews(rig).run();
+      case "hand-over" -> new HandOverRace(rig)::run;
       case "shortage" -> new Shortages(rig)::run;
       case "arguments" -> new Arguments(rig)::run;
       case "settings" -> () -> SettingRanges.check(rig.dice);

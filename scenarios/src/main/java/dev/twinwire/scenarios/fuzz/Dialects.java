@@ -1,5 +1,7 @@
 package dev.twinwire.scenarios.fuzz;
 
+import dev.twinwire.scenarios.drill.StreamDrills;
+import java.util.HashSet;
 import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.drill.Drills;
 import dev.twinwire.scenarios.exec.Check;
@@ -30,7 +32,15 @@ public final class Dialects {
       case REMOTE_MEMORY -> StoreRun.run(script, target, traced);
       case TCP_TRIAL -> seeded(script, target, "trial", Check.DEVICE, Trials::run);
       case DRILL -> seeded(script, target, "drill", Check.EXPECTATION, Drills::run);
+      case STREAM_DRILL -> streamDrill(script, target);
     };
+  }
+
+  private static Report streamDrill(Script script, Target target) {
+    Set<String> reached = new HashSet<>();
+    Report report =
+        seeded(script, target, "drill", Check.EXPECTATION, seed -> StreamDrills.run(seed, reached));
+    return new Report(report.failure(), report.digest(), 0, reached, List.of(), List.of());
   }
 
   /** Runs a script that is nothing but a seed. */

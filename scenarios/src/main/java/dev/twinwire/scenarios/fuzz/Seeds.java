@@ -34,6 +34,9 @@ public final class Seeds {
   /** One seed in this many is a drill. It shares no factor with 100, nor with the above. */
   private static final int DRILL_EVERY = 11;
 
+  /** Of the rest, one in this many is a drill of streams. It shares no factor with any of those. */
+  private static final int STREAM_DRILL_EVERY = 13;
+
   private interface Source {
     Script script(long seed, Target target);
   }
@@ -75,6 +78,9 @@ public final class Seeds {
     boolean mayBeTcp = target.device() == null || target.device() == Header.Profile.TCP;
     if (mayBeTcp && Math.floorMod(seed, TRIAL_EVERY) == TRIAL_EVERY - 1) {
       return seeded(Dialect.TCP_TRIAL, Math.floorDiv(seed, TRIAL_EVERY));
+    }
+    if (target.device() == null && Math.floorMod(seed, STREAM_DRILL_EVERY) == 0) {
+      return seeded(Dialect.STREAM_DRILL, Math.floorDiv(seed, STREAM_DRILL_EVERY));
     }
     Kind kind = TURNS.get(Math.floorMod(seed, TURNS.size()));
     if (!kind.isBare && !Dialects.hasThreads(target)) {

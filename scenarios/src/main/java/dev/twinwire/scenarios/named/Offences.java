@@ -38,6 +38,7 @@ final class Offences {
     offences.frames();
     offences.transfers();
     offences.answers();
+    offences.streams();
     return offences.all;
   }
 
@@ -80,13 +81,13 @@ final class Offences {
   }
 
   private void frames() {
-    add("an unknown frame", out -> out.idFrame(Wire.CANCEL + 1, 1));
+    add("an unknown frame", out -> out.idFrame(Wire.STREAM_CREDIT + 1, 1));
     add("a second hello", out -> out.hello(new byte[0], 0, 0));
     add("a welcome from the connecting side", PacketWriter::welcome);
     add("a refusal from the connecting side", out -> out.refuse(new byte[1]));
     add("a negative length", begin(-1, false));
     add("an empty rendezvous", begin(0, false));
-    add("an unknown channel", out -> out.begin(1, STRANGE, 1, 0, Wire.REPLY + 1, false));
+    add("an unknown channel", out -> out.begin(1, STRANGE, 1, 0, Wire.STREAM + 1, false));
     add("a grant with unknown flags", out -> out.grant(STRANGE, 1, 0, 0, 4));
     add("an empty grant that is not the last", out -> out.grant(STRANGE, 0, 0, 0, 0));
     add("a negative grant", out -> out.grant(STRANGE, -1, 0, 0, Wire.LAST));
@@ -137,6 +138,27 @@ final class Offences {
           long id = victim.discard(STRANGE).id();
           return peer.packet(out -> out.idFrame(Wire.STOP, id));
         });
+  }
+
+  private void streams() {
+    add("stream bytes out of order", out -> out.payloadFrame(Wire.STREAM_DATA, 1, 1));
+    add("an empty stream frame", out -> out.payloadFrame(Wire.STREAM_DATA, 0, 0));
+    add("an end before its stream's bytes", out -> out.idFrame(Wire.STREAM_END, 1));
+    add("stream credits that were never spent", out -> out.idFrame(Wire.STREAM_CREDIT, 1));
+    add("negative stream credits", out -> out.idFrame(Wire.STREAM_CREDIT, -1));
+    add("an eager piece", out -> out.begin(1, 0, 1, 0, Wire.STREAM, true));
+    add("a piece that is too long", piece(Wire.LONGEST_PIECE_BYTES + 1));
+    add("a piece that is given up", piece(10).andThen(out -> out.idFrame(Wire.ABORT, 1)));
+    add(
+        "stream bytes behind the end",
+        out -> {
+          out.idFrame(Wire.STREAM_END, 0);
+          out.payloadFrame(Wire.STREAM_DATA, 0, 1);
+        });
+  }
+
+  private static Consumer<PacketWriter> piece(long length) {
+    return out -> out.begin(1, 0, length, 0, Wire.STREAM, false);
   }
 
   private void add(String name, Consumer<PacketWriter> frames) {

@@ -96,7 +96,10 @@ public enum Dialect {
   TCP_TRIAL("a 'tcp-trial' script", Map.of()),
 
   /** There are no steps: the seed picks a drill. */
-  DRILL("a 'drill' script", Map.of());
+  DRILL("a 'drill' script", Map.of()),
+
+  /** There are no steps: the seed picks a drill of streams and hand-overs. */
+  STREAM_DRILL("a 'stream-drill' script", Map.of());
 
   final String description;
   private final Map<Verb, List<Field>> options;

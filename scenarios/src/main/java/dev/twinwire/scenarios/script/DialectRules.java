@@ -71,7 +71,7 @@ final class DialectRules {
         exclude(step, Field.STREAMED, Field.BLANK);
         need(step, Field.THROWS, Field.STREAMED);
       }
-      case BARE, TCP_TRIAL, DRILL -> {}
+      case BARE, TCP_TRIAL, DRILL, STREAM_DRILL -> {}
     }
   }
 

@@ -40,6 +40,9 @@ final class Formats {
           Field.FIRST_PART,
           MemoryKind.SPARSE);
 
+  private static final Set<Setting> SINCE_7 =
+      Set.of(Setting.STREAM_BUFFER_BYTES, Setting.SHARED_STREAM_BYTES);
+
   private static final int LINKS_BEFORE_4 = 8;
 
   private static final Set<Header.Profile> FIRST_PROFILES =
@@ -55,6 +58,10 @@ final class Formats {
   }
 
   static int neededBy(Header header) {
+    if (header.dialect() == Dialect.STREAM_DRILL
+        || header.settings().stream().anyMatch(each -> SINCE_7.contains(each.setting()))) {
+      return 7;
+    }
     if (!header.paths().isEmpty()) {
       return 6;
     }

@@ -5,7 +5,7 @@ import java.util.List;
 /** What a whole cluster does, step by step. Immutable. */
 public record Script(Header header, List<Step> steps) {
   /** The newest version of the text format. All older ones are read too. */
-  public static final int FORMAT = 6;
+  public static final int FORMAT = 7;
 
   /** In place of a source: every peer. */
   public static final String ANY = "any";

@@ -56,7 +56,7 @@ final class Reader {
     Check.equal(Effect.NONE, result.effect(), "the effect of a read that failed");
     Payload.verifyUntouched(memory);
     if (!result.status().equals(Status.CANCELLED)) {
-      failed(result.status());
+      failed(new RequestFailedException(result));
     }
   }
 
@@ -84,7 +84,7 @@ final class Reader {
       took(memory, count);
     } catch (RequestFailedException e) {
       Check.equal(0, available, "the bytes available in front of a failure");
-      failed(e.status());
+      failed(e);
     }
   }
 
@@ -105,10 +105,10 @@ final class Reader {
     }
   }
 
-  private void failed(Status status) {
+  private void failed(RequestFailedException failure) {
     sawFailure = true;
     Check.that(
-        end.closed || end.fate.broken, "a read fails only with a cause, and not as " + status);
+        end.closed || end.fate.broken, "a read has a cause for " + failure.getMessage());
   }
 
   private Writer writer() {

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.stream;
 
+import dev.twinwire.LimitException;
 import dev.twinwire.AcceptHandler;
 import dev.twinwire.Arrival;
 import dev.twinwire.Endpoint;
@@ -44,7 +45,13 @@ final class Reception {
   }
 
   void dial(Node client) {
-    Node.Attempt attempt = client.dial(listener.address(), new byte[] {(byte) clients.size()});
+    Node.Attempt attempt;
+    try {
+      attempt = client.dial(listener.address(), new byte[] {(byte) clients.size()});
+    } catch (LimitException e) {
+      Check.atLeast(1, client.statistics().liveBuffers(), "the buffers that account for: " + e);
+      return;
+    }
     End end = add(client, attempt.side().endpoint(), new End.Fate());
     clients.add(end);
     end.fate.broken = mayRefuse;
@@ -53,7 +60,7 @@ final class Reception {
         .then(result -> {
           Check.that(!result.isDone() || end.peer != null, "a connect succeeds only if accepted");
           if (!result.isDone()) {
-            end.requireCause(result.status(), "a connect");
+            end.requireCause(result.status(), "a connect (" + result.detail() + ")");
           }
         });
   }

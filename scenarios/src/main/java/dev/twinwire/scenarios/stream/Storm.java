@@ -24,6 +24,7 @@ import java.util.Set;
 public final class Storm {
   private static final long KIB = 1024;
   private static final int MOST_CONNECTS = 6;
+  private static final long STEP_NANOS = 50_000_000;
   private static final Duration NEVER = Duration.ofMinutes(10);
 
   private final Cluster cluster;
@@ -35,32 +36,28 @@ public final class Storm {
   private final Reception reception;
   private int connects;
 
-  /**
-   * Sets up a storm's nodes.
-   *
-   * @param pageBytes the size of the pages that the hosts pin
-   */
-  public Storm(Cluster cluster, Dice dice, long pageBytes) {
+  /** Sets up a storm's nodes, whose names begin with a prefix. */
+  public Storm(Cluster cluster, Dice dice, String prefix) {
+    long pageBytes = cluster.host(prefix + "survey").host().pageBytes();
     this.cluster = cluster;
     this.dice = dice;
     violent = dice.oneIn(2);
     boolean large = dice.oneIn(6);
     memories = new Memories(dice, large ? 700 * KIB : dice.of(300, 5 * KIB, 40 * KIB));
-    nodes.add(cluster.node("server", settings -> draw(settings, large, 768 * pageBytes)));
+    nodes.add(cluster.node(prefix + "server", settings -> draw(settings, large, 768 * pageBytes)));
     for (int i = dice.below(3); i > 0; i--) {
-      nodes.add(cluster.sibling("worker " + i, nodes.getFirst()));
+      nodes.add(cluster.sibling(prefix + "worker " + i, nodes.getFirst()));
     }
     reception = new Reception(List.copyOf(nodes), memories);
     long pinned = (dice.oneIn(3) ? 64 : 768) * pageBytes;
-    client = cluster.node("client", settings -> draw(settings, large, pinned));
+    client = cluster.node(prefix + "client", settings -> draw(settings, large, pinned));
     nodes.add(client);
   }
 
   /** Runs a few storms, one after another, as a scenario on any backend. */
   public static void runSome(Cluster cluster) {
-    long pageBytes = cluster.host("survey").host().pageBytes();
     for (int seed = cluster.iterations("storms", 24, 3); seed > 0; seed--) {
-      Storm storm = new Storm(cluster, new Dice(seed), pageBytes);
+      Storm storm = new Storm(cluster, new Dice(seed), "storm " + seed + " ");
       storm.run();
       storm.nodes.forEach(Node::close);
     }
@@ -133,7 +130,9 @@ public final class Storm {
       }
       case 22, 23 -> end.node.worker().progress();
       default -> {
-        for (long i = dice.magnitude(300); i > 0; i--) {
+        // All steps together must stay below a device's own limit on a handshake.
+        long start = cluster.nanoTime();
+        for (long i = dice.magnitude(300); i > 0 && cluster.nanoTime() - start < STEP_NANOS; i--) {
           cluster.step();
         }
       }
@@ -163,7 +162,7 @@ public final class Storm {
   }
 
   private void strike(End end) {
-    switch (dice.below(10)) {
+    switch (dice.below(12)) {
       case 0, 1 -> {
         end.fate.broken = true;
         end.closed = true;
@@ -174,6 +173,8 @@ public final class Storm {
         end.node.faults().failQueuePair(dice.below(MOST_CONNECTS));
       }
       case 3 -> reception.close();
+      case 4 -> end.writer.loseMemory();
+      case 5, 6 -> end.node.faults().posts().once(1 + dice.magnitude(20));
       default -> end.writer.cancel();
     }
   }

@@ -1,5 +1,6 @@
 package dev.twinwire.scenarios.stream;
 
+import dev.twinwire.spi.Trait;
 import dev.twinwire.ByteStream;
 import dev.twinwire.Effect;
 import dev.twinwire.Result;
@@ -19,13 +20,21 @@ final class Writer {
     final long key;
     final int length;
     final Op op;
+    final Memories.Loan loan;
+    boolean freed;
     boolean cancelled;
     boolean seen;
 
-    Write(long key, int length, Op op) {
+    Write(long key, int length, Op op, Memories.Loan loan) {
+      this.loan = loan;
       this.key = key;
       this.length = length;
       this.op = op;
+    }
+
+    void free() {
+      freed = true;
+      loan.free().run();
     }
 
     boolean isLeftOut() {
@@ -63,19 +72,18 @@ final class Writer {
         end.node.start(
             "write of " + bytes,
             done -> parts.isEmpty() ? stream.write(memory, done) : stream.write(parts, done));
-    Write write = new Write(key, bytes, op);
+    Write write = new Write(key, bytes, op, loan);
     writes.add(write);
     boolean late = shut || end.closed;
-    boolean freedEarly = loan.isPool() && dice.oneIn(4);
-    if (freedEarly) {
-      loan.free().run();
+    if (loan.isPool() && dice.oneIn(4)) {
+      write.free();
     }
     op.then(result -> {
       judge(write, late, result);
-      if (!freedEarly) {
+      if (!write.freed) {
         // Whoever reads the memory after this sends the wrong bytes.
         Payload.guard(memory);
-        loan.free().run();
+        write.free();
       }
     });
   }
@@ -127,11 +135,27 @@ final class Writer {
     if (end.node.worker().cancel(write.op.id())) {
       // Only this worker moves, so that no other cause can come between.
       end.node.worker().progress();
-      if (!write.op.hasEnded() || !(write.isLeftOut() || write.op.await().isDone())) {
+      if (!write.isLeftOut()) {
         return;
       }
     }
     end.fate.broken = wasBroken;
+  }
+
+  /** Closes the arena of a pending write. That may cost the connection, and no wrong byte. */
+  void loseMemory() {
+    // A NIC would go on reading the pages of a large one, which the simulator counts as a misuse.
+    long most =
+        end.node.has(Trait.ANSWERS_WITHOUT_HOST)
+            ? end.node.context().settings().eagerBytes()
+            : Long.MAX_VALUE;
+    for (Write write : writes) {
+      if (!write.op.hasEnded() && !write.freed && !write.loan.isPool() && write.length <= most) {
+        end.fate.broken = true;
+        write.free();
+        return;
+      }
+    }
   }
 
   boolean isIdle() {

@@ -32,6 +32,8 @@ class ScriptParserTest {
 
   private static final Path GOLDEN_6 = Path.of("src/test/resources/scripts/format-6.tw");
 
+  private static final Path GOLDEN_7 = Path.of("src/test/resources/scripts/format-7.tw");
+
   private static final Path SHARED = Path.of("src/test/resources/scripts/format-4-shared.tw");
   private static final Path REMOTE_MEMORY =
       Path.of("src/test/resources/scripts/format-4-remote-memory.tw");
@@ -42,7 +44,7 @@ class ScriptParserTest {
   @Test
   void printsEachGoldenFileAsItWasRead() throws IOException {
     for (Path golden :
-        List.of(GOLDEN, GOLDEN_2, GOLDEN_3, GOLDEN_4, GOLDEN_6, SHARED, REMOTE_MEMORY)) {
+        List.of(GOLDEN, GOLDEN_2, GOLDEN_3, GOLDEN_4, GOLDEN_6, GOLDEN_7, SHARED, REMOTE_MEMORY)) {
       assertThat(ScriptParser.read(golden)).hasToString(Files.readString(golden));
     }
   }
@@ -55,6 +57,7 @@ class ScriptParserTest {
             ScriptParser.read(GOLDEN_2),
             ScriptParser.read(GOLDEN_4),
             ScriptParser.read(GOLDEN_6),
+            ScriptParser.read(GOLDEN_7),
             ScriptParser.read(SHARED),
             ScriptParser.read(REMOTE_MEMORY));
     assertThat(scripts).flatMap(Script::steps).map(Step::verb).contains(Verb.values());
