@@ -289,7 +289,7 @@ final class Link extends Source {
     } else if (hot) {
       wanted = 0;
     }
-    if (wanted != interest) {
+    if (wanted != interest && state != State.CLOSED) {
       interest = wanted;
       pipe.want(wanted);
     }
