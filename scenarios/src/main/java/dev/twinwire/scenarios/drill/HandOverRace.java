@@ -14,7 +14,6 @@ import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.spi.Host;
 import java.net.InetSocketAddress;
-import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

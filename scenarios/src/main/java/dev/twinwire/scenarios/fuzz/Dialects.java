@@ -1,9 +1,8 @@
 package dev.twinwire.scenarios.fuzz;
 
-import dev.twinwire.scenarios.drill.StreamDrills;
-import java.util.HashSet;
 import dev.twinwire.core.settings.Words;
 import dev.twinwire.scenarios.drill.Drills;
+import dev.twinwire.scenarios.drill.StreamDrills;
 import dev.twinwire.scenarios.exec.Check;
 import dev.twinwire.scenarios.exec.Executor;
 import dev.twinwire.scenarios.exec.Failure;
@@ -14,6 +13,7 @@ import dev.twinwire.scenarios.script.Script;
 import dev.twinwire.scenarios.shared.SharedRun;
 import dev.twinwire.scenarios.store.StoreRun;
 import dev.twinwire.scenarios.trial.Trials;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.LongFunction;

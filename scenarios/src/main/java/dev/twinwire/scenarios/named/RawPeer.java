@@ -73,7 +73,9 @@ final class RawPeer implements AutoCloseable {
 
   /** Returns the private data with which a real worker would connect. */
   byte[] greeting() {
-    return new Greeting(4, RECEIVE_BYTES, 1, 0, sequence, host.newIncarnation(), 1, Greeting.STREAMS).toBytes();
+    return new Greeting(
+            4, RECEIVE_BYTES, 1, 0, sequence, host.newIncarnation(), 1, Greeting.STREAMS)
+        .toBytes();
   }
 
   /** Connects, and returns the event that tells how that went. */

@@ -107,8 +107,7 @@ final class Reader {
 
   private void failed(RequestFailedException failure) {
     sawFailure = true;
-    Check.that(
-        end.closed || end.fate.broken, "a read has a cause for " + failure.getMessage());
+    Check.that(end.closed || end.fate.broken, "a read has a cause for " + failure.getMessage());
   }
 
   private Writer writer() {

@@ -1,10 +1,10 @@
 package dev.twinwire.scenarios.stream;
 
-import dev.twinwire.LimitException;
 import dev.twinwire.AcceptHandler;
 import dev.twinwire.Arrival;
 import dev.twinwire.Endpoint;
 import dev.twinwire.Incoming;
+import dev.twinwire.LimitException;
 import dev.twinwire.Listener;
 import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Dice;

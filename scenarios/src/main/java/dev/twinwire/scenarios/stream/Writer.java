@@ -1,6 +1,5 @@
 package dev.twinwire.scenarios.stream;
 
-import dev.twinwire.spi.Trait;
 import dev.twinwire.ByteStream;
 import dev.twinwire.Effect;
 import dev.twinwire.Result;
@@ -9,6 +8,7 @@ import dev.twinwire.scenarios.harness.Check;
 import dev.twinwire.scenarios.harness.Dice;
 import dev.twinwire.scenarios.harness.Op;
 import dev.twinwire.scenarios.harness.Payload;
+import dev.twinwire.spi.Trait;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
