@@ -7,7 +7,8 @@ import java.net.InetSocketAddress;
  * Give it to one worker of the same context, which makes the handshake and keeps the endpoint.
  *
  * <p>It is rejected if no worker has it within {@link Settings#connectTimeout}, or when its
- * listener closes.
+ * listener closes. A peer with several backends tries its next one if it has to wait, and so may
+ * arrive once on each. Only one of those completes its handshake.
  */
 public interface Arrival {
   /** Returns the peer's address. */

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * An endpoint's ordered bytes, in each direction, as on a TCP socket. The rules of {@link Worker}
  * on threads and requests apply. The stream has its own flow control: a reader that stands still
- * stops its writer, and no message or call.
+ * stops its writer, and no message or call. But pending writes count against {@link
+ * Settings#maxQueuedSends}, and a flush or a graceful close waits for them.
  *
  * <p>A worker takes in up to {@link Settings#streamBufferBytes} that nobody has read yet. They can
  * still be read after the peer has gone, until the endpoint is closed here. Behind them comes the

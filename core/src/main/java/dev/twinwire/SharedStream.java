@@ -14,6 +14,8 @@ import java.util.concurrent.CompletableFuture;
  * time-out as {@link java.net.SocketTimeoutException}, an interrupt as {@link
  * java.io.InterruptedIOException} with the flag set, a close here as {@link
  * java.nio.channels.ClosedChannelException}, and any other failure as {@link java.io.IOException}.
+ * A close waits for pending writes, as {@link SharedEndpoint#close} does; {@link
+ * SharedEndpoint#abort} releases a writer at once.
  */
 public interface SharedStream {
   /** Returns a view whose requests end as {@link Status#TIMED_OUT} this long after their call. */
@@ -43,6 +45,9 @@ public interface SharedStream {
   /** Returns the incoming bytes. Closing this closes the endpoint, gracefully. */
   InputStream asInputStream();
 
-  /** Returns the outgoing bytes. Closing this only shuts the output down. */
+  /**
+   * Returns the outgoing bytes. Closing this only shuts the output down; but if its last write
+   * timed out or was interrupted, it aborts the endpoint, so that the peer sees no clean end.
+   */
   OutputStream asOutputStream();
 }

@@ -1,18 +1,24 @@
 package dev.twinwire.shm;
 
+import java.net.InetAddress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.twinwire.Arrival;
+import dev.twinwire.Listener;
 import dev.twinwire.RequestFailedException;
+import dev.twinwire.Result;
 import dev.twinwire.Settings;
 import dev.twinwire.SharedEndpoint;
 import dev.twinwire.SharedIncoming;
 import dev.twinwire.SharedListener;
 import dev.twinwire.SharedStream;
 import dev.twinwire.SharedWorker;
+import dev.twinwire.Status;
 import dev.twinwire.Twinwire;
+import dev.twinwire.Worker;
 import dev.twinwire.spi.TransportException;
 import java.io.IOException;
 import java.io.InputStream;
@@ -27,6 +33,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -77,7 +84,7 @@ class SharedStreamsTest {
     // doc:begin distribute
     List<SharedWorker> workers = List.of(server, twinwire.newSharedWorker());
     SharedListener listener =
-        server.distribute(new InetSocketAddress("127.0.0.1", 0), workers, SharedIncoming::accept);
+        server.distribute(new InetSocketAddress(/* port= */ 0), workers, SharedIncoming::accept);
     // doc:end
     List<Future<?>> tasks = new ArrayList<>();
     List<SharedStream> streams = new ArrayList<>();
@@ -151,11 +158,16 @@ class SharedStreamsTest {
   @Test
   void eachListenerHasItsOwnAddress() throws Exception {
     InetSocketAddress one =
-        server.listen(new InetSocketAddress("127.0.0.2", 0), SharedIncoming::accept).address();
-    InetSocketAddress other = new InetSocketAddress("127.0.0.3", one.getPort());
+        server.listen(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.2"), 0), SharedIncoming::accept).address();
+    InetSocketAddress other = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.3"), one.getPort());
     assertThatThrownBy(() -> client.connect(other)).hasMessageContaining("unreachable");
     assertThatThrownBy(() -> server.listen(one, SharedIncoming::accept))
         .isInstanceOf(TransportException.class);
+
+    assertThatThrownBy(() -> server.listen(new InetSocketAddress(InetAddress.ofLiteral("192.0.2.77"), 0), _ -> {}))
+        .isInstanceOfSatisfying(
+            TransportException.class,
+            e -> assertThat(e.reason()).isEqualTo(TransportException.Reason.INVALID));
 
     server.listen(other, incoming -> incoming.reject("the other"));
     assertThat(client.connect(one).remoteAddress()).isEqualTo(one);
@@ -174,5 +186,90 @@ class SharedStreamsTest {
     assertThat(patient).isNotDone();
     listener.resume();
     assertThat(listener.accept().remoteAddress()).isEqualTo(patient.get().localAddress());
+  }
+
+  @Test
+  void closingAfterThePeerHasClosedIsNoError() throws Exception {
+    SharedListener listener = server.listen(0);
+    SharedStream stream = client.connect(listener.address()).stream();
+    try (InputStream in = stream.asInputStream();
+        OutputStream out = stream.asOutputStream()) {
+      out.write(7);
+      try (InputStream theirs = listener.accept().stream().asInputStream()) {
+        assertThat(theirs.read()).isEqualTo(7);
+      }
+      assertThat(in.read()).isEqualTo(-1);
+    }
+  }
+
+  @Test
+  void anInterruptedCloseCanBeRepeatedAndAnInterruptedWriteIsNoCleanEnd() throws Exception {
+    SharedListener listener = server.listen(0);
+    OutputStream whole = client.connect(listener.address()).stream().asOutputStream();
+    Thread.currentThread().interrupt();
+    assertThatThrownBy(whole::close).isInstanceOf(InterruptedIOException.class);
+    assertThat(Thread.interrupted()).isTrue();
+    whole.close();
+    assertThat(listener.accept().stream().asInputStream().read()).isEqualTo(-1);
+
+    try (OutputStream cut = client.connect(listener.address()).stream().asOutputStream()) {
+      Thread.currentThread().interrupt();
+      assertThatThrownBy(() -> cut.write(1)).isInstanceOf(InterruptedIOException.class);
+      assertThat(Thread.interrupted()).isTrue();
+    }
+    assertThatThrownBy(listener.accept().stream().asInputStream()::read)
+        .hasMessageContaining("peer-failed");
+  }
+
+  @Test
+  void uploadsThatEndedBeforeTheirAcceptAreAllKept() throws Exception {
+    try (Twinwire small = Twinwire.open(twinwire.settings().toBuilder().maxEndpoints(4).build())) {
+      SharedWorker busy = small.newSharedWorker();
+      SharedListener listener = busy.listen(0);
+      for (int i = 0; i < 12; i++) {
+        try (ByteChannel upload = client.connect(listener.address()).stream().asChannel()) {
+          upload.write(ByteBuffer.wrap(new byte[] {(byte) i}));
+        }
+        await().pollInterval(Duration.ofMillis(1)).until(() -> busy.statistics().endpoints() == 0);
+      }
+      for (int i = 0; i < 12; i++) {
+        assertThat(listener.accept().stream().asInputStream().readAllBytes()).containsExactly(i);
+      }
+    }
+  }
+
+  @Test
+  void aHandlerOnAnotherWorkerCanPauseItsListener() throws Exception {
+    CompletableFuture<SharedListener> listener = new CompletableFuture<>();
+    listener.complete(
+        server.distribute(
+            new InetSocketAddress(0),
+            List.of(twinwire.newSharedWorker()),
+            incoming -> {
+              listener.join().pause();
+              incoming.accept();
+            }));
+    InetSocketAddress address = listener.get().address();
+    client.connect(address);
+    assertThatThrownBy(() -> client.withTimeout(Duration.ofMillis(100)).connect(address))
+        .hasMessageContaining("timed-out");
+  }
+
+  @Test
+  void aRejectedArrivalDoesNotComeBackOnAnotherPath() {
+    List<Arrival> arrivals = new ArrayList<>();
+    try (Worker boss = twinwire.newWorker()) {
+      Listener listener =
+          boss.distribute(
+              new InetSocketAddress(0),
+              arrival -> {
+                arrivals.add(arrival);
+                arrival.reject();
+              });
+      Result connect = boss.await(boss.connect(listener.address()).connectRequest());
+      assertThat(connect.status()).isEqualTo(Status.REFUSED);
+      assertThat(connect.detail()).contains("rejected the connection");
+      assertThat(arrivals).hasSize(1);
+    }
   }
 }

@@ -47,11 +47,8 @@ final class TcpAcceptor extends Source implements Acceptor {
       if (listener != null) {
         listener.close();
       }
-      // Java tells a taken port from a forbidden one only in the message.
-      boolean taken =
-          e instanceof BindException && !String.valueOf(e.getMessage()).contains("denied");
       throw new TransportException(
-          taken ? TransportException.Reason.ADDRESS_IN_USE : TransportException.Reason.OTHER,
+          reasonOf(e),
           "cannot listen on port "
               + local.getPort()
               + " of "
@@ -60,6 +57,17 @@ final class TcpAcceptor extends Source implements Acceptor {
               + e.getMessage(),
           e);
     }
+  }
+
+  /** Java tells a taken port, a forbidden one and a foreign address apart only in the message. */
+  private static TransportException.Reason reasonOf(Exception failure) {
+    String text = String.valueOf(failure.getMessage());
+    if (!(failure instanceof BindException) || text.contains("denied")) {
+      return TransportException.Reason.OTHER;
+    }
+    return text.contains("assign")
+        ? TransportException.Reason.INVALID
+        : TransportException.Reason.ADDRESS_IN_USE;
   }
 
   @Override

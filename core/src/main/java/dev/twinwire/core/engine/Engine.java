@@ -82,7 +82,7 @@ final class Engine {
     long salt = host.newIncarnation();
     matching = new Matching(requests, door, stashes, counters, sizing.copyBytes(), salt);
     calls = new Calls(requests, door, sender, matching, memory, kept, timers, settings, counters);
-    streams = new Streams(requests, sender, matching, memory, settings, budget.limit(), counters);
+    streams = new Streams(requests, sender, matching, memory, settings, budget, counters);
     exposures = new Exposures(requests, door, memory, nics, incarnation);
     sessions = new Sessions(this);
     listeners = new Listeners(this);

@@ -1,5 +1,8 @@
 package dev.twinwire.core.engine;
 
+import java.util.function.Consumer;
+import dev.twinwire.Listener;
+import dev.twinwire.Arrival;
 import dev.twinwire.Buffer;
 import dev.twinwire.Call;
 import dev.twinwire.Endpoint;
@@ -40,6 +43,15 @@ public final class FrontSupport {
   /** Returns the worker's counters, for what the front ends or holds without it. */
   public static Counters counters(Worker worker) {
     return ((BareWorker) worker).engine.counters;
+  }
+
+  /** Sets who is told the cause, if a failed device closes the listener. */
+  public static void onDeviceFailure(Listener listener, Consumer<String> handler) {
+    ((ListeningPort) listener).failureHandler = handler;
+  }
+
+  public static String backendOf(Arrival arrival) {
+    return ((LooseArrival) arrival).backend;
   }
 
   public static Tally tally(Endpoint endpoint) {

@@ -56,6 +56,10 @@ final class Listeners {
     List.copyOf(byAcceptor.values()).forEach(ListeningPort::close);
   }
 
+  void onDeviceFailed(String cause) {
+    List.copyOf(byAcceptor.values()).forEach(listener -> listener.onDeviceFailed(cause));
+  }
+
   void forget(ListeningPort listener) {
     byAcceptor.values().removeIf(listener::equals);
   }

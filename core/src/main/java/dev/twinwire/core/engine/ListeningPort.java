@@ -1,5 +1,6 @@
 package dev.twinwire.core.engine;
 
+import java.util.function.Consumer;
 import dev.twinwire.ArrivalHandler;
 import dev.twinwire.Listener;
 import dev.twinwire.core.device.Ports;
@@ -22,6 +23,9 @@ final class ListeningPort implements Listener {
   private record Waiting(Path path, ConnectRequest request, long deadlineNanos) {}
 
   final Ports ports;
+
+  /** See {@link FrontSupport#onDeviceFailure}. */
+  Consumer<String> failureHandler = _ -> {};
 
   private final Engine engine;
   private final Gate gate;
@@ -55,6 +59,13 @@ final class ListeningPort implements Listener {
       waiting.add(new Waiting(path, request, deadline));
       expire();
       scheduleCallback();
+    }
+  }
+
+  void onDeviceFailed(String cause) {
+    if (gate.isOpen()) {
+      close();
+      engine.requests.notice(_ -> failureHandler.accept(cause));
     }
   }
 

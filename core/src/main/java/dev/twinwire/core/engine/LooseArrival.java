@@ -3,6 +3,7 @@ package dev.twinwire.core.engine;
 import dev.twinwire.AcceptHandler;
 import dev.twinwire.Arrival;
 import dev.twinwire.Worker;
+import dev.twinwire.core.wire.Greeting;
 import dev.twinwire.spi.DetachedRequest;
 import java.net.InetSocketAddress;
 import java.util.Objects;
@@ -49,7 +50,7 @@ final class LooseArrival implements Arrival {
   public void reject() {
     DetachedRequest taken = take();
     if (taken != null) {
-      taken.reject(new byte[0]);
+      taken.reject(Greeting.declined());
     }
   }
 

@@ -64,6 +64,11 @@ final class PathRace {
           answer = data;
           reason = "it answered";
         }
+        case Event.Rejected(int _, boolean _, byte[] data) when Greeting.isDeclined(data) -> {
+          fail(Status.REFUSED, Greeting.explainRejection(data));
+          giveUp();
+          return;
+        }
         case Event.Rejected(int _, boolean nobodyListens, byte[] data) ->
             fail(
                 nobodyListens ? Status.UNREACHABLE : Status.REFUSED,

@@ -182,7 +182,7 @@ final class Paths {
     }
     deviceFailure = cause;
     all.forEach(path -> path.poller.stop());
-    engine.listeners.closeAll();
+    engine.listeners.onDeviceFailed(cause);
     engine.sessions.all.toList().forEach(session -> session.lifecycle.onDeviceFailed(cause));
     engine.matching.onDeviceFailed(cause);
   }

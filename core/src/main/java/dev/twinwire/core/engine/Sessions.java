@@ -260,7 +260,7 @@ final class Sessions {
     }
     if (!engine.streams.hasRoomForEndpoint(sizing.maxEndpoints() - liveCount - 1)) {
       throw new LimitException(
-          "this worker is full of stream bytes from peers that have gone; read them, close their"
+          "this worker is full of stream bytes from peers that have gone; accept and read them, close their"
               + " endpoints, or raise Settings.sharedStreamBytes");
     }
   }

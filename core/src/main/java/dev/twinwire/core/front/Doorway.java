@@ -1,5 +1,6 @@
 package dev.twinwire.core.front;
 
+import org.jspecify.annotations.Nullable;
 import dev.twinwire.AcceptHandler;
 import dev.twinwire.Arrival;
 import dev.twinwire.Endpoint;
@@ -14,18 +15,16 @@ import dev.twinwire.core.engine.FrontSupport;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
 /**
  * A port, with the connections that wait for an accept. Its methods are for the progress thread.
  */
 final class Doorway {
-  /** A connection that waits for an accept, and how this thread can tell that it has ended. */
-  private record Guest(SharedEndpoint endpoint, BooleanSupplier hasEnded) {}
-
   final ProgressLoop loop;
   final Lane accepts;
   final Listener listener;
@@ -34,9 +33,13 @@ final class Doorway {
 
   private final List<Links> takers;
   private final SharedAcceptHandler handler;
-  private final Deque<Guest> arrivals = new ArrayDeque<>();
-  private int nextTaker;
+  private final Deque<Link> arrivals = new ArrayDeque<>();
+
+  /** By backend: a peer with several may arrive on each, and those must not use up turns. */
+  private final Map<String, Integer> turns = new HashMap<>();
+
   private boolean closed;
+  private @Nullable String deviceFailure;
 
   private Doorway(
       Links links,
@@ -48,6 +51,7 @@ final class Doorway {
     loop = links.loop;
     accepts = new Lane(Lane.Kind.ACCEPTS, loop.settings);
     listener = opener.apply(this);
+    FrontSupport.onDeviceFailure(listener, cause -> deviceFailure = cause);
     address = listener.address();
     reachableAddress = listener.reachableAddress();
   }
@@ -67,8 +71,8 @@ final class Doorway {
 
   private void handOver(Arrival arrival) {
     for (int tries = 0; tries < takers.size(); tries++) {
-      Links taker = takers.get(nextTaker);
-      nextTaker = (nextTaker + 1) % takers.size();
+      int turn = turns.merge(FrontSupport.backendOf(arrival), 1, Integer::sum) - 1;
+      Links taker = takers.get(Math.floorMod(turn, takers.size()));
       if (taker.loop.isRunning()) {
         arrival.handTo(taker.loop.worker, peer -> decide(taker, peer));
         return;
@@ -93,7 +97,10 @@ final class Doorway {
     if (closed) {
       throw Failures.unstarted(Status.CLOSED, "the listener is closed");
     }
-    Guest next = arrivals.poll();
+    Link next = arrivals.poll();
+    if (next == null && deviceFailure != null) {
+      throw Failures.unstarted(Status.DEVICE_FAILED, deviceFailure);
+    }
     return next == null ? Worker.BUSY : operation.endWith(next.endpoint);
   }
 
@@ -107,7 +114,7 @@ final class Doorway {
   }
 
   /** A server that never calls accept must not collect ended connections for ever. */
-  private void keep(Guest guest) {
+  private void keep(Link guest) {
     if (closed) {
       return;
     }
@@ -115,7 +122,7 @@ final class Doorway {
     long most = (long) takers.size() * loop.settings.maxEndpoints();
     var oldestFirst = arrivals.iterator();
     while (arrivals.size() > most && oldestFirst.hasNext()) {
-      if (oldestFirst.next().hasEnded.getAsBoolean()) {
+      if (oldestFirst.next().isSpent()) {
         oldestFirst.remove();
       }
     }
@@ -148,11 +155,11 @@ final class Doorway {
     private SharedEndpoint admit() {
       Endpoint bare = incoming.accept();
       SharedEndpoint endpoint = taker.endpoint(bare);
+      Link link = (Link) Objects.requireNonNull(FrontSupport.companion(bare));
       if (taker.loop.equals(loop)) {
-        keep(new Guest(endpoint, () -> bare.state() == Endpoint.State.CLOSED));
+        keep(link);
       } else {
-        Link link = (Link) Objects.requireNonNull(FrontSupport.companion(bare));
-        loop.execute(() -> keep(new Guest(endpoint, () -> link.ended)));
+        loop.execute(() -> keep(link));
       }
       return endpoint;
     }

@@ -64,6 +64,11 @@ final class FrontListener implements SharedListener {
   }
 
   private void change(String subject, Runnable change) {
+    if (!Callbacks.mayWait() && !doorway.loop.isProgressThread()) {
+      // The handler of a listener for several workers runs on any of them, and may not wait.
+      doorway.loop.execute(change);
+      return;
+    }
     doorway.loop.query(
         subject,
         () -> {

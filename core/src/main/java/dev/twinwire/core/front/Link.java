@@ -25,10 +25,11 @@ final class Link implements FailureHandler {
 
   final FrontEndpoint endpoint;
 
-  /** Whether a close or an abort has been asked for, and whether it has ended. Any thread. */
+  /** Whether a close or an abort has been asked for. Any thread. */
   volatile boolean closedHere;
 
-  volatile boolean ended;
+  private volatile boolean ended;
+  private volatile boolean leftBytes;
 
   /** Whether anybody has asked for its stream. Any thread. */
   volatile boolean streaming;
@@ -51,6 +52,7 @@ final class Link implements FailureHandler {
 
   @Override
   public void onFailure(Endpoint failed, Status status, String detail) {
+    leftBytes = !(bare instanceof Reconnector) && bare.stream().available() > 0;
     ended = true;
     links.forget(bare);
     // Receives that wait may yet take the messages that survive the peer, and reads its stream.
@@ -58,6 +60,11 @@ final class Link implements FailureHandler {
         links.loop.isOver() || (!streaming && bare.peek(0, Inbox.ANY_TAG) == null), status, detail);
     untold = new Failure(status, detail);
     tell();
+  }
+
+  /** Returns whether it has ended, and left no bytes that nobody has come for. Any thread. */
+  boolean isSpent() {
+    return ended && (!leftBytes || streaming || closedHere);
   }
 
   void setHandler(SharedFailureHandler replacement) {

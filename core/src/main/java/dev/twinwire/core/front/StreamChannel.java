@@ -73,7 +73,8 @@ final class StreamChannel implements ByteChannel {
       Thread.currentThread().interrupt();
       throw because(new InterruptedIOException("interrupted"), e);
     } catch (RequestFailedException e) {
-      if (e.status().equals(Status.TIMED_OUT)) {
+      // A time-out with an effect has broken the stream, and is nothing to try again after.
+      if (e.status().equals(Status.TIMED_OUT) && e.isSafeToRetry()) {
         throw because(new SocketTimeoutException(e.getMessage()), e);
       }
       throw e.status().equals(Status.CLOSED)
@@ -112,7 +113,7 @@ final class StreamChannel implements ByteChannel {
   }
 
   final class Output extends OutputStream {
-    private volatile boolean shut;
+    private volatile boolean lastWriteFailed;
 
     @Override
     public void write(int value) throws IOException {
@@ -121,13 +122,22 @@ final class StreamChannel implements ByteChannel {
 
     @Override
     public void write(byte[] bytes, int offset, int length) throws IOException {
-      StreamChannel.this.write(ByteBuffer.wrap(bytes, offset, length));
+      ByteBuffer from = ByteBuffer.wrap(bytes, offset, length);
+      try {
+        StreamChannel.this.write(from);
+        lastWriteFailed = false;
+      } catch (InterruptedIOException leftOut) {
+        lastWriteFailed = true;
+        throw leftOut;
+      }
     }
 
     @Override
     public void close() throws IOException {
-      if (isOpen() && !shut) {
-        shut = true;
+      if (lastWriteFailed) {
+        // The reader must not take what it has for all that was meant.
+        stream.link.endpoint.abort();
+      } else if (isOpen()) {
         call(this::shutDown);
       }
     }

@@ -6,6 +6,7 @@ import java.util.concurrent.atomic.AtomicLong;
 public final class PinBudget {
   private final long limit;
   private final AtomicLong used = new AtomicLong();
+  private final AtomicLong unasked = new AtomicLong();
   private final AtomicLong shortages = new AtomicLong();
 
   /** An eighth of the host's limit is left for the device's queues, which count against it too. */
@@ -24,6 +25,22 @@ public final class PinBudget {
   /** Returns how often a worker ran short with nothing of its own left to give up. */
   public long shortages() {
     return shortages.get();
+  }
+
+  /**
+   * Counts pool memory for bytes that peers send unasked, up to a quarter of the limit. The rest is
+   * the application's.
+   */
+  public boolean tryTakeUnasked(long bytes) {
+    boolean fits = unasked.addAndGet(bytes) <= limit / 4;
+    if (!fits) {
+      giveBackUnasked(bytes);
+    }
+    return fits;
+  }
+
+  public void giveBackUnasked(long bytes) {
+    unasked.addAndGet(-bytes);
   }
 
   void noteShortage() {

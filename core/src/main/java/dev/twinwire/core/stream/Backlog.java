@@ -59,6 +59,17 @@ final class Backlog {
     return streams.hasRoom(held, 0);
   }
 
+  /** Returns whether its own limit has room for the next piece, or without one for anything. */
+  boolean hasOwnRoom() {
+    Chunk next = waiting.first();
+    return streams.hasOwnRoom(held, next == null ? 0 : next.weight());
+  }
+
+  int firstCapacity() {
+    Chunk head = chunks.first();
+    return head == null ? 0 : head.capacity;
+  }
+
   long recount() {
     return chunks.toList().stream().filter(c -> c.announced == null).mapToLong(Chunk::weight).sum();
   }

@@ -27,17 +27,12 @@ import org.jspecify.annotations.Nullable;
  * that has nothing else to read. So no stream waits for another, and none can hang.
  */
 public final class Inflow {
-  /** What a stream may hold beyond the budget: a piece, and a window in chunks that pieces cut. */
-  static final long SLACK =
-      Wire.LONGEST_PIECE_BYTES
-          + Wire.STREAM_WINDOW_BYTES
-          + (Wire.MOST_PIECES + 3L) * Chunk.SMALL_BYTES;
-
   private final Streams streams;
   private final Connection connection;
   private final ControlQueue control;
   private final Backlog backlog;
   private final Chain<Read> reads = new Chain<>();
+  private final Chain.Link<Inflow> starving = new Chain.Link<>(this);
 
   /** How many bytes have arrived or been announced. */
   private long position;
@@ -95,6 +90,8 @@ public final class Inflow {
   }
 
   public long available() {
+    // Whoever asks again and again is waiting to read.
+    letWriterGoOn(!backlog.isReadable());
     return backlog.available();
   }
 
@@ -148,6 +145,7 @@ public final class Inflow {
   /** Called once the pieces in transit have been lost. */
   public void onConnectionLost() {
     cut = backlog.depart();
+    streams.feedStarved();
     advance();
     if (!backlog.isEmpty()) {
       streams.counters.hit(Probe.STREAM_OUTLIVED_ENDPOINT);
@@ -178,6 +176,15 @@ public final class Inflow {
     return backlog.recount();
   }
 
+  /**
+   * Returns what it may hold beyond the budget: a piece, and a window in chunks that pieces cut.
+   */
+  long slack() {
+    return backlog.firstCapacity()
+        + Wire.STREAM_WINDOW_BYTES
+        + (Wire.MOST_PIECES + 3L) * Chunk.SMALL_BYTES;
+  }
+
   private void arrive(long at, long length) {
     require(!ended && at == position, "it wrote to its stream out of order, or after the end");
     position += length;
@@ -197,10 +204,12 @@ public final class Inflow {
     } else {
       letWriterGoOn(false);
     }
+    streams.feedStarved();
   }
 
-  private void letWriterGoOn(boolean readerWaits) {
+  void letWriterGoOn(boolean readerWaits) {
     if (!connection.isOpen()) {
+      starving.unlink();
       return;
     }
     backlog.fetch(readerWaits);
@@ -208,6 +217,12 @@ public final class Inflow {
       control.add(Wire.STREAM_CREDIT, owed);
       owed = 0;
       connection.markReady();
+    }
+    boolean holdsWriterUp = backlog.waitingPieces() > 0 || 2 * owed >= Wire.STREAM_WINDOW_BYTES;
+    if (!holdsWriterUp || !backlog.hasOwnRoom()) {
+      starving.unlink();
+    } else if (!starving.isLinked()) {
+      streams.starved.add(starving);
     }
   }
 

@@ -9,6 +9,7 @@ import dev.twinwire.core.message.Matching;
 import dev.twinwire.core.message.Sender;
 import dev.twinwire.core.operation.RequestPool;
 import dev.twinwire.core.operation.Requests;
+import dev.twinwire.core.pin.PinBudget;
 import dev.twinwire.core.pool.Block;
 import dev.twinwire.core.stats.Counters;
 import dev.twinwire.core.util.Chain;
@@ -38,12 +39,14 @@ public final class Streams {
   /** Stands for the memory of a read that needs no request. */
   final Payload scratch;
 
+  /** The streams whose writers wait only because the others hold the worker's budget. */
+  final Chain<Inflow> starved = new Chain<>();
+
   private final long bufferBytes;
   private final long sharedBytes;
-  private final long mostPooledBytes;
+  private final PinBudget pins;
   private final Chain<Chunk> spare = new Chain<>();
   private long heldBytes;
-  private long pooledBytes;
   private long departedBytes;
 
   public Streams(
@@ -52,7 +55,7 @@ public final class Streams {
       Matching matching,
       Memory memory,
       Settings settings,
-      long pinLimitBytes,
+      PinBudget pins,
       Counters counters) {
     this.sender = sender;
     this.matching = matching;
@@ -65,8 +68,7 @@ public final class Streams {
     pieceBytes = Math.min(settings.chunkBytes(), PIECE_BYTES);
     bufferBytes = settings.streamBufferBytes();
     sharedBytes = settings.sharedStreamBytes();
-    // What peers send unasked must not take the pinned memory that the application needs.
-    mostPooledBytes = pinLimitBytes / 4;
+    this.pins = pins;
   }
 
   /** Returns whether what departed peers have left unread allows for one more endpoint. */
@@ -77,20 +79,33 @@ public final class Streams {
   /** Describes each running total that disagrees with a recount, and each limit exceeded. */
   public List<String> checkInvariants(List<Inflow> all) {
     long counted = all.stream().mapToLong(Inflow::recount).sum();
-    long beyondShare = all.stream().mapToLong(each -> Math.min(each.recount(), Inflow.SLACK)).sum();
-    if (counted != heldBytes || departedBytes > heldBytes || pooledBytes > heldBytes) {
+    long beyondShare = all.stream().mapToLong(each -> Math.min(each.recount(), each.slack())).sum();
+    if (counted != heldBytes || departedBytes > heldBytes) {
       return List.of("stream bytes: " + heldBytes + " instead of " + counted);
     }
     boolean within =
         counted <= sharedBytes + beyondShare
-            && pooledBytes <= mostPooledBytes
-            && all.stream().allMatch(each -> each.recount() <= bufferBytes + Inflow.SLACK);
+            && all.stream().allMatch(each -> each.recount() <= bufferBytes + each.slack());
     return within ? List.of() : List.of("stream bytes: " + counted + " are above a limit");
   }
 
   /** Returns whether a stream that holds so much may take in more that nobody has asked for. */
   boolean hasRoom(long held, long more) {
-    return held + more <= bufferBytes && heldBytes + more <= sharedBytes;
+    return hasOwnRoom(held, more) && heldBytes + more <= sharedBytes;
+  }
+
+  boolean hasOwnRoom(long held, long more) {
+    return held + more <= Math.min(bufferBytes, sharedBytes);
+  }
+
+  /** Gives what has come free to the streams that have waited longest. */
+  void feedStarved() {
+    for (Inflow next = starved.first(); next != null; next = starved.first()) {
+      next.letWriterGoOn(false);
+      if (next.equals(starved.first())) {
+        return;
+      }
+    }
   }
 
   void onHeld(long change, boolean departed) {
@@ -115,13 +130,12 @@ public final class Streams {
 
   /** Returns pool memory for a piece, or null if it has to make do with the heap. */
   @Nullable Block tryPool(int bytes) {
-    if (pooledBytes + bytes <= mostPooledBytes) {
+    if (pins.tryTakeUnasked(bytes)) {
       try {
-        Block block = memory.buffers.allocate(bytes);
-        pooledBytes += bytes;
-        return block;
+        return memory.buffers.allocate(bytes);
       } catch (LimitException _) {
         // The heap needs no pinning, so a stream goes on at any limit.
+        pins.giveBackUnasked(bytes);
       }
     }
     counters.hit(Probe.STREAM_PIECE_UNPINNED);
@@ -129,6 +143,6 @@ public final class Streams {
   }
 
   void onLeftPool(Block block) {
-    pooledBytes -= block.length();
+    pins.giveBackUnasked(block.length());
   }
 }

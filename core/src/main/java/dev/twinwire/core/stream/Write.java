@@ -74,7 +74,6 @@ public final class Write extends Outgoing implements Exchange {
       return false;
     }
     packets.writer.idFrame(Wire.STREAM_END, out.position);
-    packets.markData();
     out.endSent = true;
     finish();
     return true;
@@ -185,6 +184,12 @@ public final class Write extends Outgoing implements Exchange {
   @Override
   protected Lane lane() {
     return Lane.STREAM;
+  }
+
+  /** A peer that has gone needs no end. */
+  @Override
+  protected boolean needsDelivery() {
+    return !isEnd;
   }
 
   @Override

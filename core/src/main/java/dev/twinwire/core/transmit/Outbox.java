@@ -71,7 +71,8 @@ public final class Outbox {
       }
     } else {
       // Something was to be sent after the end, which only a close from here excuses.
-      delivered &= request instanceof Flush || connection.isCloseAskedFor();
+      delivered &=
+          request instanceof Flush || !request.needsDelivery() || connection.isCloseAskedFor();
       request.end(connection.refusal(), Effect.NONE, connection.detail());
     }
     return request.id();
@@ -141,7 +142,9 @@ public final class Outbox {
     if (connection.isHandshakeDone()) {
       completeFlushes();
     }
-    delivered = isDelivered();
+    delivered =
+        pending.toList().stream().noneMatch(Outgoing::needsDelivery)
+            && packets.queue.confirmed() >= packets.dataMark();
   }
 
   /** Ends everything, once the queue pair is gone. */

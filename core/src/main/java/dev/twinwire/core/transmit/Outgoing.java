@@ -88,6 +88,11 @@ public abstract class Outgoing extends Request {
     return false;
   }
 
+  /** Returns whether a close must count it as lost if it never leaves. */
+  protected boolean needsDelivery() {
+    return true;
+  }
+
   /** Takes what completed work left in its buffer, if it is of a kind that leaves something. */
   protected void collect(Block buffer, long at, int bytes) {}
 

@@ -2,6 +2,7 @@ package dev.twinwire.core.wire;
 
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.Arrays;
 
 /**
  * What each side says in the private data of connect and accept.
@@ -11,7 +12,8 @@ import java.nio.ByteOrder;
  * firstSequence:4 worker:8 connection:8 [extensions:4]
  * </pre>
  *
- * A rejection has the magic, the version and one byte: {@link #WRONG_VERSION} or {@link #FULL}.
+ * A rejection has the magic, the version and one byte: {@link #WRONG_VERSION} or {@link #FULL}. A
+ * further byte of 1 says that the application has declined, so that no other path is worth trying.
  *
  * @param packetWindow how many packets the peer may send at first
  * @param packetBytes the largest packet that it may send
@@ -158,10 +160,19 @@ public record Greeting(
     return start(PREFIX_BYTES + 1).put(reason).array();
   }
 
+  public static byte[] declined() {
+    return start(PREFIX_BYTES + 2).put(FULL).put((byte) 1).array();
+  }
+
+  /** Returns whether the private data of a rejection, which may be padded, is {@link #declined}. */
+  public static boolean isDeclined(byte[] bytes) {
+    return Arrays.equals(declined(), Arrays.copyOf(bytes, PREFIX_BYTES + 2));
+  }
+
   /** Puts the private data of a rejection into words. */
   public static String explainRejection(byte[] bytes) {
     ByteBuffer in = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
-    if (bytes.length <= PREFIX_BYTES || in.getInt() != MAGIC) {
+    if (bytes.length <= PREFIX_BYTES || in.getInt() != MAGIC || isDeclined(bytes)) {
       return "it rejected the connection";
     }
     short version = in.getShort();

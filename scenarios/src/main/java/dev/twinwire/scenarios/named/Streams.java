@@ -35,6 +35,10 @@ final class Streams {
             "a reader that stands still stops its writer at the limit, and no message",
             Streams::backPressure),
         Scenario.of(
+            "stream-shared-budget",
+            "a writer that waits for the worker's budget goes on when another stream frees it",
+            Streams::sharedBudget),
+        Scenario.of(
             "stream-without-copy",
             "a large write from the pool reaches the reader's hands without a copy",
             Streams::withoutCopy,
@@ -110,6 +114,20 @@ final class Streams {
     Check.atMost(limit + 64 * 1024, written[0], "bytes that were taken and not read");
     Check.equal(written[0], link.b().endpoint().stream().available(), "bytes that can be read");
     expect(link.b(), 3, (int) text.byteSize());
+  }
+
+  private static void sharedBudget(Cluster cluster) {
+    Node writer = cluster.node("writer");
+    Node reader = cluster.node("reader", settings -> settings.sharedStreamBytes(100_000));
+    Link hog = writer.connect(reader);
+    Link other = writer.connect(reader);
+    write(hog.a(), Payload.of(1, 90_000)).done();
+    Op held = write(other.a(), Payload.of(2, 90_000));
+    cluster.linger();
+    held.stillPending();
+    hog.b().close().done();
+    held.done();
+    expect(other.b(), 2, 90_000);
   }
 
   private static void withoutCopy(Cluster cluster) {

@@ -302,7 +302,7 @@ final class RestChecker {
   private boolean mayWait(Request request) {
     Member member = request.member;
     End end = request.end;
-    if (member.crashed) {
+    if (member.crashed || (member.isBroken() && request.verb == Verb.ACCEPT)) {
       return !model.isLate(member.brokenAt + SECOND);
     }
     if (member.isClosing() && (request.afterShutdown || request.verb == Verb.ACCEPT)) {

@@ -123,19 +123,21 @@ public final class Storm {
       case 18 -> end.reader.cancel();
       case 19 -> exchangeMessage(end);
       case 20 -> finish(end);
-      case 21 -> {
+      case 21, 24 -> {
         if (violent) {
           strike(end);
         }
       }
       case 22, 23 -> end.node.worker().progress();
-      default -> {
-        // All steps together must stay below a device's own limit on a handshake.
-        long start = cluster.nanoTime();
-        for (long i = dice.magnitude(300); i > 0 && cluster.nanoTime() - start < STEP_NANOS; i--) {
-          cluster.step();
-        }
-      }
+      default -> pass();
+    }
+  }
+
+  /** All steps together must stay below a device's own limit on a handshake. */
+  private void pass() {
+    long start = cluster.nanoTime();
+    for (long i = dice.magnitude(300); i > 0 && cluster.nanoTime() - start < STEP_NANOS; i--) {
+      cluster.step();
     }
   }
 
@@ -173,6 +175,15 @@ public final class Storm {
         end.node.faults().failQueuePair(dice.below(MOST_CONNECTS));
       }
       case 3 -> reception.close();
+      case 7, 8, 9 -> {
+        // An end or a cancel that follows a write closely meets it in mid-transfer.
+        end.writer.write(memories.size(end.node));
+        if (dice.oneIn(2)) {
+          end.writer.shutDown();
+        }
+        pass();
+        strike(end);
+      }
       case 4 -> end.writer.loseMemory();
       case 5, 6 -> end.node.faults().posts().once(1 + dice.magnitude(20));
       default -> end.writer.cancel();
