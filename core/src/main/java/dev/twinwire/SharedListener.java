@@ -12,7 +12,8 @@ public interface SharedListener extends Listener {
    * Waits for the next connection that was accepted. Calling this is optional: messages and calls
    * flow without it. A connection that has ended is returned too, unless {@link
    * Settings#maxEndpoints} others are waiting and its stream is empty. Fails as {@link
-   * Status#CLOSED} after the close, and as {@link Status#DEVICE_FAILED} once the device has failed and none is left.
+   * Status#CLOSED} after the close, and as {@link Status#DEVICE_FAILED} once the device has failed
+   * and none is left.
    */
   SharedEndpoint accept() throws InterruptedException;
 

@@ -1,6 +1,5 @@
 package dev.twinwire.shm;
 
-import java.net.InetAddress;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -24,6 +23,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
 import java.io.OutputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
@@ -158,13 +158,19 @@ class SharedStreamsTest {
   @Test
   void eachListenerHasItsOwnAddress() throws Exception {
     InetSocketAddress one =
-        server.listen(new InetSocketAddress(InetAddress.ofLiteral("127.0.0.2"), 0), SharedIncoming::accept).address();
-    InetSocketAddress other = new InetSocketAddress(InetAddress.ofLiteral("127.0.0.3"), one.getPort());
+        server
+            .listen(
+                new InetSocketAddress(InetAddress.ofLiteral("127.0.0.2"), 0),
+                SharedIncoming::accept)
+            .address();
+    InetSocketAddress other =
+        new InetSocketAddress(InetAddress.ofLiteral("127.0.0.3"), one.getPort());
     assertThatThrownBy(() -> client.connect(other)).hasMessageContaining("unreachable");
     assertThatThrownBy(() -> server.listen(one, SharedIncoming::accept))
         .isInstanceOf(TransportException.class);
 
-    assertThatThrownBy(() -> server.listen(new InetSocketAddress(InetAddress.ofLiteral("192.0.2.77"), 0), _ -> {}))
+    assertThatThrownBy(() ->
+            server.listen(new InetSocketAddress(InetAddress.ofLiteral("192.0.2.77"), 0), _ -> {}))
         .isInstanceOfSatisfying(
             TransportException.class,
             e -> assertThat(e.reason()).isEqualTo(TransportException.Reason.INVALID));

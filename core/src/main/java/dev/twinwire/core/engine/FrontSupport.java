@@ -1,11 +1,10 @@
 package dev.twinwire.core.engine;
 
-import java.util.function.Consumer;
-import dev.twinwire.Listener;
 import dev.twinwire.Arrival;
 import dev.twinwire.Buffer;
 import dev.twinwire.Call;
 import dev.twinwire.Endpoint;
+import dev.twinwire.Listener;
 import dev.twinwire.Settings;
 import dev.twinwire.Status;
 import dev.twinwire.Worker;
@@ -15,6 +14,7 @@ import dev.twinwire.core.stats.Readings;
 import dev.twinwire.core.stats.Tally;
 import dev.twinwire.spi.Host;
 import java.time.Duration;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What the thread-safe front needs beyond the public API. For the worker's thread. */

@@ -1,6 +1,5 @@
 package dev.twinwire.core.engine;
 
-import java.util.function.Consumer;
 import dev.twinwire.ArrivalHandler;
 import dev.twinwire.Listener;
 import dev.twinwire.core.device.Ports;
@@ -13,6 +12,7 @@ import dev.twinwire.spi.TransportException;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Queue;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A listener: the devices' acceptors, and the connections that have yet to find their worker. */

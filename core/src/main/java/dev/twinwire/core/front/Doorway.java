@@ -1,6 +1,5 @@
 package dev.twinwire.core.front;
 
-import org.jspecify.annotations.Nullable;
 import dev.twinwire.AcceptHandler;
 import dev.twinwire.Arrival;
 import dev.twinwire.Endpoint;
@@ -20,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A port, with the connections that wait for an accept. Its methods are for the progress thread.

@@ -38,6 +38,11 @@ public final class Inflow {
   private long position;
 
   private int owed;
+
+  /** How much has come since the control queue had this mark; a piece counts as a window. */
+  private long sinceMark;
+
+  private long mark;
   private boolean ended;
 
   /** Whether bytes were announced that never came. */
@@ -103,6 +108,7 @@ public final class Inflow {
     arrive(at, length);
     require(length <= Wire.STREAM_WINDOW_BYTES - owed, "it wrote more than its stream's window");
     owed += length;
+    requireAnswersTaken(length);
     connection.tally.onReceived(0, length);
     if (!connection.isCloseAskedFor()) {
       backlog.append(memory, offset, length);
@@ -116,6 +122,7 @@ public final class Inflow {
         !eager && length <= Wire.LONGEST_PIECE_BYTES && backlog.waitingPieces() < Wire.MOST_PIECES,
         "it announced more of its stream than it may");
     arrive(at, length);
+    requireAnswersTaken(Wire.STREAM_WINDOW_BYTES);
   }
 
   public void onPiece(Inbound piece) {
@@ -188,6 +195,19 @@ public final class Inflow {
   private void arrive(long at, long length) {
     require(!ended && at == position, "it wrote to its stream out of order, or after the end");
     position += length;
+  }
+
+  /**
+   * A writer cannot get this far without a grant or a credit that was queued behind the mark. One
+   * that goes on without hearing them would make that queue grow for ever.
+   */
+  private void requireAnswersTaken(int bytes) {
+    sinceMark += bytes;
+    if (sinceMark >= 4L * Wire.MOST_PIECES * Wire.STREAM_WINDOW_BYTES) {
+      require(control.hasWrittenUpTo(mark), "it wrote on without waiting for our answers");
+      mark = control.mark();
+      sinceMark = 0;
+    }
   }
 
   private void onPieceEnded(Result receive) {

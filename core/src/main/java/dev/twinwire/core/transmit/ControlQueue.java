@@ -13,9 +13,19 @@ public final class ControlQueue {
   private long[] words = new long[2 * WORDS];
   private int head;
   private int size;
+  private long added;
 
   public boolean isEmpty() {
     return size == 0;
+  }
+
+  /** Returns a mark behind all that has been added. */
+  public long mark() {
+    return added;
+  }
+
+  public boolean hasWrittenUpTo(long mark) {
+    return added - size / WORDS >= mark;
   }
 
   public void add(int type, long id) {
@@ -64,5 +74,6 @@ public final class ControlQueue {
     words[at + 2] = length;
     words[at + 3] = address;
     size += WORDS;
+    added++;
   }
 }

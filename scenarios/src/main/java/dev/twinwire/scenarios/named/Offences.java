@@ -150,6 +150,15 @@ final class Offences {
     add("a piece that is too long", piece(Wire.LONGEST_PIECE_BYTES + 1));
     add("a piece that is given up", piece(10).andThen(out -> out.idFrame(Wire.ABORT, 1)));
     add(
+        "pieces that never wait for their grants",
+        out -> {
+          for (int position = 0; position < 70; position++) {
+            out.begin(1, position, 1, 0, Wire.STREAM, false);
+            out.payloadFrame(Wire.DATA, 1, 1);
+            out.idFrame(Wire.SERVED, 1);
+          }
+        });
+    add(
         "stream bytes behind the end",
         out -> {
           out.idFrame(Wire.STREAM_END, 0);
