@@ -27,6 +27,7 @@
     <module>cli</module>
     <module>benchmarks</module>
     <module>integrations/micrometer</module>
+    <module>integrations/spark</module>
   </modules>
 
   <properties>
