@@ -8,7 +8,6 @@ import org.apache.spark.SparkConf;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
 import org.apache.spark.internal.config.package$;
-import org.apache.spark.io.CompressionCodec;
 import org.apache.spark.io.CompressionCodec$;
 import org.apache.spark.network.shuffle.BlockStoreClient;
 import org.apache.spark.serializer.SerializerInstance;
@@ -99,11 +98,10 @@ record BlockReader<K, C>(
     Iterator<Tuple2<Object, Object>> pairs =
         streams().flatMap(block -> serializer.deserializeStream(block._2()).asKeyValueIterator());
     Iterator<Tuple2<Object, Object>> counted =
-        pairs.map(
-            pair -> {
-              metrics.incRecordsRead(1);
-              return pair;
-            });
+        pairs.map(pair -> {
+          metrics.incRecordsRead(1);
+          return pair;
+        });
     return cast(
         CompletionIterator.apply(
             counted,

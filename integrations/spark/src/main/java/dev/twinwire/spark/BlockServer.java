@@ -85,16 +85,23 @@ final class BlockServer {
     }
   }
 
+  /**
+   * To close a shared arena, the JVM interrupts every thread, which is too dear to do for each
+   * reply. So the arena is confined, and the worker gets bare addresses. That is safe because
+   * nothing is unmapped until the reply has ended.
+   */
+  @SuppressWarnings("restricted")
   private void replyFromMappings(SharedCall call, List<Extent> extents) throws IOException {
-    try (Arena arena = Arena.ofShared()) {
+    try (Arena arena = Arena.ofConfined()) {
       List<MemorySegment> parts = new ArrayList<>();
       for (Extent extent : extents) {
         try (FileChannel file = open(extent)) {
           MemorySegment part =
               file.map(FileChannel.MapMode.READ_ONLY, extent.offset(), extent.length(), arena);
-          // Page faults happen here, and not on the progress thread.
-          part.load();
-          parts.add(part);
+          if (!part.isLoaded()) {
+            part.load();
+          }
+          parts.add(MemorySegment.ofAddress(part.address()).reinterpret(part.byteSize()));
         }
       }
       replyAndWait(call, parts);

@@ -4,6 +4,7 @@ import dev.twinwire.Buffer;
 import dev.twinwire.LimitException;
 import dev.twinwire.SharedWorker;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -27,39 +28,42 @@ final class Chunks {
   }
 
   Chunk allocate(long bytes) {
-    Buffer buffer = fromPool(bytes);
-    if (buffer != null) {
-      heldBytes.addAndGet(bytes);
-      return new Chunk(
-          buffer.segment(),
-          () -> {
-            buffer.close();
-            poolRoom.addAndGet(bytes);
-            heldBytes.addAndGet(-bytes);
-          });
-    }
-    Arena arena = Arena.ofShared();
-    Chunk chunk =
-        new Chunk(
-            arena.allocate(bytes),
-            () -> {
-              arena.close();
-              heldBytes.addAndGet(-bytes);
-            });
-    heldBytes.addAndGet(bytes);
-    return chunk;
+    Chunk pooled = fromPool(bytes);
+    return pooled != null ? pooled : unpinned(bytes);
   }
 
-  private @Nullable Buffer fromPool(long bytes) {
+  private @Nullable Chunk fromPool(long bytes) {
     try {
       if (poolRoom.addAndGet(-bytes) >= 0) {
-        return worker.allocate(bytes);
+        Buffer buffer = worker.allocate(bytes);
+        return counted(
+            buffer.segment(),
+            () -> {
+              buffer.close();
+              poolRoom.addAndGet(bytes);
+            });
       }
     } catch (LimitException _) {
       // Others have pinned more than was left for them.
     }
     poolRoom.addAndGet(bytes);
     return null;
+  }
+
+  @SuppressWarnings("MustBeClosedChecker") // The chunk owns the arena.
+  private Chunk unpinned(long bytes) {
+    Arena arena = Arena.ofShared();
+    return counted(arena.allocate(bytes), arena::close);
+  }
+
+  private Chunk counted(MemorySegment memory, Runnable free) {
+    heldBytes.addAndGet(memory.byteSize());
+    return new Chunk(
+        memory,
+        () -> {
+          free.run();
+          heldBytes.addAndGet(-memory.byteSize());
+        });
   }
 
   /** Returns the size of all chunks that have not been freed. */

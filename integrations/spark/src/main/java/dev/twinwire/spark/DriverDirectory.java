@@ -71,11 +71,10 @@ final class DriverDirectory implements Directory {
 
     @Override
     public PartialFunction<Object, BoxedUnit> receiveAndReply(RpcCallContext call) {
-      return PartialFunction.fromFunction(
-          message -> {
-            call.reply(answer(message, call.senderAddress()));
-            return BoxedUnit.UNIT;
-          });
+      return PartialFunction.fromFunction(message -> {
+        call.reply(answer(message, call.senderAddress()));
+        return BoxedUnit.UNIT;
+      });
     }
 
     private Option<InetSocketAddress> answer(Object message, RpcAddress sender) {

@@ -16,7 +16,7 @@ import java.util.function.BooleanSupplier;
 
 /** Moves some blocks from one peer into a sink, in order, with a few reads under way at a time. */
 final class Fetch {
-  private static final int WINDOW = 4;
+  static final int WINDOW = 4;
 
   private record Started(Read read, Chunk chunk, CompletableFuture<MemorySegment> reply) {}
 
@@ -45,7 +45,8 @@ final class Fetch {
         }
       }
     } finally {
-      // They are left to end, since a cancel that a slow peer misses costs all tasks the connection.
+      // They are left to end, since a cancel that a slow peer misses costs all tasks the
+      // connection.
       for (Started started : window) {
         started.reply().handle((_, _) -> true).join();
         started.chunk().release();
@@ -91,7 +92,8 @@ final class Fetch {
 
   private static void requireFull(MemorySegment room, MemorySegment reply) throws IOException {
     if (reply.byteSize() != room.byteSize()) {
-      throw new IOException("the peer sent " + reply.byteSize() + " of " + room.byteSize() + " bytes");
+      throw new IOException(
+          "the peer sent " + reply.byteSize() + " of " + room.byteSize() + " bytes");
     }
   }
 }

@@ -53,7 +53,8 @@ final class Fetcher implements AutoCloseable {
     RetryingBlockTransferor.BlockTransferStarter starter =
         (missing, retrying) -> {
           if (!closed) {
-            threads.execute(() -> attempt(executorId, List.of(missing), (BlockFetchingListener) retrying, toDisk));
+            threads.execute(() ->
+                attempt(executorId, List.of(missing), (BlockFetchingListener) retrying, toDisk));
           }
         };
     new RetryingBlockTransferor(network, starter, blockIds, listener).start();
@@ -103,7 +104,8 @@ final class Fetcher implements AutoCloseable {
       cause.addSuppressed(driverIsSilent);
     }
     return new IOException(
-        "cannot fetch from executor " + executorId + " over Twinwire: " + cause.getMessage(), cause);
+        "cannot fetch from executor " + executorId + " over Twinwire: " + cause.getMessage(),
+        cause);
   }
 
   /** The peer's own answer, such as that a file is missing, would be the same again. */

@@ -110,6 +110,8 @@ final class Gate {
 
   /** Ends every connection, and with them the replies that are under way. */
   void abortAll() {
-    stages.keySet().forEach(peer -> { var _ = peer.abortAsync(); });
+    for (SharedEndpoint peer : stages.keySet()) {
+      var _ = peer.abortAsync();
+    }
   }
 }

@@ -38,6 +38,11 @@ record Options(Settings settings, TransportConf network) {
             .isolation(conf.getBoolean("spark.authenticate", false))
             .load(entries, "spark.twinwire.")
             .build();
+    if (settings.cacheRawMemory()) {
+      throw new IllegalArgumentException(
+          "spark.twinwire.cacheRawMemory cannot be on: each reply maps its file anew, and a cached"
+              + " registration would send an earlier mapping's bytes");
+    }
     return new Options(settings, network);
   }
 

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import org.apache.spark.ExecutorDeadException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -88,8 +89,7 @@ final class Peers {
     byte[] proof =
         exchange(peer, Protocol.PROVE, credentials.proof(Role.CLIENT, executorId, ours, theirs));
     if (!MessageDigest.isEqual(credentials.proof(Role.SERVER, executorId, ours, theirs), proof)) {
-      throw new SecurityException(
-          peer.remoteAddress() + " does not know the application's secret");
+      throw new SecurityException(peer.remoteAddress() + " does not know the application's secret");
     }
   }
 
@@ -100,6 +100,10 @@ final class Peers {
 
   /** Ends every connection, and with them the calls that are under way. */
   void abortAll() {
-    connections.values().forEach(each -> { var _ = each.thenAccept(SharedEndpoint::abortAsync); });
+    for (CompletableFuture<SharedEndpoint> connection : connections.values()) {
+      if (connection.state() == Future.State.SUCCESS) {
+        var _ = connection.resultNow().abortAsync();
+      }
+    }
   }
 }

@@ -1,7 +1,5 @@
 package dev.twinwire.spark;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.spark.network.shuffle.BlockFetchingListener;
 import org.apache.spark.network.shuffle.BlockStoreClient;

@@ -29,7 +29,8 @@ final class Transport implements AutoCloseable {
   private volatile boolean closed;
 
   /** Takes over the context. */
-  Transport(Twinwire twinwire, Credentials credentials, Directory directory, TransportConf network) {
+  Transport(
+      Twinwire twinwire, Credentials credentials, Directory directory, TransportConf network) {
     this.twinwire = twinwire;
     this.credentials = credentials;
     this.network = network;
@@ -51,7 +52,7 @@ final class Transport implements AutoCloseable {
   }
 
   /**
-   * An executor whose worker has died would fail every fetch, and Spark would blame its peers. An
+   * An executor whose device has failed would fail every fetch, and Spark would blame its peers. An
    * uncaught exception makes it exit instead, so that Spark replaces it.
    */
   private void watch(SharedListener listener) {

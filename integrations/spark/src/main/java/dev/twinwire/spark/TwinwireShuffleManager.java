@@ -91,8 +91,7 @@ public final class TwinwireShuffleManager extends SortShuffleManager {
     boolean batchWanted = canUseBatchFetch(startPartition, endPartition, context);
     TaskClient client = new TaskClient(this::transport, env.blockManager().blockStoreClient());
     // Listeners run last to first, so this frees what the iterator's own clean-up leaves.
-    context.addTaskCompletionListener(
-        (TaskCompletionListener) _ -> client.close());
+    context.addTaskCompletionListener((TaskCompletionListener) _ -> client.close());
     return new BlockReader<>(env, dependency, blocks, batchWanted, client, context, metrics);
   }
 

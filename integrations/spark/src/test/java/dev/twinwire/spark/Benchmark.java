@@ -1,25 +1,33 @@
 package dev.twinwire.spark;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToDoubleFunction;
+import java.util.function.DoubleSupplier;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 import org.apache.spark.network.util.JavaUtils;
 
-/** Times an {@link Exchange} on stock Spark and on Twinwire. The script {@code benchmark} runs it. */
+/**
+ * Times an {@link Exchange} on stock Spark and on Twinwire. The script {@code benchmark} runs it. A
+ * job is the map stage and the reduce stage, and a fetch is the reduce stage run again.
+ */
 final class Benchmark {
-  private static final String STOCK = "stock";
-
-  /** Seconds for the map and reduce stages together, and for the reduce stage run again. */
-  private record Times(double job, double fetch) {}
+  private static final List<String> MEASURES =
+      List.of("first job", "first fetch", "warm fetch", "warm job");
 
   private final Map<String, String> options =
       new HashMap<>(
-          Map.of("rounds", "3", "jobs", "3", "tasks", "32", "block", "4m", "backends", "tcp,shm"));
+          Map.of(
+              "tasks", "32",
+              "block", "4m",
+              "contenders", "stock,tcp,shm",
+              "rounds", "3",
+              "warmups", "10",
+              "repeats", "5"));
   private final Map<String, String> settings =
       new HashMap<>(
           Map.of("spark.shuffle.compress", "false", "spark.executor.extraJavaOptions", ""));
@@ -39,63 +47,74 @@ final class Benchmark {
   }
 
   private void run() {
-    Map<String, List<Times>> results = new LinkedHashMap<>();
+    Map<String, List<double[]>> results = new LinkedHashMap<>();
     for (int round = 0; round < number("rounds"); round++) {
-      for (String contender : (STOCK + "," + options.get("backends")).split(",", -1)) {
-        Times times = measure(contender);
-        System.err.printf("%-5s job %.2f s, fetch %.2f s%n", contender, times.job(), times.fetch());
-        results.computeIfAbsent(contender, _ -> new ArrayList<>()).add(times);
+      for (String contender : options.get("contenders").split(",", -1)) {
+        double[] seconds = measure(contender);
+        System.err.println(contender + " " + Arrays.toString(seconds));
+        results.computeIfAbsent(contender, _ -> new ArrayList<>()).add(seconds);
       }
     }
-    System.out.println("| | fetch | ratio | whole job | ratio |\n|---|---|---|---|---|");
-    results.forEach(
-        (contender, times) ->
-            System.out.printf(
-                "| %s | %s | %s |%n",
-                contender,
-                cells(times, results.get(STOCK), Times::fetch),
-                cells(times, results.get(STOCK), Times::job)));
+    List<double[]> baseline = results.values().iterator().next();
+    for (int measure = 0; measure < MEASURES.size(); measure++) {
+      System.out.println(MEASURES.get(measure));
+      for (var result : results.entrySet()) {
+        System.out.printf(
+            "  %-6s %s%n", result.getKey(), compare(result.getValue(), baseline, measure));
+      }
+    }
   }
 
-  private Times measure(String contender) {
+  /** Returns the seconds for each of the measures, on one new cluster. */
+  private double[] measure(String contender) {
     Map<String, String> all = new HashMap<>(settings);
-    if (!contender.equals(STOCK)) {
+    if (!contender.equals("stock")) {
       all.putAll(Cluster.TWINWIRE);
       all.put("spark.twinwire.backend", contender);
     }
     try (Cluster cluster = Cluster.start(1, all)) {
-      Times _ = runJob(cluster);
-      List<Times> jobs = IntStream.range(0, number("jobs")).mapToObj(_ -> runJob(cluster)).toList();
-      return new Times(
-          median(jobs.stream().mapToDouble(Times::job)),
-          median(jobs.stream().mapToDouble(Times::fetch)));
+      Exchange exchange = newExchange(cluster);
+      double firstJob = time(exchange);
+      double firstFetch = time(exchange);
+      IntStream.range(0, number("warmups")).forEach(_ -> exchange.run());
+      double warmFetch = repeat(() -> time(exchange));
+      exchange.discard();
+      return new double[] {firstJob, firstFetch, warmFetch, repeat(() -> timeJob(cluster))};
     }
   }
 
-  private Times runJob(Cluster cluster) {
-    Exchange exchange =
-        new Exchange(cluster, number("tasks"), JavaUtils.byteStringAsBytes(options.get("block")));
-    Times times = new Times(seconds(exchange::run), seconds(exchange::run));
-    exchange.discard();
-    return times;
+  private Exchange newExchange(Cluster cluster) {
+    return new Exchange(
+        cluster, number("tasks"), JavaUtils.byteStringAsBytes(options.get("block")));
   }
 
-  private static double seconds(Runnable work) {
+  private double timeJob(Cluster cluster) {
+    Exchange exchange = newExchange(cluster);
+    double seconds = time(exchange);
+    exchange.discard();
+    return seconds;
+  }
+
+  private static double time(Exchange exchange) {
     long start = System.nanoTime();
-    work.run();
+    exchange.run();
     return (System.nanoTime() - start) / 1e9;
   }
 
+  private double repeat(DoubleSupplier seconds) {
+    return median(DoubleStream.generate(seconds).limit(number("repeats")));
+  }
+
   /** Ratios are taken within a round, since the machine's speed drifts. */
-  private static String cells(List<Times> ours, List<Times> stock, ToDoubleFunction<Times> time) {
+  private static String compare(List<double[]> ours, List<double[]> baseline, int measure) {
     double[] ratios =
         IntStream.range(0, ours.size())
-            .mapToDouble(i -> time.applyAsDouble(ours.get(i)) / time.applyAsDouble(stock.get(i)))
+            .mapToDouble(round -> ours.get(round)[measure] / baseline.get(round)[measure])
             .sorted()
             .toArray();
-    return "%.2f s | %.2f (%.2f to %.2f)"
+    return "%6.2f s   ratio %.2f (%.2f to %.2f)"
         .formatted(
-            median(ours.stream().mapToDouble(time)),
+            median(ours.stream().mapToDouble(seconds -> seconds[measure])),
             median(DoubleStream.of(ratios)),
             ratios[0],
             ratios[ratios.length - 1]);

@@ -12,7 +12,9 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.apache.spark.SparkConf;
+import org.apache.spark.api.java.JavaRDD;
 import org.apache.spark.api.java.JavaSparkContext;
+import org.apache.spark.api.java.function.Function0;
 import org.apache.spark.sql.SparkSession;
 import scala.jdk.javaapi.CollectionConverters;
 
@@ -21,10 +23,12 @@ import scala.jdk.javaapi.CollectionConverters;
  * only the finished jar.
  */
 final class Cluster implements AutoCloseable {
-  static final Map<String, String> TWINWIRE =
-      Map.of("spark.shuffle.manager", "dev.twinwire.spark.TwinwireShuffleManager");
-  static final Path JAR = Path.of(System.getProperty("twinwire.spark.jar"));
-  static final Duration PATIENCE = Duration.ofMinutes(5);
+  static final String MANAGER = "dev.twinwire.spark.TwinwireShuffleManager";
+  static final Map<String, String> TWINWIRE = Map.of("spark.shuffle.manager", MANAGER);
+  static final String TEST_CLASSES =
+      Cluster.class.getProtectionDomain().getCodeSource().getLocation().getPath();
+  static final Path JAR = Path.of(System.getProperty("twinwire.spark.jar", ""));
+  static final Duration PATIENCE = Duration.ofMinutes(2);
   private static final Path HOME = Path.of(System.getenv("SPARK_HOME"));
 
   private final SparkSession session;
@@ -47,7 +51,7 @@ final class Cluster implements AutoCloseable {
     layOutHome();
     Cluster cluster = new Cluster(conf("local-cluster[2," + coresEach + ",1024]", settings));
     try {
-      await().atMost(PATIENCE).until(() -> cluster.executors().size() == 2);
+      cluster.awaitExecutors();
     } catch (RuntimeException e) {
       cluster.close();
       throw e;
@@ -56,8 +60,6 @@ final class Cluster implements AutoCloseable {
   }
 
   private static SparkConf conf(String master, Map<String, String> settings) {
-    String testClasses =
-        Cluster.class.getProtectionDomain().getCodeSource().getLocation().getPath();
     SparkConf conf =
         new SparkConf()
             .setMaster(master)
@@ -66,12 +68,15 @@ final class Cluster implements AutoCloseable {
             .set("spark.master.rest.enabled", "false")
             .set("spark.driver.host", "127.0.0.1")
             .set("spark.sql.warehouse.dir", HOME.resolve("warehouse").toString())
-            .set("spark.executor.extraClassPath", JAR + File.pathSeparator + testClasses)
-            .set("spark.executor.defaultJavaOptions", "-Droot.log.level=warn -Dtwinwire.log.level=info")
+            .set("spark.executor.extraClassPath", JAR + File.pathSeparator + TEST_CLASSES)
+            .set(
+                "spark.executor.defaultJavaOptions",
+                "-Droot.log.level=warn -Dtwinwire.log.level=info")
             .set("spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
             // Else executors of one host read each other's files.
             .set("spark.shuffle.readHostLocalDisk", "false")
-            // Tasks run only where they are pinned.
+            // Tasks that are pinned run only there, and the others are dealt out evenly.
+            .set("spark.shuffle.reduceLocality.enabled", "false")
             .set("spark.locality.wait", "1h");
     settings.forEach(conf::set);
     return conf;
@@ -109,9 +114,21 @@ final class Cluster implements AutoCloseable {
     return CollectionConverters.asJava(context.sc().getExecutorIds()).stream().sorted().toList();
   }
 
-  /** Returns what an executor has logged so far. */
+  /** Waits until two executors are alive, and returns their ids. */
+  List<String> awaitExecutors() {
+    // An emulated CPU takes minutes.
+    return await().atMost(Duration.ofMinutes(9)).until(this::executors, ids -> ids.size() == 2);
+  }
+
+  /** Runs a task on an executor, and returns its result. */
+  <T> T on(String executorId, Function0<T> task) {
+    JavaRDD<Integer> one = Pinned.to(List.of(executorId), context.parallelize(List.of(0), 1));
+    return one.map(_ -> task.call()).first();
+  }
+
+  /** Returns what Twinwire has logged on an executor. */
   String log(String executorId) throws IOException {
-    return Files.readString(HOME.resolve("work", appId, executorId, "stderr"));
+    return Files.readString(HOME.resolve("work", appId, executorId, "twinwire.log"));
   }
 
   @Override

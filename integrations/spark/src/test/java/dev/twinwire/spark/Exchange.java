@@ -57,12 +57,11 @@ final class Exchange {
     UnsafeRow row = new UnsafeRow(1);
     row.pointTo(bytes, length);
     return LongStream.range(0, count)
-        .mapToObj(
-            i -> {
-              stamp(bytes, map * count + i);
-              int reducerOnTheOtherExecutor = (int) ((map + 1 + 2 * i) % tasks);
-              return new Tuple2<>(reducerOnTheOtherExecutor, row);
-            })
+        .mapToObj(i -> {
+          stamp(bytes, map * count + i);
+          int reducerOnTheOtherExecutor = (int) ((map + 1 + 2 * i) % tasks);
+          return new Tuple2<>(reducerOnTheOtherExecutor, row);
+        })
         .iterator();
   }
 
