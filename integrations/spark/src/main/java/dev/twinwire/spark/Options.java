@@ -47,7 +47,7 @@ record Options(Settings settings, TransportConf network) {
   }
 
   /** To Spark, zero means no limit. */
-  private static Duration timeout(int millis) {
+  static Duration timeout(int millis) {
     return millis > 0 ? Duration.ofMillis(millis) : Duration.ofDays(365);
   }
 }

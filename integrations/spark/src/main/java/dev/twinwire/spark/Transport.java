@@ -1,5 +1,6 @@
 package dev.twinwire.spark;
 
+import dev.twinwire.Inbox;
 import dev.twinwire.LeakException;
 import dev.twinwire.RequestFailedException;
 import dev.twinwire.SharedListener;
@@ -37,7 +38,8 @@ final class Transport implements AutoCloseable {
     worker = twinwire.newSharedWorker();
     long pinLimit = Math.min(twinwire.settings().pinLimitBytes(), twinwire.host().pinLimitBytes());
     chunks = new Chunks(worker, pinLimit);
-    peers = new Peers(worker, credentials, directory, twinwire.settings().peerTimeout());
+    peers =
+        new Peers(worker, credentials, directory, Options.timeout(network.connectionTimeoutMs()));
   }
 
   /** Starts to serve blocks on a free port, and returns the address for peers. */
@@ -45,7 +47,7 @@ final class Transport implements AutoCloseable {
     gate = new Gate(twinwire, worker, credentials, executorId);
     new BlockServer(files, chunks, gate).serveOn(worker);
     SharedListener listener = worker.listen(0, gate::onConnect);
-    twinwire.executor().execute(() -> watch(listener));
+    twinwire.executor().execute(this::watch);
     InetSocketAddress address = listener.reachableAddress();
     LOG.info("Serving shuffle blocks at {} over {}", address, twinwire.backendName());
     return address;
@@ -55,10 +57,11 @@ final class Transport implements AutoCloseable {
    * An executor whose device has failed would fail every fetch, and Spark would blame its peers. An
    * uncaught exception makes it exit instead, so that Spark replaces it.
    */
-  private void watch(SharedListener listener) {
+  private void watch() {
     try {
       while (!closed) {
-        listener.accept();
+        // Peers send only calls, so this waits until the device fails.
+        worker.discard(0, Inbox.ANY_TAG);
       }
     } catch (InterruptedException | RequestFailedException e) {
       if (!closed) {

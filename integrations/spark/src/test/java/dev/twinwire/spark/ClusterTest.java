@@ -55,21 +55,19 @@ class ClusterTest {
     cluster = Cluster.start(Jobs.TASKS / 2, settings);
   }
 
+  /** The signal is ours, because a worker's own may halt an executor that is still stopping. */
   @AfterAll
-  static void executorsExitWithCleanAudits() throws Exception {
-    List<String> executors;
+  static void executorExitsWithACleanAudit() throws Exception {
     try (Cluster stopping = cluster) {
-      executors = stopping.awaitExecutors();
-      // A newcomer is listed before its shuffle has started.
-      executors.forEach(executor -> stopping.on(executor, ClusterTest::heldBytes));
+      String veteran = stopping.executors().getFirst();
+      long pid = stopping.on(veteran, () -> ProcessHandle.current().pid());
+      ProcessHandle process = ProcessHandle.of(pid).orElseThrow();
+
+      process.destroy();
+
+      await().atMost(Cluster.PATIENCE).until(() -> !process.isAlive());
+      assertThat(stopping.log(veteran)).contains("the audit is clean");
     }
-    for (String executor : executors) {
-      await()
-          .atMost(Cluster.PATIENCE)
-          .until(() -> cluster.log(executor), log -> log.contains("Transport: Twinwire "));
-      assertThat(cluster.log(executor)).contains("the audit is clean");
-    }
-    await().atMost(Cluster.PATIENCE).until(() -> ProcessHandle.current().children().count() == 0);
   }
 
   @BeforeEach

@@ -33,7 +33,9 @@ class DeviceFailureTest {
       strike.set(true);
 
       await().dontCatchUncaughtExceptions().until(uncaught::isDone);
-      assertThat(uncaught.join()).hasMessage("Twinwire can serve no more shuffle blocks");
+      assertThat(uncaught.join())
+          .hasMessage("Twinwire can serve no more shuffle blocks")
+          .hasStackTraceContaining("struck");
     } finally {
       Thread.setDefaultUncaughtExceptionHandler(before);
     }
