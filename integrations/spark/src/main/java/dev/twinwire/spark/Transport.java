@@ -6,6 +6,7 @@ import dev.twinwire.RequestFailedException;
 import dev.twinwire.SharedListener;
 import dev.twinwire.SharedWorker;
 import dev.twinwire.Statistics;
+import dev.twinwire.Status;
 import dev.twinwire.Twinwire;
 import java.net.InetSocketAddress;
 import java.util.Set;
@@ -58,14 +59,16 @@ final class Transport implements AutoCloseable {
    * uncaught exception makes it exit instead, so that Spark replaces it.
    */
   private void watch() {
-    try {
-      while (!closed) {
+    while (!closed) {
+      try {
         // Peers send only calls, so this waits until the device fails.
         worker.discard(0, Inbox.ANY_TAG);
-      }
-    } catch (InterruptedException | RequestFailedException e) {
-      if (!closed) {
-        throw new IllegalStateException("Twinwire can serve no more shuffle blocks", e);
+      } catch (RequestFailedException e) {
+        if (e.status().equals(Status.DEVICE_FAILED) && !closed) {
+          throw new IllegalStateException("Twinwire can serve no more shuffle blocks", e);
+        }
+      } catch (InterruptedException _) {
+        return;
       }
     }
   }

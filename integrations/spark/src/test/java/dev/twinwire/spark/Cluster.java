@@ -73,8 +73,6 @@ final class Cluster implements AutoCloseable {
                 "spark.executor.defaultJavaOptions",
                 "-Droot.log.level=warn -Dtwinwire.log.level=info")
             .set("spark.executor.extraJavaOptions", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
-            // Else executors of one host read each other's files.
-            .set("spark.shuffle.readHostLocalDisk", "false")
             // Tasks that are pinned run only there, and the others are dealt out evenly.
             .set("spark.shuffle.reduceLocality.enabled", "false")
             .set("spark.locality.wait", "1h");
