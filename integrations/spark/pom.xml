@@ -117,7 +117,9 @@
           <plugin>
             <artifactId>maven-javadoc-plugin</artifactId>
             <configuration>
-              <sourceFileIncludes combine.self="override"/>
+              <sourceFileIncludes combine.self="override">
+                <include>**/*.java</include>
+              </sourceFileIncludes>
               <additionalOptions combine.self="override">
                 <option>--no-fonts</option>
               </additionalOptions>
