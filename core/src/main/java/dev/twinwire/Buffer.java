@@ -15,6 +15,19 @@ public interface Buffer extends AutoCloseable {
   MemorySegment segment();
 
   /**
+   * Lets the buffer outlive its worker, for a framework that hands buffers to its users and finds
+   * their leaks itself. The worker's close then reports no leak for it, and only unpins it: the
+   * memory stays usable until the buffer is closed. Call it on the worker's thread. May be
+   * repeated.
+   *
+   * @throws IllegalStateException if it was freed, or its worker is closed
+   * @throws UnsupportedOperationException if it is a {@link SharedWorker}'s
+   */
+  default void outliveWorker() {
+    throw new UnsupportedOperationException("only a bare worker's buffers can outlive it");
+  }
+
+  /**
    * Frees the buffer, on any thread. If requests or exposures of its own worker still use it, it is
    * not reused until they end. Those of another worker must have ended.
    *

@@ -177,6 +177,33 @@ class MisuseTest {
   }
 
   @Test
+  void aBufferThatMayOutliveItsWorkerIsNoLeakAndStaysMappedUntilItsClose() {
+    Buffer first = pair.left.allocate(4096);
+    Buffer second = pair.left.allocate(4096);
+    first.outliveWorker();
+    second.outliveWorker();
+    second.outliveWorker();
+    pair.left.close();
+    assertThat(pair.left.statistics().pinnedBytes()).isZero();
+
+    first.close();
+    assertThat(second.segment().scope().isAlive()).isTrue();
+    second.close();
+    assertThat(second.segment().scope().isAlive()).isFalse();
+  }
+
+  @Test
+  void theNextOwnerOfABlockThatCouldOutliveItsWorkerIsAudited() {
+    Buffer lasting = pair.left.allocate(4096);
+    lasting.outliveWorker();
+    lasting.close();
+    refused(lasting::outliveWorker, IllegalStateException.class, "freed");
+    Buffer leaked = pair.left.allocate(4096);
+    assertThat(leaked.segment().address()).isEqualTo(lasting.segment().address());
+    refused(pair.left::close, LeakException.class, "4096 bytes");
+  }
+
+  @Test
   void anArenaThatOutlivesItsWorkerThrowsInsteadOfCrashing() {
     try (Arena arena = pair.left.newArena()) {
       MemorySegment memory = arena.allocate(4096);

@@ -20,8 +20,8 @@ final class PoolBuffer implements Buffer {
   private final Block block;
   private final MemorySegment segment;
 
-  @SuppressWarnings("unused") // Through the handle.
   private volatile boolean freed;
+  private boolean lasting;
 
   PoolBuffer(Engine engine, Block block) {
     this.engine = engine;
@@ -40,9 +40,24 @@ final class PoolBuffer implements Buffer {
   }
 
   @Override
+  public void outliveWorker() {
+    engine.door.checkOpen();
+    if (freed) {
+      throw new IllegalStateException("this buffer has already been freed");
+    }
+    if (!lasting) {
+      lasting = true;
+      block.outlivePool();
+    }
+  }
+
+  @Override
   public void close() {
     if ((boolean) FREED.getAndSet(this, true)) {
       throw new IllegalStateException("this buffer has already been freed; close it once");
+    }
+    if (lasting) {
+      block.letMappingGo();
     }
     if (engine.door.isOwner()) {
       release();

@@ -14,6 +14,9 @@ public final class Block {
   boolean owned;
   int holds;
 
+  /** Whether its owner may keep it when the pool closes. */
+  boolean lasting;
+
   Block(Slab slab, long offset) {
     this.slab = slab;
     this.offset = offset;
@@ -72,6 +75,17 @@ public final class Block {
   /** Leaves its slab mapped when that is destroyed. */
   public void keepMapped() {
     slab.keptMapped = true;
+  }
+
+  /** Makes it no leak, and keeps its memory mapped until {@link #letMappingGo}. */
+  public void outlivePool() {
+    lasting = true;
+    slab.retainMapping();
+  }
+
+  /** Any thread. */
+  public void letMappingGo() {
+    slab.releaseMapping();
   }
 
   /** Ends the ownership. */

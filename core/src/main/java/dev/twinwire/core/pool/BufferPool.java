@@ -215,6 +215,7 @@ public final class BufferPool {
       slab.vacancy.unlink();
     }
     block.owned = true;
+    block.lasting = false;
     block.length = bytes;
     return block;
   }

@@ -7,6 +7,7 @@ import dev.twinwire.spi.Mapping;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A registered mapping, and which of its blocks are unused. */
@@ -31,6 +32,9 @@ final class Slab {
   boolean recurring;
 
   boolean keptMapped;
+
+  /** The pool, until it destroys this, and each block that may outlive the pool. */
+  private final AtomicInteger mappingUsers = new AtomicInteger(1);
 
   private final Mapping mapping;
   private final Block[] blocks;
@@ -85,12 +89,25 @@ final class Slab {
   }
 
   List<Block> blocksInUse() {
-    return Arrays.stream(blocks).filter(b -> b != null && (b.owned || b.holds > 0)).toList();
+    return Arrays.stream(blocks)
+        .filter(b -> b != null && ((b.owned && !b.lasting) || b.holds > 0))
+        .toList();
   }
 
   /** Deregisters before it unmaps, so the device never holds pages that have a new owner. */
   void destroy() {
     pins.unpin();
+    releaseMapping();
+  }
+
+  void retainMapping() {
+    mappingUsers.incrementAndGet();
+  }
+
+  void releaseMapping() {
+    if (mappingUsers.decrementAndGet() > 0) {
+      return;
+    }
     try {
       if (!keptMapped) {
         mapping.close();
