@@ -27,6 +27,7 @@
     <module>cli</module>
     <module>benchmarks</module>
     <module>integrations/micrometer</module>
+    <module>integrations/netty</module>
     <module>integrations/spark</module>
   </modules>
 
@@ -37,6 +38,7 @@
     <!-- Exactly this version: later releases changed their usage terms. -->
     <jqwik.version>1.9.3</jqwik.version>
     <micrometer.version>1.18.1</micrometer.version>
+    <netty.version>4.2.21.Final</netty.version>
     <errorprone>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone>
     <!-- Extra JVM flags for one module's tests. -->
     <test.jvm.flags></test.jvm.flags>
@@ -107,6 +109,11 @@
       <dependency>
         <groupId>dev.twinwire</groupId>
         <artifactId>twinwire-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinwire</groupId>
+        <artifactId>twinwire-netty</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -47,5 +47,16 @@
       <version>${micrometer.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-netty</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-transport</artifactId>
+      <version>${netty.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

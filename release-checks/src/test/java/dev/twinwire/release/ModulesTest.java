@@ -43,6 +43,9 @@ class ModulesTest {
           Map.entry(SHM, Set.of(SPI, TCP)),
           Map.entry("dev.twinwire", Set.of(CORE, VERBS, TCP, SHM)),
           Map.entry("dev.twinwire.micrometer", Set.of(CORE, "micrometer.core")),
+          Map.entry(
+              "dev.twinwire.netty",
+              Set.of(CORE, "io.netty.buffer", "io.netty.common", "io.netty.transport")),
           Map.entry(MEMORY, Set.of(CORE)),
           Map.entry(SCENARIOS, Set.of(SPI, CORE, MEMORY, SIM, TCP)),
           Map.entry("dev.twinwire.testkit", Set.of(SPI, CORE, SIM, "org.junit.jupiter.api")));
