@@ -309,7 +309,7 @@
                 <includes>
                   <include>src/*/java/**/*.java</include>
                   <!-- Not a module, so the root project formats it. -->
-                  <include>examples/src/*/java/**/*.java</include>
+                  <include>examples/**/src/*/java/**/*.java</include>
                 </includes>
                 <googleJavaFormat>
                   <version>2.0.0</version>

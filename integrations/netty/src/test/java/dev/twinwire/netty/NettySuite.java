@@ -50,12 +50,14 @@ import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
  * Netty's own tests of a transport, with nothing changed but the bootstraps. Read a test before you
  * add it: {@code SocketConnectionAttemptTest} dials an address outside this host.
  */
 @Timeout(60)
+@ExtendWith(Watchdog.class)
 abstract class NettySuite {
   @AutoClose private final Rig rig;
 
