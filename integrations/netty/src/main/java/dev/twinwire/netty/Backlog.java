@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * A server channel's listener, and the connections that it has not accepted yet.
  *
  * <p>Normally an arrival goes to its child's loop, which makes the handshake. But a socket's
- * clients can connect and write while the server does not accept. For that, {@link #hold} makes
- * the handshakes on the server's own loop, which then stays the home of those connections.
+ * clients can connect and write while the server does not accept. For that, {@link #hold} makes the
+ * handshakes on the server's own loop, which then stays the home of those connections.
  */
 final class Backlog {
   private final Loop home;
@@ -32,10 +32,12 @@ final class Backlog {
     this.onNext = onNext;
     listener =
         home.worker()
-            .distribute(local, arrival -> {
-              arrivals.add(arrival);
-              onNext.run();
-            });
+            .distribute(
+                local,
+                arrival -> {
+                  arrivals.add(arrival);
+                  onNext.run();
+                });
   }
 
   Loop home() {

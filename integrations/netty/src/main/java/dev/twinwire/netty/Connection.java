@@ -52,14 +52,16 @@ final class Connection implements Pipe {
     this.home = home;
     endpoint =
         home.worker()
-            .adopt(arrival, incoming -> {
-              if (state == State.HANDSHAKE) {
-                incoming.accept();
-                onOpen();
-              } else {
-                incoming.reject("the server has closed the channel");
-              }
-            });
+            .adopt(
+                arrival,
+                incoming -> {
+                  if (state == State.HANDSHAKE) {
+                    incoming.accept();
+                    onOpen();
+                  } else {
+                    incoming.reject("the server has closed the channel");
+                  }
+                });
     endpoint.onFailure(this::onFailure);
     sender = new Sender(endpoint, this::tellObserver, this::retryLater);
     receiver = new Receiver(endpoint.stream(), this::tellObserver, this::retryLater);

@@ -3,6 +3,7 @@ package dev.twinwire.netty;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.DefaultMessageSizeEstimator;
 import io.netty.channel.FileRegion;
 import io.netty.channel.socket.SocketChannelConfig;
 import java.io.IOException;
@@ -16,7 +17,8 @@ import java.util.Queue;
  * <p>A promise tells the user that the memory may be reused. So it succeeds as soon as the message
  * is in the send buffer, as on a socket, if the message was copied or nobody else can reach its
  * memory. Other large buffers are <i>borrowed</i>: they stay in Netty's queue until they have been
- * sent, while the messages behind them go ahead into the send buffer.
+ * sent, while the messages behind them go ahead into the send buffer. They do not count against the
+ * water marks meanwhile, or a writer that heeds those would have just one in flight.
  */
 final class Outbound {
   /** The most of one buffer that goes into one write, so that a huge one shows progress. */
@@ -25,9 +27,10 @@ final class Outbound {
   private static final int SMALLEST_SEND_BUFFER_BYTES = 64 * 1024;
 
   /** A message that is wholly in the send buffer, and is done when so much has been sent. */
-  private record Taken(long length, long doneAt) {}
+  private record Taken(long length, long doneAt, long uncounted) {}
 
   private final ChannelOutboundBuffer queue;
+  private final Pipeline pipeline;
   private final SocketChannelConfig config;
   private final SendBuffer buffer;
   private final ChannelOutboundBuffer.MessageProcessor taker = this::take;
@@ -46,9 +49,10 @@ final class Outbound {
   private boolean stopped;
   private boolean gaveUp;
 
-  Outbound(ChannelOutboundBuffer queue, SocketChannelConfig config, SendBuffer buffer) {
-    this.queue = queue;
-    this.config = config;
+  Outbound(TwinwireChannel channel, SendBuffer buffer) {
+    queue = channel.unsafe().outboundBuffer();
+    pipeline = (Pipeline) channel.pipeline();
+    config = channel.config();
     this.buffer = buffer;
   }
 
@@ -111,11 +115,19 @@ final class Outbound {
     if (!(message instanceof ByteBuf bytes ? takeBytes(bytes) : takeRegion((FileRegion) message))) {
       return false;
     }
-    taken.add(new Taken(offset, doneAt));
+    long uncounted = doneAt > 0 && isCountedInFull(offset) ? offset : 0;
+    taken.add(new Taken(offset, doneAt, uncounted));
+    pipeline.addPendingBytes(-uncounted);
     offset = 0;
     doneAt = 0;
     borrowed = true;
     return true;
+  }
+
+  /** The limit bounds how far the count is off while Netty removes the message. */
+  private boolean isCountedInFull(long length) {
+    return length <= config.getSendBufferSize()
+        && DefaultMessageSizeEstimator.DEFAULT.equals(config.getMessageSizeEstimator());
   }
 
   /** Netty puts this one in place of a cancelled message, and leaves those out of a walk. */
@@ -178,19 +190,23 @@ final class Outbound {
   /** Completes the promises that are due, and returns whether there were any. */
   private boolean complete() {
     boolean any = false;
-    while (isBusy()) {
-      if (!isBlank(queue.current())) {
-        Taken first = taken.peek();
-        if (first == null) {
-          reportProgress(offset);
-          break;
-        }
-        if (first.doneAt() > buffer.pipe().sentBytes()) {
-          break;
-        }
-        reportProgress(taken.remove().length());
+    for (; isBusy(); any = true) {
+      if (isBlank(queue.current())) {
+        queue.remove();
+        continue;
       }
-      any |= queue.remove();
+      Taken first = taken.peek();
+      if (first == null) {
+        reportProgress(offset);
+        break;
+      }
+      if (first.doneAt() > buffer.pipe().sentBytes()) {
+        break;
+      }
+      reportProgress(taken.remove().length());
+      queue.remove();
+      // Netty has just taken those bytes off a second time.
+      pipeline.addPendingBytes(first.uncounted());
     }
     return any;
   }

@@ -74,8 +74,7 @@ final class SendBuffer {
   /** Takes the next piece of a region, and returns whether the region moved on. */
   boolean transfer(FileRegion region) throws IOException {
     long before = region.transferred();
-    ByteBuf piece =
-        allocator.directBuffer(Math.clamp(region.count() - before, 256, PIECE_BYTES));
+    ByteBuf piece = allocator.directBuffer(Math.clamp(region.count() - before, 256, PIECE_BYTES));
     try {
       region.transferTo(new Sink(piece), before);
       if (!piece.isReadable()) {

@@ -104,7 +104,8 @@ final class ServerConfig extends DefaultChannelConfig implements ServerSocketCha
   }
 
   @Override
-  public ServerSocketChannelConfig setPerformancePreferences(int connectionTime, int latency, int bandwidth) {
+  public ServerSocketChannelConfig setPerformancePreferences(
+      int connectionTime, int latency, int bandwidth) {
     return this;
   }
 

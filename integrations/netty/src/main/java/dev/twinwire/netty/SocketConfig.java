@@ -72,7 +72,16 @@ final class SocketConfig extends DefaultChannelConfig implements SocketChannelCo
 
   @Override
   public Map<ChannelOption<?>, Object> getOptions() {
-    return getOptions(super.getOptions(), ALLOW_HALF_CLOSURE, SO_LINGER, SO_SNDBUF, SO_RCVBUF, SO_REUSEADDR, SO_KEEPALIVE, TCP_NODELAY, IP_TOS);
+    return getOptions(
+        super.getOptions(),
+        ALLOW_HALF_CLOSURE,
+        SO_LINGER,
+        SO_SNDBUF,
+        SO_RCVBUF,
+        SO_REUSEADDR,
+        SO_KEEPALIVE,
+        TCP_NODELAY,
+        IP_TOS);
   }
 
   @Override
@@ -219,7 +228,8 @@ final class SocketConfig extends DefaultChannelConfig implements SocketChannelCo
   }
 
   @Override
-  public SocketChannelConfig setPerformancePreferences(int connectionTime, int latency, int bandwidth) {
+  public SocketChannelConfig setPerformancePreferences(
+      int connectionTime, int latency, int bandwidth) {
     return this;
   }
 

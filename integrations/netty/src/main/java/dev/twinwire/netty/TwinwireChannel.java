@@ -10,6 +10,7 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelMetadata;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelPromise;
+import io.netty.channel.DefaultChannelPipeline;
 import io.netty.channel.EventLoop;
 import io.netty.channel.FileRegion;
 import io.netty.channel.IoEvent;
@@ -169,11 +170,13 @@ public final class TwinwireChannel extends AbstractChannel implements SocketChan
 
   @Override
   public ChannelFuture shutdownInput(ChannelPromise promise) {
-    return whenOpen(promise, () -> {
-      inbound.shutdown(pipe());
-      signal();
-      promise.trySuccess();
-    });
+    return whenOpen(
+        promise,
+        () -> {
+          inbound.shutdown(pipe());
+          signal();
+          promise.trySuccess();
+        });
   }
 
   @Override
@@ -183,10 +186,12 @@ public final class TwinwireChannel extends AbstractChannel implements SocketChan
 
   @Override
   public ChannelFuture shutdownOutput(ChannelPromise promise) {
-    return whenOpen(promise, () -> {
-      outputShutdown = true;
-      afterFlushedWrites(() -> transport().finishOutput(promise));
-    });
+    return whenOpen(
+        promise,
+        () -> {
+          outputShutdown = true;
+          afterFlushedWrites(() -> transport().finishOutput(promise));
+        });
   }
 
   @Override
@@ -196,15 +201,17 @@ public final class TwinwireChannel extends AbstractChannel implements SocketChan
 
   @Override
   public ChannelFuture shutdown(ChannelPromise promise) {
-    return whenOpen(promise, () -> {
-      inbound.shutdown(pipe());
-      signal();
-      if (unsafe().outboundBuffer() == null) {
-        promise.trySuccess();
-      } else {
-        shutdownOutput(promise);
-      }
-    });
+    return whenOpen(
+        promise,
+        () -> {
+          inbound.shutdown(pipe());
+          signal();
+          if (unsafe().outboundBuffer() == null) {
+            promise.trySuccess();
+          } else {
+            shutdownOutput(promise);
+          }
+        });
   }
 
   /** Runs an action on the event loop, or fails the promise if the channel is not connected. */
@@ -224,6 +231,11 @@ public final class TwinwireChannel extends AbstractChannel implements SocketChan
     return new Transport();
   }
 
+  @Override
+  protected DefaultChannelPipeline newChannelPipeline() {
+    return new Pipeline(this);
+  }
+
   /** Takes any loop, so that the registration can say what is wrong with it. */
   @Override
   protected boolean isCompatible(EventLoop loop) {
@@ -232,29 +244,34 @@ public final class TwinwireChannel extends AbstractChannel implements SocketChan
 
   @Override
   protected void doRegister(ChannelPromise promise) {
-    Registration.register(this, transport(), promise, given -> {
-      registration = given;
-      config.setLoopsAllocator(given.loop().allocator());
-      try {
-        if (arrival != null) {
-          greet(new Connection(given.loop(), arrival), promise);
-          arrival = null;
-          return;
-        }
-        if (state == State.CONNECTING && !connection().home().isCurrent()) {
-          throw new IllegalStateException("a TwinwireChannel cannot change its loop as it connects");
-        }
-        if (isActive()) {
-          attach();
-        }
-      } catch (RuntimeException e) {
-        doDeregister();
-        promise.setFailure(e);
-        return;
-      }
-      given.signal();
-      promise.setSuccess();
-    });
+    Registration.register(
+        this,
+        transport(),
+        promise,
+        given -> {
+          registration = given;
+          config.setLoopsAllocator(given.loop().allocator());
+          try {
+            if (arrival != null) {
+              greet(new Connection(given.loop(), arrival), promise);
+              arrival = null;
+              return;
+            }
+            if (state == State.CONNECTING && !connection().home().isCurrent()) {
+              throw new IllegalStateException(
+                  "a TwinwireChannel cannot change its loop as it connects");
+            }
+            if (isActive()) {
+              attach();
+            }
+          } catch (RuntimeException e) {
+            doDeregister();
+            promise.setFailure(e);
+            return;
+          }
+          given.signal();
+          promise.setSuccess();
+        });
   }
 
   @Override
@@ -341,7 +358,7 @@ public final class TwinwireChannel extends AbstractChannel implements SocketChan
     }
     if (outbound == null) {
       SendBuffer buffer = new SendBuffer(pipe, here.loop().allocator());
-      outbound = new Outbound(unsafe().outboundBuffer(), config, buffer);
+      outbound = new Outbound(this, buffer);
     } else {
       outbound.buffer().move(pipe, here.loop().allocator());
     }
@@ -516,7 +533,8 @@ public final class TwinwireChannel extends AbstractChannel implements SocketChan
 
     private void dial(InetSocketAddress peer, ChannelPromise promise) throws IOException {
       try {
-        greet(new Connection(registration().loop(), peer, config.getConnectTimeoutMillis()), promise);
+        greet(
+            new Connection(registration().loop(), peer, config.getConnectTimeoutMillis()), promise);
       } catch (TransportException | LimitException e) {
         throw Failures.ofConnect(e, peer);
       }

@@ -81,16 +81,20 @@ public final class TwinwireServerChannel extends AbstractServerChannel
 
   @Override
   protected void doRegister(ChannelPromise promise) {
-    Registration.register(this, handle, promise, given -> {
-      if (backlog != null && !backlog.home().isCurrent()) {
-        given.end();
-        promise.setFailure(
-            new IllegalStateException("a bound TwinwireServerChannel cannot change its loop"));
-        return;
-      }
-      registration = given;
-      promise.setSuccess();
-    });
+    Registration.register(
+        this,
+        handle,
+        promise,
+        given -> {
+          if (backlog != null && !backlog.home().isCurrent()) {
+            given.end();
+            promise.setFailure(
+                new IllegalStateException("a bound TwinwireServerChannel cannot change its loop"));
+            return;
+          }
+          registration = given;
+          promise.setSuccess();
+        });
   }
 
   @Override

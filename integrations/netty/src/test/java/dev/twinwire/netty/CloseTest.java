@@ -56,7 +56,8 @@ class CloseTest extends OnBackends {
     connect();
     client.channel.writeAndFlush(client.next(12 * MIB));
     ChannelFuture shutdown = client.channel.shutdownOutput();
-    assertThat(Wait.causeOf(client.channel.writeAndFlush(client.channel.alloc().buffer().writeInt(1))))
+    assertThat(
+            Wait.causeOf(client.channel.writeAndFlush(client.channel.alloc().buffer().writeInt(1))))
         .isInstanceOf(ClosedChannelException.class);
     assertThat(Wait.causeOf(shutdown)).isNull();
     Wait.until(() -> server.events.size() == 2);
@@ -119,7 +120,10 @@ class CloseTest extends OnBackends {
     try {
       int port = Integer.parseInt(peer.inputReader().readLine());
       client = new End();
-      clientBootstrap.handler(client).connect(Rig.ANY_PORT.getAddress(), port).syncUninterruptibly();
+      clientBootstrap
+          .handler(client)
+          .connect(Rig.ANY_PORT.getAddress(), port)
+          .syncUninterruptibly();
       client.channel.writeAndFlush(client.next(MIB)).syncUninterruptibly();
       ChannelFuture write = client.channel.writeAndFlush(client.next(8 * MIB));
       peer.destroyForcibly();

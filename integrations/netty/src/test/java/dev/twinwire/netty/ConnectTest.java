@@ -54,7 +54,8 @@ class ConnectTest extends OnBackends {
 
   @Test
   void aServerOnTheWildcardIsReachedByNameAndByTheWildcard() {
-    Channel bound = serverBootstrap.childHandler(initializer(_ -> {})).bind(0).syncUninterruptibly().channel();
+    Channel bound =
+        serverBootstrap.childHandler(initializer(_ -> {})).bind(0).syncUninterruptibly().channel();
     int port = ((InetSocketAddress) bound.localAddress()).getPort();
     assertThat(Wait.causeOf(tryToConnect(InetSocketAddress.createUnresolved("localhost", port))))
         .isNull();
@@ -83,7 +84,9 @@ class ConnectTest extends OnBackends {
   void aClientCannotChooseItsPort() {
     listen();
     SocketAddress local = new InetSocketAddress(Rig.ANY_PORT.getAddress(), 4711);
-    assertThat(Wait.causeOf(clientBootstrap.handler(new End()).connect(listener.localAddress(), local)))
+    assertThat(
+            Wait.causeOf(
+                clientBootstrap.handler(new End()).connect(listener.localAddress(), local)))
         .isInstanceOf(BindException.class);
   }
 
@@ -159,7 +162,8 @@ class ConnectTest extends OnBackends {
   @Test
   void manyClientsAreSpreadOverTheChildrensLoops() {
     EventLoopGroup loops = rig.newGroup(4);
-    serverBootstrap = new ServerBootstrap().group(rig.boss, loops).channel(TwinwireServerChannel.class);
+    serverBootstrap =
+        new ServerBootstrap().group(rig.boss, loops).channel(TwinwireServerChannel.class);
     listen();
     List<End> clients = Stream.generate(End::new).limit(200).toList();
     clients.stream()
@@ -199,16 +203,26 @@ class ConnectTest extends OnBackends {
     assertKeeps(
         new TwinwireChannel(),
         Map.of(
-            ChannelOption.TCP_NODELAY, false,
-            ChannelOption.SO_KEEPALIVE, true,
-            ChannelOption.SO_REUSEADDR, true,
-            ChannelOption.SO_LINGER, 3,
-            ChannelOption.SO_SNDBUF, 4096,
-            ChannelOption.SO_RCVBUF, 8192,
-            ChannelOption.IP_TOS, 16,
-            ChannelOption.ALLOW_HALF_CLOSURE, true,
-            ChannelOption.AUTO_CLOSE, false,
-            ChannelOption.WRITE_BUFFER_WATER_MARK, new WriteBufferWaterMark(1, 2)));
+            ChannelOption.TCP_NODELAY,
+            false,
+            ChannelOption.SO_KEEPALIVE,
+            true,
+            ChannelOption.SO_REUSEADDR,
+            true,
+            ChannelOption.SO_LINGER,
+            3,
+            ChannelOption.SO_SNDBUF,
+            4096,
+            ChannelOption.SO_RCVBUF,
+            8192,
+            ChannelOption.IP_TOS,
+            16,
+            ChannelOption.ALLOW_HALF_CLOSURE,
+            true,
+            ChannelOption.AUTO_CLOSE,
+            false,
+            ChannelOption.WRITE_BUFFER_WATER_MARK,
+            new WriteBufferWaterMark(1, 2)));
     assertKeeps(
         new TwinwireServerChannel(),
         Map.of(SO_BACKLOG, 7, ChannelOption.SO_REUSEADDR, false, ChannelOption.SO_RCVBUF, 8192));

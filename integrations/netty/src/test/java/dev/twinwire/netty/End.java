@@ -13,7 +13,9 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** One end of a connection. It checks what it reads against the {@link Pattern}, and takes notes. */
+/**
+ * One end of a connection. It checks what it reads against the {@link Pattern}, and takes notes.
+ */
 final class End extends ChannelInboundHandlerAdapter {
   final Pattern out = new Pattern();
   final List<Throwable> errors = new CopyOnWriteArrayList<>();

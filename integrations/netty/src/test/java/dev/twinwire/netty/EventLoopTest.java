@@ -23,7 +23,8 @@ class EventLoopTest extends OnBackends {
     Twinwire twinwire = Twinwire.open(Settings.builder().backend("best").build());
 
     EventLoopGroup group = new MultiThreadIoEventLoopGroup(TwinwireIoHandler.newFactory(twinwire));
-    ServerBootstrap server = new ServerBootstrap().group(group).channel(TwinwireServerChannel.class);
+    ServerBootstrap server =
+        new ServerBootstrap().group(group).channel(TwinwireServerChannel.class);
     Bootstrap client = new Bootstrap().group(group).channel(TwinwireChannel.class);
     // doc:end
     var address = server.childHandler(accepted).bind(0).sync().channel().localAddress();

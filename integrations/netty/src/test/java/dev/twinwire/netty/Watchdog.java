@@ -17,7 +17,9 @@ import org.junit.jupiter.api.extension.AfterAllCallback;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtensionContext;
 
-/** Fails a class in which anything logged an error, as a failed audit and Netty's leak reports do. */
+/**
+ * Fails a class in which anything logged an error, as a failed audit and Netty's leak reports do.
+ */
 final class Watchdog extends StreamHandler implements BeforeAllCallback, AfterAllCallback {
   private final Logger root = Logger.getLogger("");
   private final Logger suite = Logger.getLogger("dev.twinwire.netty");

@@ -76,7 +76,8 @@ class WriteTest extends OnBackends {
       case 2 -> from.out.fill(ByteBufAllocator.DEFAULT.directBuffer(), length);
       case 3 -> from.next(length).asReadOnly();
       case 4 -> Unpooled.wrappedBuffer(from.out.next(length)).asReadOnly();
-      case 5 -> from.out.fill(from.channel.alloc().buffer(length + 9).writeZero(9), length).skipBytes(9);
+      case 5 ->
+          from.out.fill(from.channel.alloc().buffer(length + 9).writeZero(9), length).skipBytes(9);
       default ->
           from.channel
               .alloc()

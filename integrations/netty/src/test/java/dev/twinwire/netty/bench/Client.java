@@ -39,7 +39,7 @@ public final class Client {
   private static double measure(Transport transport, int port, Supplier<Run> runs)
       throws Exception {
     double figure = 0;
-    for (int i = 0; i < Integer.getInteger("runs", 2); i++) {
+    for (int i = 0; i < 2; i++) {
       Run run = runs.get();
       Channel channel =
           transport
@@ -49,7 +49,6 @@ public final class Client {
               .sync()
               .channel();
       figure = run.figure.get(30, TimeUnit.SECONDS);
-      System.err.printf("%.1f ", figure);
       channel.close().sync();
     }
     return figure;

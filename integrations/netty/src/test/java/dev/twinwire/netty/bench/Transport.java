@@ -32,14 +32,17 @@ final class Transport implements AutoCloseable {
     group =
         new MultiThreadIoEventLoopGroup(
             1,
-            twinwire == null ? EpollIoHandler.newFactory() : TwinwireIoHandler.newFactory(twinwire));
+            twinwire == null
+                ? EpollIoHandler.newFactory()
+                : TwinwireIoHandler.newFactory(twinwire));
   }
 
   ServerBootstrap server() {
     ServerBootstrap server =
         new ServerBootstrap()
             .group(group)
-            .channel(twinwire == null ? EpollServerSocketChannel.class : TwinwireServerChannel.class);
+            .channel(
+                twinwire == null ? EpollServerSocketChannel.class : TwinwireServerChannel.class);
     if (name.equals(EPOLL_LARGE_READS)) {
       server.childOption(
           ChannelOption.RECVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(64, 2048, 1 << 20));
