@@ -15,7 +15,8 @@
 
   <properties>
     <module.name>dev.twinwire.netty</module.name>
-    <test.jvm.flags>-Dio.netty.leakDetection.level=paranoid</test.jvm.flags>
+    <!-- A run this short gains nothing from the optimising compiler. -->
+    <test.jvm.flags>-XX:TieredStopAtLevel=1 -Dio.netty.leakDetection.level=paranoid</test.jvm.flags>
   </properties>
 
   <dependencies>

@@ -22,7 +22,8 @@ final class Linger {
   private final long stallNanos;
   private final long limitNanos;
   private final long startNanos = System.nanoTime();
-  private long movedAtNanos = startNanos;
+  private long checkedAtNanos = startNanos;
+  private long stalledNanos;
   private long sentBytes;
 
   /** With a positive {@code SO_LINGER} it waits that long, whether the peer reads or not. */
@@ -46,11 +47,12 @@ final class Linger {
   boolean isOver() {
     long now = System.nanoTime();
     long sent = outbound.buffer().pipe().sentBytes();
-    if (sent != sentBytes) {
-      sentBytes = sent;
-      movedAtNanos = now;
-    }
-    return !outbound.isBusy() || now - movedAtNanos > stallNanos || now - startNanos > limitNanos;
+    // The peer is not to blame for a pause of this loop.
+    long waited = Math.min(now - checkedAtNanos, TimeUnit.MILLISECONDS.toNanos(2 * TICK_MILLIS));
+    stalledNanos = sent == sentBytes ? stalledNanos + waited : 0;
+    sentBytes = sent;
+    checkedAtNanos = now;
+    return !outbound.isBusy() || stalledNanos > stallNanos || now - startNanos > limitNanos;
   }
 
   void finish() {

@@ -56,6 +56,7 @@ final class Loop {
   private long polledAtNanos;
   private int pushesLeft;
 
+  @SuppressWarnings("ThreadPriorityCheck") // See the spinner.
   Loop(Twinwire twinwire, ThreadAwareExecutor executor) {
     this.twinwire = twinwire;
     this.executor = executor;
@@ -63,7 +64,7 @@ final class Loop {
     Duration spinTime = twinwire.settings().spinTime();
     spinner =
         new Spinner(
-            System::nanoTime, spinTime == null ? twinwire.host().spinNanos() : spinTime.toNanos());
+            System::nanoTime, Thread::yield, spinTime == null ? twinwire.host().spinNanos() : spinTime.toNanos());
   }
 
   /** Opens the worker, unless it is open. A loop that never gets a channel pins no memory. */

@@ -20,6 +20,9 @@ final class PoolAllocator extends AbstractByteBufAllocator {
   /** From this size on, a buffer is worth a write of its own, straight from its memory. */
   static final int LARGE_BYTES = 32 * 1024;
 
+  /** The pool maps and unmaps a larger buffer for itself, which costs more than it saves. */
+  private static final int LARGEST_BYTES = 1024 * 1024;
+
   private final Twinwire twinwire;
   private final Supplier<@Nullable Worker> usableWorker;
 
@@ -46,7 +49,7 @@ final class PoolAllocator extends AbstractByteBufAllocator {
   }
 
   @Nullable Buffer tryAllocate(int bytes) {
-    Worker worker = bytes < LARGE_BYTES ? null : usableWorker.get();
+    Worker worker = bytes < LARGE_BYTES || bytes > LARGEST_BYTES ? null : usableWorker.get();
     if (worker == null || twinwire.pinnedBytes() + bytes > mostPinnedBytes) {
       return null;
     }

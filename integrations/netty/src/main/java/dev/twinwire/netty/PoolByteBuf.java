@@ -10,10 +10,10 @@ import org.jspecify.annotations.Nullable;
 
 /** A buffer in a worker's pool. Any thread may use and release it, also after the worker's end. */
 final class PoolByteBuf extends UnpooledDirectByteBuf {
-  private record Block(Buffer memory, ByteBuffer buffer) implements CleanableDirectBuffer {
+  private record Block(ByteBuffer buffer, Runnable free) implements CleanableDirectBuffer {
     @Override
     public void clean() {
-      memory.close();
+      free.run();
     }
   }
 
@@ -61,7 +61,11 @@ final class PoolByteBuf extends UnpooledDirectByteBuf {
   @Override
   protected CleanableDirectBuffer allocateDirectBuffer(int capacity) {
     Buffer memory = pool.tryAllocate(capacity);
-    return memory == null ? super.allocateDirectBuffer(capacity) : new Block(memory, view(memory));
+    if (memory != null) {
+      return new Block(view(memory), memory::close);
+    }
+    ByteBuf ordinary = ByteBufAllocator.DEFAULT.directBuffer(capacity, capacity);
+    return new Block(ordinary.nioBuffer(0, capacity), ordinary::release);
   }
 
   @Override

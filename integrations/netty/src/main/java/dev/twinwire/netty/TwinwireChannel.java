@@ -40,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  * memory, and stays retained until that has happened. A close first gives the peer the flushed
  * writes, unless the peer takes none for a second.
  */
+@SuppressWarnings("FutureReturnValueIgnored") // They are the promises that were passed in.
 public final class TwinwireChannel extends AbstractChannel implements SocketChannel {
   private static final ChannelMetadata METADATA = new ChannelMetadata(false, 16);
 

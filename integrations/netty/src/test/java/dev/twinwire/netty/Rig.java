@@ -91,7 +91,7 @@ final class Rig implements AutoCloseable {
 
   static void shutDown(EventLoopGroup... all) {
     for (EventLoopGroup group : all) {
-      group.shutdownGracefully(0, 30, TimeUnit.SECONDS);
+      var _ = group.shutdownGracefully(0, 30, TimeUnit.SECONDS);
     }
     for (EventLoopGroup group : all) {
       assertThat(group.terminationFuture().awaitUninterruptibly(30, TimeUnit.SECONDS)).isTrue();

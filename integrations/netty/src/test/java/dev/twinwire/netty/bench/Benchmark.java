@@ -10,9 +10,10 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /**
- * Compares the transport with Netty's epoll, between two processes. Each round runs every contender
- * in new JVMs, and a ratio compares figures of one round.
+ * Compares the transport with Netty's epoll, between two processes. Every contender warms up, and
+ * then they take turns; a ratio compares figures of one round.
  */
+@SuppressWarnings("EnumOrdinal") // A figure's column.
 public final class Benchmark {
   enum Work {
     ROUND_TRIP("64 B round trip, median, in us"),
@@ -26,25 +27,44 @@ public final class Benchmark {
     }
   }
 
+  private static final int WARM_UP_ROUNDS = 12;
+
   private Benchmark() {}
 
   /** Takes the number of rounds, and then the contenders beside epoll. */
-  public static void main(String[] args) throws IOException, InterruptedException {
-    int rounds = args.length > 0 ? Integer.parseInt(args[0]) : 5;
-    Map<String, List<double[]>> figures = new LinkedHashMap<>();
-    figures.put(Transport.EPOLL, new ArrayList<>());
-    (args.length > 1
+  public static void main(String[] args) throws IOException {
+    int rounds = args.length > 0 ? Integer.parseInt(args[0]) : 11;
+    List<String> names = new ArrayList<>(List.of(Transport.EPOLL));
+    names.addAll(
+        args.length > 1
             ? List.of(args).subList(1, args.length)
-            : List.of(Transport.EPOLL_LARGE_READS, "shm", "tcp"))
-        .forEach(name -> figures.put(name, new ArrayList<>()));
-    for (int round = 0; round < rounds; round++) {
-      for (var contender : figures.entrySet()) {
-        contender.getValue().add(run(contender.getKey()));
+            : List.of(Transport.EPOLL_LARGE_READS, "shm", "tcp"));
+    Map<Contender, List<double[]>> figures = new LinkedHashMap<>();
+    try {
+      System.out.println("round trips while warming up, in us, 1.5 s apart");
+      for (String name : names) {
+        Contender contender = new Contender(name);
+        figures.put(contender, new ArrayList<>());
+        System.out.printf("  %-15s", name);
+        for (int round = 0; round < WARM_UP_ROUNDS; round++) {
+          System.out.printf(" %.0f", contender.measure()[Work.ROUND_TRIP.ordinal()]);
+        }
+        System.out.println();
+      }
+      for (int round = 0; round < rounds; round++) {
+        for (var entry : figures.entrySet()) {
+          entry.getValue().add(entry.getKey().measure());
+        }
+      }
+    } finally {
+      for (Contender contender : figures.keySet()) {
+        contender.close();
       }
     }
+    List<double[]> epoll = figures.values().iterator().next();
     for (Work work : Work.values()) {
       System.out.println(work.title);
-      figures.forEach((name, own) -> print(name, work, own, figures.get(Transport.EPOLL)));
+      figures.forEach((contender, own) -> print(contender.name, work, own, epoll));
     }
   }
 
@@ -64,33 +84,5 @@ public final class Benchmark {
   private static double median(double[] values) {
     double[] sorted = DoubleStream.of(values).sorted().toArray();
     return (sorted[(sorted.length - 1) / 2] + sorted[sorted.length / 2]) / 2;
-  }
-
-  private static double[] run(String contender) throws IOException, InterruptedException {
-    Process server = start(Server.class, contender);
-    try {
-      String ports = server.inputReader().readLine();
-      if (ports == null) {
-        throw new IOException("the server on " + contender + " did not start");
-      }
-      Process client = start(Client.class, (contender + " " + ports).split(" "));
-      double[] figures = client.inputReader().lines().mapToDouble(Double::parseDouble).toArray();
-      if (client.waitFor() != 0) {
-        throw new IOException("the client on " + contender + " has failed");
-      }
-      return figures;
-    } finally {
-      server.getOutputStream().close();
-      server.waitFor();
-    }
-  }
-
-  private static Process start(Class<?> main, String... args) throws IOException {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-    command.add("--enable-native-access=ALL-UNNAMED");
-    command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
-    command.addAll(List.of(args));
-    return new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
   }
 }

@@ -12,10 +12,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** Measures against a {@link Server}, and prints a line for each {@link Benchmark.Work}. */
+/** Measures against a {@link Server}, for each {@link Benchmark.Work} on its standard input. */
 @SuppressWarnings("FutureReturnValueIgnored")
 public final class Client {
-  private static final long RUN_NANOS = TimeUnit.SECONDS.toNanos(1);
+  private static final long RUN_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
   private static final int MIB = 1 << 20;
 
   private Client() {}
@@ -24,33 +24,22 @@ public final class Client {
     int echo = Integer.parseInt(args[1]);
     int sink = Integer.parseInt(args[2]);
     try (Transport transport = new Transport(args[0])) {
-      for (Benchmark.Work work : Benchmark.Work.values()) {
-        System.out.println(
-            switch (work) {
-              case ROUND_TRIP -> measure(transport, echo, PingPong::new);
-              case SAME_BUFFER -> measure(transport, sink, () -> new Source(false));
-              case NEW_BUFFERS -> measure(transport, sink, () -> new Source(true));
+      for (String line; (line = IO.readln()) != null; ) {
+        IO.println(
+            switch (Benchmark.Work.valueOf(line)) {
+              case ROUND_TRIP -> measure(transport, echo, new PingPong());
+              case SAME_BUFFER -> measure(transport, sink, new Source(false));
+              case NEW_BUFFERS -> measure(transport, sink, new Source(true));
             });
       }
     }
   }
 
-  /** The first run warms up. */
-  private static double measure(Transport transport, int port, Supplier<Run> runs)
-      throws Exception {
-    double figure = 0;
-    for (int i = 0; i < 2; i++) {
-      Run run = runs.get();
-      Channel channel =
-          transport
-              .client()
-              .handler(run)
-              .connect(InetAddress.getLoopbackAddress(), port)
-              .sync()
-              .channel();
-      figure = run.figure.get(30, TimeUnit.SECONDS);
-      channel.close().sync();
-    }
+  private static double measure(Transport transport, int port, Run run) throws Exception {
+    Channel channel =
+        transport.client().handler(run).connect(InetAddress.getLoopbackAddress(), port).sync().channel();
+    double figure = run.figure.get(30, TimeUnit.SECONDS);
+    channel.close().sync();
     return figure;
   }
 
@@ -68,7 +57,7 @@ public final class Client {
   private static final class PingPong extends Run {
     private static final byte[] PING = new byte[64];
 
-    private final long[] samples = new long[2_000_000];
+    private final long[] samples = new long[500_000];
     private int count;
     private int missing;
     private long sentNanos;
