@@ -64,7 +64,9 @@ final class Loop {
     Duration spinTime = twinwire.settings().spinTime();
     spinner =
         new Spinner(
-            System::nanoTime, Thread::yield, spinTime == null ? twinwire.host().spinNanos() : spinTime.toNanos());
+            System::nanoTime,
+            Thread::yield,
+            spinTime == null ? twinwire.host().spinNanos() : spinTime.toNanos());
   }
 
   /** Opens the worker, unless it is open. A loop that never gets a channel pins no memory. */

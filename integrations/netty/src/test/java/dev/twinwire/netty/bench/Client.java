@@ -10,7 +10,6 @@ import java.net.InetAddress;
 import java.util.Arrays;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Supplier;
 
 /** Measures against a {@link Server}, for each {@link Benchmark.Work} on its standard input. */
 @SuppressWarnings("FutureReturnValueIgnored")
@@ -37,7 +36,12 @@ public final class Client {
 
   private static double measure(Transport transport, int port, Run run) throws Exception {
     Channel channel =
-        transport.client().handler(run).connect(InetAddress.getLoopbackAddress(), port).sync().channel();
+        transport
+            .client()
+            .handler(run)
+            .connect(InetAddress.getLoopbackAddress(), port)
+            .sync()
+            .channel();
     double figure = run.figure.get(30, TimeUnit.SECONDS);
     channel.close().sync();
     return figure;
