@@ -39,7 +39,7 @@ class RelayTest extends OnBackends {
     client.channel.shutdownOutput();
     Wait.until(() -> server.events.contains(ChannelInputShutdownEvent.INSTANCE));
     WriteTest.writeEveryKind(server, client, 60);
-    server.channel.writeAndFlush(server.next(4 * MIB));
+    server.onLoop(() -> server.channel.writeAndFlush(server.next(4 * MIB)));
     Rig.shutDown(rig.children);
     client.awaitInactive();
     client.awaitAllFrom(server);
