@@ -5,6 +5,7 @@ import dev.twinwire.Completion;
 import dev.twinwire.Endpoint;
 import dev.twinwire.Result;
 import dev.twinwire.Status;
+import dev.twinwire.Worker;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import java.io.IOException;
@@ -21,6 +22,8 @@ final class Connection implements Pipe {
     OPEN,
     /** Closed by its user, while writes wait for the worker to take them. */
     FLUSHING,
+    /** The worker has them all, and the peer has yet to take them. */
+    DELIVERING,
     CLOSING
   }
 
@@ -31,6 +34,7 @@ final class Connection implements Pipe {
   private State state = State.HANDSHAKE;
   private Farewell farewell = Farewell.DELIVER;
   private long closedAtNanos;
+  private boolean loopEnds;
   private @Nullable IOException handshakeFailure;
   private Runnable observer = () -> {};
 
@@ -137,8 +141,36 @@ final class Connection implements Pipe {
       return;
     }
     if (!sender.hasBacklog()) {
-      end(true);
+      deliver();
     } else if (System.nanoTime() - closedAtNanos > home.settings().closeTimeout().toNanos()) {
+      end(false);
+    }
+  }
+
+  /** The endpoint's close has one time limit for all, which would cut off a slow, steady reader. */
+  private void deliver() {
+    long sentBefore = endpoint.statistics().bytesSent();
+    long flush =
+        sender.pendingWrites() == 0 || loopEnds
+            ? Worker.BUSY
+            : endpoint.flush(result -> onFlushEnd(result, sentBefore));
+    if (flush == Worker.BUSY) {
+      end(true);
+    } else {
+      state = State.DELIVERING;
+      home.worker().setTimeout(flush, home.settings().closeTimeout().toNanos());
+    }
+  }
+
+  private void onFlushEnd(Result result, long sentBefore) {
+    if (state != State.DELIVERING) {
+      return;
+    }
+    if (!result.status().equals(Status.TIMED_OUT)) {
+      end(true);
+    } else if (endpoint.statistics().bytesSent() > sentBefore) {
+      deliver();
+    } else {
       end(false);
     }
   }
@@ -205,7 +237,7 @@ final class Connection implements Pipe {
       home.post(() -> close(how));
       return;
     }
-    if (state == State.FLUSHING || state == State.CLOSING) {
+    if (state != State.HANDSHAKE && state != State.OPEN) {
       return;
     }
     farewell = how;
@@ -221,12 +253,15 @@ final class Connection implements Pipe {
 
   /** Its home terminates, though its channel may be on another loop, or on none. */
   void onLoopEnd() {
+    loopEnds = true;
     if (state == State.OPEN) {
       receiver.end(Failures.ofLoopEnd());
       close(Farewell.DELIVER);
       tellObserver();
     } else if (state == State.HANDSHAKE || farewell == Farewell.TRY) {
       end(false);
+    } else if (state == State.DELIVERING) {
+      end(true);
     }
   }
 

@@ -84,7 +84,7 @@ final class Registration implements IoRegistration {
     }
     try {
       channel.handle(this, Event.SIGNALLED);
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | OutOfMemoryError e) {
       Loop.LOG.log(Level.ERROR, "a channel has failed unexpectedly, and is closed", e);
       channel.close();
     }

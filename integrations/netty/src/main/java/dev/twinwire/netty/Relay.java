@@ -69,16 +69,13 @@ final class Relay implements Pipe {
   }
 
   private synchronized void mirror() {
-    ByteBufAllocator allocator = connection.home().allocator();
-    while (!discarding && arrivedBytes < READ_AHEAD_BYTES && connection.isReadable()) {
-      ByteBuf next = connection.take(allocator);
-      if (next == null) {
-        next = allocator.directBuffer(COPY_BYTES);
-        connection.read(next);
-      }
-      arrived.add(next);
-      // Counting the capacity bounds the memory, however little each buffer holds.
-      arrivedBytes += next.capacity();
+    try {
+      readAhead();
+    } catch (OutOfMemoryError e) {
+      // It must cost this channel alone, and not its home.
+      discarding = true;
+      ended = true;
+      readFailure = new IOException("no memory to relay the connection's bytes", e);
     }
     sentBytes = connection.sentBytes();
     writesAtHome = connection.pendingWrites();
@@ -90,6 +87,20 @@ final class Relay implements Pipe {
       readFailure = connection.readFailure();
     }
     observer.run();
+  }
+
+  private synchronized void readAhead() {
+    ByteBufAllocator allocator = connection.home().allocator();
+    while (!discarding && arrivedBytes < READ_AHEAD_BYTES && connection.isReadable()) {
+      ByteBuf next = connection.take(allocator);
+      if (next == null) {
+        next = allocator.directBuffer(COPY_BYTES);
+        connection.read(next);
+      }
+      arrived.add(next);
+      // Counting the capacity bounds the memory, however little each buffer holds.
+      arrivedBytes += next.capacity();
+    }
   }
 
   @Override

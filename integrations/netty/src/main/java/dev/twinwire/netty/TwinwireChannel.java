@@ -390,6 +390,13 @@ public final class TwinwireChannel extends AbstractChannel implements SocketChan
     if (outputShutdown) {
       throw new ClosedChannelException();
     }
+    if (message instanceof ByteBuf heap && !heap.isDirect() && heap.isReadable()) {
+      // Netty's own transports copy here too, and programs reuse the array right after the call.
+      int length = heap.readableBytes();
+      ByteBuf copy = alloc().directBuffer(length).writeBytes(heap, heap.readerIndex(), length);
+      heap.release();
+      return copy;
+    }
     if (message instanceof ByteBuf || message instanceof FileRegion) {
       return message;
     }
@@ -582,7 +589,7 @@ public final class TwinwireChannel extends AbstractChannel implements SocketChan
         if (outbound().write()) {
           signal();
         }
-      } catch (Exception e) {
+      } catch (Exception | OutOfMemoryError e) {
         Loop.LOG.log(Level.DEBUG, "a closing channel could not write the rest", e);
       }
     }

@@ -2,11 +2,14 @@ package dev.twinwire.netty;
 
 import static io.netty.channel.ChannelOption.ALLOW_HALF_CLOSURE;
 import static io.netty.channel.ChannelOption.AUTO_READ;
+import static io.netty.channel.ChannelOption.RECVBUF_ALLOCATOR;
 import static io.netty.channel.ChannelOption.SO_LINGER;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelFuture;
+import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.ChannelInputShutdownReadComplete;
 import java.io.IOException;
@@ -135,5 +138,25 @@ class CloseTest extends OnBackends {
     } finally {
       peer.destroyForcibly();
     }
+  }
+
+  /** Each read takes one of 40 pieces, so that all together outlast the time-out. */
+  @Test
+  void aSlowButSteadyReaderGetsAllThatSucceededBeforeTheClose() {
+    int piece = 40_000;
+    reopen(settings -> settings.streamBufferBytes(0).closeTimeout(Duration.ofSeconds(1)));
+    serverBootstrap
+        .childOption(AUTO_READ, false)
+        .childOption(RECVBUF_ALLOCATOR, new FixedRecvByteBufAllocator(piece));
+    connect();
+    client.onLoop(() -> {
+      for (int i = 0; i < 40; i++) {
+        client.channel.writeAndFlush(client.next(piece));
+      }
+      return client.channel.close();
+    });
+    client.awaitInactive();
+    server.channel.eventLoop().scheduleWithFixedDelay(server.channel::read, 0, 40, MILLISECONDS);
+    server.awaitAllFrom(client);
   }
 }

@@ -202,4 +202,18 @@ class WriteTest extends OnBackends {
     client.channel.writeAndFlush(client.next(10));
     server.awaitAllFrom(client);
   }
+
+  @Test
+  void anArrayMayBeReusedAsSoonAsItsWriteHasReturned() {
+    connect();
+    client.onLoop(() -> {
+      byte[] array = new byte[1000];
+      for (int i = 0; i < 3; i++) {
+        System.arraycopy(client.out.next(array.length), 0, array, 0, array.length);
+        client.channel.write(Unpooled.wrappedBuffer(array));
+      }
+      return client.channel.flush();
+    });
+    server.awaitAllFrom(client);
+  }
 }

@@ -260,8 +260,8 @@ class ScriptParserTest {
   void refusesOtherFormats() {
     assertThatThrownBy(() -> ScriptParser.parse("")).hasMessageContaining("empty");
     assertThatThrownBy(() -> ScriptParser.parse("settle")).hasMessageContaining("begins with");
-    assertThatThrownBy(() -> ScriptParser.parse("\uFEFFtwinwire-script 7"))
-        .hasMessage("line 1, column 17: this is format 7, and this release reads 1 to 6");
+    assertThatThrownBy(() -> ScriptParser.parse("\uFEFFtwinwire-script 8"))
+        .hasMessage("line 1, column 17: this is format 8, and this release reads 1 to 7");
   }
 
   @Test
