@@ -5,7 +5,7 @@
 
   <groupId>dev.twinwire</groupId>
   <artifactId>twinwire-parent</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <name>Twinwire</name>
   <description>RDMA messaging for the JVM with a deterministic twin of the NIC</description>

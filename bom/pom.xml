@@ -6,7 +6,7 @@
   <!-- It has no parent, whose versions of other libraries would reach every project that imports it. -->
   <groupId>dev.twinwire</groupId>
   <artifactId>twinwire-bom</artifactId>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <packaging>pom</packaging>
   <description>Keeps an application's Twinwire artifacts at one version</description>
 
@@ -71,6 +71,24 @@
         <groupId>dev.twinwire</groupId>
         <artifactId>twinwire-netty</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.twinwire</groupId>
+        <artifactId>twinwire-spark</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <!-- This jar holds the library too. -->
+      <dependency>
+        <groupId>dev.twinwire</groupId>
+        <artifactId>twinwire-spark</artifactId>
+        <version>${project.version}</version>
+        <classifier>all</classifier>
+        <exclusions>
+          <exclusion>
+            <groupId>dev.twinwire</groupId>
+            <artifactId>*</artifactId>
+          </exclusion>
+        </exclusions>
       </dependency>
     </dependencies>
   </dependencyManagement>

@@ -17,7 +17,7 @@
       <dependency>
         <groupId>dev.twinwire</groupId>
         <artifactId>twinwire-bom</artifactId>
-        <version>0.1.0</version>
+        <version>0.2.0</version>
         <type>pom</type>
         <scope>import</scope>
       </dependency>
@@ -32,6 +32,17 @@
     <dependency>
       <groupId>dev.twinwire</groupId>
       <artifactId>twinwire-testkit</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.twinwire</groupId>
+      <artifactId>twinwire-micrometer</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <version>1.18.1</version>
       <scope>test</scope>
     </dependency>
     <dependency>

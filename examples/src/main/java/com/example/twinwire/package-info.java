@@ -1,4 +1,4 @@
-/** Ping-pong, a key-value store and a block shuffle. */
+/** Small programs that use Twinwire. */
 @NullMarked
 package com.example.twinwire;
 

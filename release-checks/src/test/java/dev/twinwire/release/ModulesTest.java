@@ -124,14 +124,17 @@ class ModulesTest {
   @Test
   void bomManagesEveryLibraryAndNothingElse() {
     String bom = Checkout.read(Checkout.ROOT.resolve("bom/pom.xml"));
-    List<String> expected = new ArrayList<>();
+    // Spark's shuffle cannot be a module, so it is not among the libraries.
+    List<String> expected = new ArrayList<>(List.of("twinwire-spark"));
     for (Library library : Checkout.libraries()) {
       String pom = Checkout.read(library.folder().resolve("pom.xml"));
       expected.add(values("artifactId", pom.substring(pom.indexOf("</parent>"))).getFirst());
     }
-    String managed = bom.substring(bom.indexOf("<dependencies>"), bom.indexOf("</dependencies>"));
+    String managed =
+        bom.substring(bom.indexOf("<dependencies>"), bom.indexOf("</dependencies>"))
+            .replaceAll("(?s)<exclusions>.*?</exclusions>", "");
 
-    assertThat(values("artifactId", managed)).containsExactlyInAnyOrderElementsOf(expected);
+    assertThat(values("artifactId", managed)).hasSameElementsAs(expected);
     assertThat(bom).doesNotContain("<parent>");
     assertThat(values("version", bom).getFirst())
         .isEqualTo(values("version", Checkout.read(Checkout.ROOT.resolve("pom.xml"))).getFirst());
