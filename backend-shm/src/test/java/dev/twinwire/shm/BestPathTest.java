@@ -61,13 +61,11 @@ class BestPathTest {
   @Test
   void theManualsExample() throws Exception {
     List<String> log = new ArrayList<>();
-    // doc:begin best-path
     try (Twinwire twinwire = Twinwire.open(Settings.builder().backend("best").build())) {
       SharedListener listener = twinwire.newSharedWorker().listen(0);
       SharedEndpoint server = twinwire.newSharedWorker().connect(listener.reachableAddress());
       log.add(server.path()); // "shm" here; from another host, "verbs" or "tcp"
     }
-    // doc:end
     assertThat(log).containsExactly("shm");
   }
 

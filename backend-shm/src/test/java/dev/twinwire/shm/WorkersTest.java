@@ -58,7 +58,6 @@ class WorkersTest {
   void theManualsExampleCallsAnotherProcess() throws Exception {
     int port = startChild().getPort();
     List<String> log = new ArrayList<>();
-    // doc:begin shm-call
     try (Twinwire twinwire = Twinwire.open(Settings.builder().backend("shm").build())) {
       // Another process has called listen(port) on a worker with the same setting.
       InetSocketAddress address = new InetSocketAddress(InetAddress.getLoopbackAddress(), port);
@@ -66,7 +65,6 @@ class WorkersTest {
       MemorySegment reply = server.call(1, Arena.ofAuto().allocateFrom("hello"));
       log.add(reply.getString(0));
     }
-    // doc:end
     assertThat(log).containsExactly("hello");
   }
 

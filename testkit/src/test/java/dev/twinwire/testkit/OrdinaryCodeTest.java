@@ -211,7 +211,6 @@ class OrdinaryCodeTest {
     assertThat(Runs.of(Sample.class, method).failure()).hasMessageContaining(cause);
   }
 
-  // doc:begin executors
   /** Knows nothing of Twinwire, or of tests. */
   record Lease(InstantSource clock, Instant end) {
     CompletableFuture<Instant> expiry(ScheduledExecutorService timer) {
@@ -230,7 +229,6 @@ class OrdinaryCodeTest {
     assertThat(lease.expiry(twinwire.newScheduledExecutor(1)).join()).isAfterOrEqualTo(end);
   }
 
-  // doc:end
 
   @ClusterTest(seeds = 3)
   void periodicTasksKeepTimeAndDieWithTheirNode(Cluster cluster) throws InterruptedException {

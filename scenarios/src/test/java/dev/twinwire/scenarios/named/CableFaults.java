@@ -37,7 +37,7 @@ import java.util.regex.Pattern;
 public final class CableFaults {
   private static final Duration OUTAGE = Duration.ofSeconds(1);
 
-  /** When the device gives up on work that a silent peer does not answer, by docs/verbs.md. */
+  /** When the device gives up on work that a silent peer does not answer, by docs/backends.md. */
   private static final Duration RETRIES = Duration.ofMillis(3_800);
 
   private CableFaults() {}

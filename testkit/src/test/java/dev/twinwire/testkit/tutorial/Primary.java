@@ -64,7 +64,6 @@ abstract class Primary {
   }
 
   static final class Correct extends Primary {
-    // doc:begin tutorial-correct
     @Override
     Entry add(SharedCall call, Entry addition) throws InterruptedException {
       boolean isNew = addition.id() > state.id();
@@ -74,6 +73,5 @@ abstract class Primary {
       return next;
     }
 
-    // doc:end
   }
 }
