@@ -20,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * would take every port from the whole host. Java cannot set {@code IP_BIND_ADDRESS_NO_PORT}. So a
  * port that the kernel has given once is bound again by number, which leaves it to the connect to
  * refuse a pair of addresses that is in use.
+ *
+ * <p>The fuzzer's simulated sockets bypass this class, so only this module's tests cover it.
  */
 final class Dialer {
   /**

@@ -14,7 +14,22 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** A listening socket, and the connections from it that have not been answered yet. */
+/**
+ * A listening socket, and the connections from it that have not been answered yet.
+ *
+ * <p>No client can keep it from serving the others:
+ *
+ * <ul>
+ *   <li>A client that sends garbage, such as HTTP, is dropped at the first wrong byte.
+ *   <li>A client of another version is sent this side's version, and dropped. Its {@code
+ *       Unreachable} event names both versions.
+ *   <li>A client that announces too much private data is dropped at the end of the header, before
+ *       anything is allocated for it.
+ *   <li>A client whose request is not complete after 5 s is dropped.
+ *   <li>A client that breaks the protocol after the accept is disconnected. A {@code
+ *       QueuePairFailed} event says why.
+ * </ul>
+ */
 final class TcpAcceptor extends Source implements Acceptor {
   /** The most connections that have not yet said what they want. The oldest makes way. */
   static final int MAX_STRANGERS = 1024;

@@ -7,6 +7,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Turns a queue pair's requests and answers into frames, as far as the socket takes them. Every
  * frame carries the latest acknowledgement, so one travels alone only when asked for.
+ *
+ * <p>That happens when a poll of an empty completion queue, an arm, an await or a close finds the
+ * acknowledgement still owed. If the reply is posted before then, a round trip costs one write and
+ * one read on each side.
  */
 final class Transmitter {
   /** After so many bytes it lets other sockets have their turn. */

@@ -22,7 +22,14 @@ final class Connection {
     /** Waiting for the peer to confirm our answer. */
     ACCEPTED,
     ESTABLISHED,
-    /** Turned down as the successor of a connection that the peer still has. */
+    /**
+     * Turned down as the successor of a connection that the peer still has.
+     *
+     * <p>qedr and ionic reuse QP numbers, and any driver does after a reboot. A peer that remembers
+     * the number rejects the request as stale. The library then connects again, until {@code
+     * connectTimeout}. If the reused number is the listener's, the kernel repeats the request after
+     * about 4 s.
+     */
     STALE,
     ENDED
   }

@@ -39,6 +39,7 @@ enum Driver {
     };
   }
 
+  /** Some releases of bnxt_re also refuse posts to a failed queue pair, as mana does. */
   Set<Trait> traits() {
     Set<Trait> traits = EnumSet.of(Trait.ANSWERS_WITHOUT_HOST);
     if (this == BNXT || this == QEDR) {
@@ -63,7 +64,11 @@ enum Driver {
     return this == MLX5 || this == HNS || this == QEDR || this == RXE;
   }
 
-  /** bnxt_re raises the event for an access error when retries run out, too. */
+  /**
+   * bnxt_re raises the event for an access error when retries run out, too.
+   *
+   * <p>So on that driver, only the failed completion tells the cause.
+   */
   String accessError() {
     String usual = "the peer used a wrong key, range or right";
     return this == BNXT ? "the peer did not answer, or a key, range or right was wrong" : usual;

@@ -78,6 +78,9 @@ public final class MemoryClient {
   /**
    * Like {@link #recover(String)}, but takes no other space that has had the same name.
    *
+   * <p>A name alone cannot tell a space from one that somebody created again, such as after a
+   * restart of the server. Where that matters, keep {@link Space#id} and recover by it.
+   *
    * @throws MemoryException {@code SERVER_RESTARTED}; {@code NO_SUCH_SPACE} if it was destroyed
    */
   public Space recover(SpaceId id) {

@@ -8,6 +8,28 @@ import java.net.InetSocketAddress;
 /**
  * Lends a fixed amount of memory to clients, on a thread and a worker of its own. It keeps memory
  * only, and does not authenticate: whoever can connect can open any space by name. Thread-safe.
+ *
+ * <p>A malformed request is refused, and harms no other space. There are no quotas, so one client
+ * can use up the capacity or the connections.
+ *
+ * <h2>Capacity</h2>
+ *
+ * <p>The capacity covers the blocks, the staging memory of large commits, and 1 KiB for each space.
+ * Each block's directory entry costs 192 bytes more, plus twice the tag's length. A commit with up
+ * to 32 KiB of changes needs no staging memory, so clients can still read a full server, change it
+ * in small commits and empty it.
+ *
+ * <p>Blocks lie in <em>extents</em>, each of which belongs to one space. Blocks under 1 MiB share
+ * extents of up to 8 MiB, and a larger block has its own. An extent's memory returns to the server
+ * only when the extent is empty, and nothing is compacted. Freed bytes are zeroed or unmapped
+ * before they are used again.
+ *
+ * <h2>Keys</h2>
+ *
+ * <p>An extent gets a remote key (rkey) for exactly its range when a client first needs it. The
+ * extent then stays pinned until that client disconnects. On a device with memory windows, the key
+ * works only from that client's connection. On other devices it works from any connection to the
+ * server, so a peer that guesses the key and the address can reach that extent.
  */
 public final class MemoryServer implements AutoCloseable {
   private final ServerThread thread;

@@ -121,6 +121,11 @@ public final class Transaction implements AutoCloseable {
    * Stages everything on the server, which then applies it in one step. If this throws anything but
    * {@code IN_DOUBT}, nothing has changed there and the transaction is still open.
    *
+   * <p>The marked ranges travel in a log, where each costs its bytes, its tag and 25 bytes more. If
+   * the transaction only changes blocks and its log has at most 32 KiB, the commit is one write and
+   * one call, in one round trip. A longer log needs staging memory for all of it, which counts
+   * towards the server's capacity.
+   *
    * @throws MemoryException {@code FULL}, {@code DISCONNECTED}, {@code IN_DOUBT}, {@code FENCED},
    *     {@code SERVER_RESTARTED}
    * @throws UncheckedIOException if a {@link Block.Source} fails

@@ -8,6 +8,9 @@
  * dev.twinwire.memory.MemoryException}; a lack of local memory or of a device throws as it does in
  * {@link dev.twinwire.Twinwire}. The library implements every interface here but {@code
  * Block.Source}, and later releases add methods to them.
+ *
+ * <p>Time, threads and ids come from {@link dev.twinwire.Twinwire#host}, so servers and clients run
+ * deterministically on the simulator.
  */
 @NullMarked
 package dev.twinwire.memory;

@@ -36,9 +36,46 @@ import org.jspecify.annotations.Nullable;
  * A connection's byte stream as a Netty channel, in place of {@code NioSocketChannel}. Its group
  * must come from {@link TwinwireIoHandler#newFactory}.
  *
- * <p>It takes {@code ByteBuf}s and {@code FileRegion}s. A large direct buffer is sent from its own
- * memory, and stays retained until that has happened. A close first gives the peer the flushed
- * writes, unless the peer takes none for a second.
+ * <p>It takes {@code ByteBuf}s and {@code FileRegion}s, and throws the exceptions of a socket.
+ *
+ * <h2>Buffers</h2>
+ *
+ * <p>On the event loop, {@code alloc()} takes direct buffers of 32 KiB to 1 MiB from the worker's
+ * registered pool. It returns Netty's ordinary buffers for other sizes, on other threads, and once
+ * half of the pin limit is in use. Any thread may use and release any buffer, even after the group
+ * has terminated.
+ *
+ * <p>Large reads reach the pipeline in pool buffers, without a copy. That also holds if you set
+ * {@code ALLOCATOR}. If you set {@code RECVBUF_ALLOCATOR}, every read is copied.
+ *
+ * <h2>Writes</h2>
+ *
+ * <p>A write normally succeeds once it is in the channel's send buffer. {@code SO_SNDBUF} sets the
+ * size of that buffer: 2 MiB by default, and at least 64 KiB. Small buffers, heap buffers and files
+ * are copied. A large direct buffer is sent from its own memory, and stays retained until then. If
+ * it is not from the pool, or somebody else has retained it, its write succeeds only when it has
+ * been sent. Do not change the buffer of a failed write while the transport retains it.
+ *
+ * <h2>Closing</h2>
+ *
+ * <p>{@code close()} and {@code shutdownOutput()} first wait for the flushed writes. Writes that
+ * are still pending fail after {@code Settings.closeTimeout}. They fail sooner if the peer goes a
+ * second without taking a whole piece, which has at most 1 MiB. A positive {@code SO_LINGER}
+ * replaces both limits with that many seconds. With {@code SO_LINGER} at 0, a close resets the
+ * connection.
+ *
+ * <p>After the close, the bytes in the send buffer are still delivered, for as long as the peer
+ * takes 256 KiB in every {@code closeTimeout}. A group that shuts down waits for one {@code
+ * closeTimeout} only, and does not wait for a channel whose writes have failed.
+ *
+ * <p>As on epoll, the end of the input closes the channel without waiting for a {@code read()},
+ * unless {@code ALLOW_HALF_CLOSURE} is on.
+ *
+ * <h2>Options without effect</h2>
+ *
+ * <p>{@code TCP_NODELAY}, {@code SO_KEEPALIVE}, {@code SO_REUSEADDR}, {@code IP_TOS} and {@code
+ * SO_RCVBUF} are accepted and ignored. Writes are not delayed, silent peers are always probed, and
+ * {@code Settings.streamBufferBytes} sizes the receive buffer.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // They are the promises that were passed in.
 public final class TwinwireChannel extends AbstractChannel implements SocketChannel {

@@ -20,6 +20,9 @@ import java.util.concurrent.TimeUnit;
  *
  * <p>Each event loop opens a worker with its first channel, and closes it when it terminates. So
  * wait for the group's termination before you close the context.
+ *
+ * <p>After work, a loop polls for {@code Settings.spinTime} and then sleeps. On a busy host it
+ * sleeps at once.
  */
 public final class TwinwireIoHandler implements IoHandler {
   private static final long CLOSING_TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(10);

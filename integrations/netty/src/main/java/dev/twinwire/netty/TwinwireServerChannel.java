@@ -25,6 +25,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Bound to the wildcard, it listens on the context's address. That is loopback on a host without
  * RDMA, unless {@code Settings.address} or {@code Settings.device} says otherwise.
+ *
+ * <p>{@code SO_BACKLOG} is how many clients can connect while the server does not accept: 1,024 by
+ * default. If auto-read is off for over 50 ms, the boss loop makes the handshakes of the waiting
+ * clients. A connection cannot change its loop, so the boss then relays for those children. They
+ * are slower, and close when the boss loop ends.
+ *
+ * <p>A child is registered, and its initializer runs, only after its handshake. So write to a child
+ * from its own pipeline, and not from the server's.
  */
 public final class TwinwireServerChannel extends AbstractServerChannel
     implements ServerSocketChannel {

@@ -56,8 +56,31 @@ import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
- * Netty's own tests of a transport, with nothing changed but the bootstraps. Read a test before you
- * add it: {@code SocketConnectionAttemptTest} dials an address outside this host.
+ * Netty's own tests of a transport, with nothing changed but the bootstraps.
+ *
+ * <p>The build runs them on {@code tcp} and {@code shm}, with the leak detector at {@code
+ * paranoid}. To tell a fault of a test from a fault of the transport, run them on NIO as a control:
+ * give Maven {@code -Dtest=SuiteOnNio}.
+ *
+ * <p>These tests of {@code netty-testsuite} are left out:
+ *
+ * <ul>
+ *   <li>{@code SocketConnectionAttemptTest} dials an address outside this host. Read any other test
+ *       for the same before you add it. {@code ConnectTest} covers refusals, time-outs and cancels
+ *       instead.
+ *   <li>{@code ServerSocketSuspendTest}, {@code SocketChannelEOFTest}, {@code
+ *       SocketShutdownOutputBySelfTest}, {@code SocketShutdownOutputByPeerTest} and {@code
+ *       readMustBePendingUntilChannelIsActive} use a plain socket as the peer.
+ *   <li>{@code SocketSslEchoTest} and {@code TrafficShapingHandlerTest} pass, but run only with
+ *       {@code -Dnetty.slow=true}. The first takes 40 s on each backend, and the second asserts on
+ *       times.
+ *   <li>{@code SocketSslClientRenegotiateTest} skips itself on BoringSSL, which these tests use.
+ *   <li>{@code SocketSslLargeCertificateTest} always uses NIO.
+ *   <li>Two tests of auto-scaling groups and three of {@code registeredChannelsIterator} skip
+ *       themselves, because the transport lacks these optional features.
+ *   <li>The tests of datagrams, SCTP, UDT, and the NIO and default event loops are for other
+ *       transports.
+ * </ul>
  */
 @Timeout(60)
 @ExtendWith(Watchdog.class)

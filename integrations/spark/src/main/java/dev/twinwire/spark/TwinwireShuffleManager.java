@@ -17,6 +17,26 @@ import org.jspecify.annotations.Nullable;
  * Spark's sort-based shuffle, with remote blocks fetched over Twinwire. Name this class in {@code
  * spark.shuffle.manager}, and give {@link Settings} as {@code spark.twinwire.*}. Only Spark calls
  * it.
+ *
+ * <p>Pass the jar with {@code --jars}, or put it into Spark's {@code jars} folder. Each executor
+ * listens on a free port and registers it with the driver, where peers look it up. An executor has
+ * two connections for each peer, one for each direction of fetching.
+ *
+ * <ul>
+ *   <li>The {@code spark.reducer.*} limits, fetching to disk, batch fetches, shuffle metrics, the
+ *       diagnosis of corruption and decommissioning work as usual. A block may be of any size.
+ *   <li>A fetch on a broken connection is retried as {@code spark.shuffle.io.maxRetries} and {@code
+ *       spark.shuffle.io.retryWait} say. A lost executor is a fetch failure, so Spark runs its map
+ *       tasks again.
+ *   <li>With {@code spark.authenticate}, both ends prove that they know the secret, by HMAC-SHA256
+ *       over fresh nonces. The secret never travels.
+ *   <li>Only shuffle blocks use Twinwire. Broadcasts, cached blocks, block migration and streaming
+ *       shuffles stay on Spark's own transport.
+ *   <li>{@code spark.twinwire.cacheRawMemory=true} is refused. Each reply maps its file anew, so a
+ *       cached registration would send old bytes.
+ *   <li>Without RDMA there is little to gain. Spark's own transport uses {@code sendfile}, so
+ *       {@code tcp} and {@code shm} copy each byte once more than it does.
+ * </ul>
  */
 public final class TwinwireShuffleManager extends SortShuffleManager {
   private final SparkEnv env = SparkEnv.get();

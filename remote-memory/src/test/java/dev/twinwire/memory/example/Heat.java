@@ -14,7 +14,18 @@ import java.net.InetSocketAddress;
 import java.util.Arrays;
 import java.util.List;
 
-/** Heat spreads along a rod. Kill the program at any moment: it resumes, to the same result. */
+/**
+ * Heat spreads along a rod. Kill the program at any moment: it resumes, to the same result.
+ *
+ * <p>Start {@code ./twinwire memory serve}, and run this from the root of the checkout. Kill it,
+ * and run it again with {@code resume} in place of {@code start}.
+ *
+ * <pre>
+ * java --enable-native-access=ALL-UNNAMED -cp cli/target/twinwire-cli.jar \
+ *     remote-memory/src/test/java/dev/twinwire/memory/example/Heat.java \
+ *     127.0.0.1 7480 start 100000
+ * </pre>
+ */
 public final class Heat {
   static final int CELLS = 1000;
 
