@@ -7,7 +7,14 @@ import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
 
-/** The limits and habits of a simulated device. Immutable. */
+/**
+ * The limits and quirks of a simulated device. Immutable.
+ *
+ * <p>{@link #rxe}, {@link #strict}, {@link #tiny} and {@link #nics} describe the built-in profiles.
+ * There, QP means queue pair, CQ completion queue, MR memory region and SRQ shared receive queue.
+ * Derive other profiles with {@link #withPinLimit}, {@link #without} and {@link #withLimits}. To
+ * mix profiles in one cluster, use {@link Simulation#addNode(String, Profile)}.
+ */
 public final class Profile {
   private static final int SMALL_PAGE_BYTES = 4096;
   private static final int LARGE_PAGE_BYTES = 64 << 10;
@@ -91,17 +98,81 @@ public final class Profile {
     return builder;
   }
 
-  /** Returns Linux's soft-RoCE driver as it was measured, lenient where the driver is. */
+  /**
+   * Returns Linux's soft-RoCE driver as it was measured, lenient where the driver is.
+   *
+   * <p>Its limits are:
+   *
+   * <ul>
+   *   <li>1,048,560 QPs, 1,048,576 requests in a queue, and 32,767 entries in a CQ. The size of a
+   *       queue or CQ is rounded up to one less than a power of two.
+   *   <li>27 scatter entries, 512 inline bytes, and an MTU of 4,096.
+   *   <li>1 GiB in an MR, although the device advertises no limit.
+   *   <li>No pin limit. It has every capability.
+   * </ul>
+   *
+   * <p>Its main differences from {@link #strict} are:
+   *
+   * <ul>
+   *   <li>A request frees its slot in the queue as soon as it is done.
+   *   <li>A CQ that overruns loses completions, but works on. Losing a receive's completion fails
+   *       its QP.
+   *   <li>A closed QP's number is not reused, and an MR's lkey and rkey are equal.
+   *   <li>A write never overtakes an earlier read.
+   *   <li>The target of a bad request gets no event.
+   *   <li>A bad memory window is refused when it is created or posted.
+   *   <li>A window's rkey reaches the whole MR.
+   *   <li>Binds and local errors take effect ahead of earlier work, and again on a retry.
+   *   <li>When a QP fails, an SRQ receive that it had half filled is lost.
+   * </ul>
+   */
   public static Profile rxe() {
     return RXE;
   }
 
-  /** Returns a large device that takes the harshest reading of every rule. */
+  /**
+   * Returns a large device that takes the harshest reading of every rule.
+   *
+   * <p>Its limits are:
+   *
+   * <ul>
+   *   <li>8,192 QPs, 4,096 requests in a queue, and 1,048,576 entries in a CQ.
+   *   <li>4 scatter entries, 64 inline bytes, and an MTU of 4,096.
+   *   <li>256 MiB in an MR or a message.
+   *   <li>A pin limit of 8 GiB, against which queues count too. It has every capability.
+   * </ul>
+   *
+   * <p>Its rules are:
+   *
+   * <ul>
+   *   <li>A request keeps its slot in the queue until its own or a later completion is polled.
+   *   <li>A CQ that overruns is dead, and its QPs fail.
+   *   <li>A closed QP's number is reused at once, even while its completions are still queued.
+   *   <li>An MR's lkey and rkey differ, and a memory window's rkey reaches only the window.
+   *   <li>A write without a fence can change what an earlier read fetches.
+   *   <li>The target of a bad request gets {@code QueuePairFailed}.
+   *   <li>A bad window fails its bind. Binds and local errors wait for earlier work.
+   *   <li>When a QP fails, an SRQ receive that it had half filled is flushed.
+   *   <li>A mapped file cannot be registered for writing. The same holds on {@link #rxe}.
+   * </ul>
+   */
   public static Profile strict() {
     return STRICT;
   }
 
-  /** Returns a harsh device with limits so small that a few steps cross each of them. */
+  /**
+   * Returns a harsh device with limits so small that a few steps cross each of them.
+   *
+   * <ul>
+   *   <li>16 QPs, 8 requests in a queue, and 256 entries in a CQ.
+   *   <li>1 scatter entry, no inline bytes, and an MTU of 256.
+   *   <li>16 KiB in an MR or a message.
+   *   <li>A pin limit of 512 KiB. It has atomics, but no SRQs or memory windows.
+   * </ul>
+   *
+   * <p>It follows the rules of {@link #strict}, except that a mapped file can be registered for
+   * writing.
+   */
   public static Profile tiny() {
     return TINY;
   }
@@ -114,6 +185,28 @@ public final class Profile {
   /**
    * Returns {@code mlx5}, {@code bnxt}, {@code irdma}, {@code qedr} and {@code mana}: real NICs as
    * their drivers' sources describe them. None was measured.
+   *
+   * <p>The sources are rdma-core 65 and Linux 6.12. Each profile shows the device as the verbs
+   * backend presents it. Where the source is silent, the profile follows the rules of {@link
+   * #strict}. A limit that the firmware decides has a plausible value; {@link #limits()} gives them
+   * all. Each profile has an MTU of 4,096 and no pin limit. If you set a pin limit, queues count
+   * against it at the driver's sizes.
+   *
+   * <ul>
+   *   <li>{@code mlx5} (NVIDIA ConnectX) has 30 scatter entries, 316 inline bytes and every
+   *       capability. A freed key goes unchanged to the next MR.
+   *   <li>{@code bnxt} (Broadcom NetXtreme) has 6 scatter entries, 96 inline bytes, atomics and
+   *       SRQs. {@code LastReceiveReached} comes only half of the time. A flushed SRQ receive never
+   *       completes. When retries run out, the device also reports an access error.
+   *   <li>{@code irdma} (Intel E810) has 13 scatter entries, 101 inline bytes and no optional
+   *       capability.
+   *   <li>{@code qedr} (Marvell FastLinQ) has 4 scatter entries, 256 inline bytes, atomics and
+   *       SRQs. A freed key goes unchanged to the next MR. {@code LastReceiveReached} never comes.
+   *       A new QP gets the lowest free number, and a peer that still has that number's last
+   *       connection rejects the new one.
+   *   <li>{@code mana} (Azure MANA) has 15 scatter entries and no optional capability. It grants no
+   *       inline bytes, because the driver ignores the inline flag. A failed QP refuses posts.
+   * </ul>
    */
   public static List<Profile> nics() {
     return Nics.ALL;

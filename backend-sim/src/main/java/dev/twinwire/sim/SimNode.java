@@ -46,7 +46,9 @@ public final class SimNode {
     return name;
   }
 
-  /** Returns its address, which means something only inside the simulation. */
+  /**
+   * Returns its address, {@code 10.0.0.1} and up, which means something only inside the simulation.
+   */
   public InetAddress address() {
     return address;
   }

@@ -14,7 +14,13 @@ import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Registered memory, and the only place where the simulated device touches memory. */
+/**
+ * Registered memory, and the only place where the simulated device touches memory.
+ *
+ * <p>A region has a virtual address, which is reused as soon as it is free. Each region counts its
+ * own virtual pages against the pin limit, even if it overlaps another. If the simulator did not
+ * allocate the memory, the virtual address keeps only the real one's offset within 8 bytes.
+ */
 final class SimRegion extends Resource implements Region, KeyTable.Entry {
   /** What a device reads from memory that has gone back to the real allocator. */
   private static final byte POISON = (byte) 0xDD;

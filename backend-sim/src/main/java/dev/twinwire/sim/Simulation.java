@@ -15,6 +15,45 @@ import org.jspecify.annotations.Nullable;
  * this class or, unless the simulation is {@linkplain Builder#manual manual}, an empty poll. The
  * thread that created the simulation and those that its nodes start run one at a time, and switch
  * only at those points. Other threads may call anything safely, but make the run unrepeatable.
+ *
+ * <p>The simulator makes restricted FFM calls. Pass
+ * {@code --enable-native-access=dev.twinwire.sim}, or {@code ALL-UNNAMED} on the class path, to
+ * avoid the JVM's warning.
+ *
+ * <p><b>Events.</b> Each of these steps is a separate event after a seeded delay, so they come in
+ * any order that verbs allows. The seed also makes some kinds of step slow for a whole run.
+ *
+ * <ul>
+ *   <li>A packet is read from memory. A buffer that changes after the post is sent changed, because
+ *       the post copies only inline data.
+ *   <li>A packet lands. A message can be half there, and can land after its sender has died.
+ *   <li>An RDMA read is answered, one packet at a time.
+ *   <li>An acknowledgement arrives. Either end may complete first.
+ *   <li>A completion enters its queue. Sends and receives have no order between them.
+ *   <li>A connection message arrives, and later its event is ready. Data can come before
+ *       {@code Established}, and {@code Disconnected} before the last completions.
+ * </ul>
+ *
+ * <p>A handshake ends in {@code Unreachable} after 3 s without a path, or 60 s without a decision.
+ * An idle queue pair (QP) causes no events. Nor does a send that retries for ever because the
+ * receiver is not ready (RNR).
+ *
+ * <p><b>Threads.</b> Hold no lock across a wait, and wait only through the library. A node's thread
+ * may also wait on a plain {@code CompletableFuture}, but the thread that created the simulation
+ * may not. Prefer {@code join}: after {@code get}, the thread runs beside the one that completed
+ * the future until its next call of the library. While the JDK's common pool is busy, a wait on a
+ * plain future holds virtual time still, for up to half the {@linkplain Builder#patience(Duration)
+ * patience}. A thread that only spins is never reported as hung, so give such a loop a deadline.
+ *
+ * <p><b>Differences from a real NIC.</b>
+ *
+ * <ul>
+ *   <li>A packet that is sent again after a partition carries the bytes that were first read. After
+ *       an RNR, the bytes are read again.
+ *   <li>A message whose receive overruns a completion queue has already been acknowledged.
+ *       Soft-RoCE withholds that acknowledgement.
+ *   <li>A killed process's memory is freed only when the simulation closes.
+ * </ul>
  */
 public final class Simulation implements AutoCloseable {
   private final World world;
@@ -217,7 +256,10 @@ public final class Simulation implements AutoCloseable {
     return own.tryAwait();
   }
 
-  /** Adds an observer of all DMA. */
+  /**
+   * Adds an observer of all DMA. It can find DMA into a freed buffer inside a live slab, which
+   * {@link #violations} cannot show.
+   */
   public void observeDma(DmaObserver observer) {
     synchronized (world) {
       fabric.observers.add(Objects.requireNonNull(observer, "observer"));
@@ -245,7 +287,12 @@ public final class Simulation implements AutoCloseable {
     }
   }
 
-  /** Returns a copy of the events kept; none unless {@link Builder#trace} asked for them. */
+  /**
+   * Returns a copy of the events kept; none unless {@link Builder#trace} asked for them.
+   *
+   * <p>Events hold no real address, real time or payload. To find where two runs part, compare
+   * their traces for the first unequal event.
+   */
   public List<TraceEvent> trace() {
     synchronized (world) {
       return world.tracer.events();
@@ -314,7 +361,12 @@ public final class Simulation implements AutoCloseable {
       return this;
     }
 
-    /** Makes polling and posting advance nothing, for a caller that steps by hand. */
+    /**
+     * Makes polling and posting advance nothing, for a caller that steps by hand.
+     *
+     * <p>Otherwise an empty poll takes up to 2 microseconds. It also takes 1/128 of the time since
+     * anything happened, up to 1 ms.
+     */
     public Builder manual(boolean value) {
       manual = value;
       return this;

@@ -4,7 +4,20 @@ package dev.twinwire.sim;
 public interface Violation {
   /** The rules. Later releases may add some. */
   enum Kind {
-    /** DMA through a region whose memory had been freed. Reported once for each region. */
+    /**
+     * DMA through a region whose memory had been freed. Reported once for each region.
+     *
+     * <p>The DMA succeeds, as on a NIC. Its effect depends on where the memory came from:
+     *
+     * <ul>
+     *   <li>For {@code Host.map}, the device uses the old pages, which the region still pins.
+     *   <li>For a {@link ScriptedArena}, the device uses the memory of the address's next owner.
+     *   <li>For any other arena or a mapped file, even a truncated one, the device reads
+     *       {@code 0xDD} bytes and writes nothing.
+     * </ul>
+     *
+     * <p>The simulator cannot see a free of memory with the global scope, or of a direct buffer.
+     */
     STALE_DMA,
     /** DMA through a suspended region. Reported once for each region. */
     SUSPENDED_DMA,

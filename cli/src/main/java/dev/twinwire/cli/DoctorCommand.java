@@ -27,6 +27,17 @@ import picocli.CommandLine.Option;
     description = {
       "Show this host's devices, ports and limits, and how to fix what is missing.",
       "It only reports, and exits 0, unless --backend names one that is unavailable, or a check for --report fails."
+    },
+    footer = {
+      "%nFor verbs, doctor checks native access, libibverbs and librdmacm, the devices and "
+          + "the memlock limit. It then has a worker with default settings send a message to "
+          + "itself, which shows whether that limit is enough.",
+      "%nJSON keys: devices (the RDMA ports, or those of --backend) and backends (the "
+          + "findings).",
+      "%nThe --report file adds version, system, complete, and the JSON of conformance, "
+          + "scenarios and properties, each run with seed 1. It includes the host's IP addresses "
+          + "and kernel version. It is rewritten after every case, so a run that hangs still "
+          + "leaves a file, with complete false."
     })
 final class DoctorCommand implements Callable<Integer> {
   private static final String RDMA = "verbs";

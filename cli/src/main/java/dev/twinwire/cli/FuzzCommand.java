@@ -25,7 +25,17 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
-@Command(name = "fuzz", description = "Run generated scripts, and shrink and save those that fail.")
+@Command(
+    name = "fuzz",
+    description = "Run generated scripts, and shrink and save those that fail.",
+    footer = {
+      "%n--seed N --runs 1 repeats one run. With --runs, the totals, digest and failing "
+          + "seeds do not depend on --jobs. With --profile, no drills run. The first failure of "
+          + "each kind is shrunk for up to 30s, and saved without replacing any other script.",
+      "%nJSON keys: backend, runs, steps, failures, seconds, digest, unreached (the probes "
+          + "that no run reached) and findings. Each finding has check, message, file, steps and "
+          + "replay."
+    })
 final class FuzzCommand implements Callable<Integer> {
   private static final long SIMULATED_RUNS = Seeds.WHOLE_ROUND;
   private static final long REAL_RUNS = 20;
@@ -63,7 +73,9 @@ final class FuzzCommand implements Callable<Integer> {
   @Option(
       names = "--sweep",
       paramLabel = "FILE",
-      description = "Instead of generating scripts, inject each fault at every step of this one.")
+      description =
+          "Instead of generating scripts, inject each fault at every step of this one. Its"
+              + " expectations and awaits become settle.")
   private @Nullable Path sweep;
 
   @Option(

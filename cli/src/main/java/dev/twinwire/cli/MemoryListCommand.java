@@ -15,7 +15,11 @@ import picocli.CommandLine.Mixin;
 @Command(
     name = "ls",
     description =
-        "List the size in bytes and the tag of every block. Never waits for another client.")
+        "List the size in bytes and the tag of every block. Never waits for another client.",
+    footer = {
+      "%nThe text escapes control characters in tags, and --json gives tags exactly. JSON "
+          + "keys: space and blocks. Each block has tag and bytes."
+    })
 final class MemoryListCommand implements Callable<Integer> {
   @Mixin private MemoryAccess access = new MemoryAccess();
   @Mixin private Output output = new Output();

@@ -22,7 +22,13 @@ import picocli.CommandLine.Parameters;
 /** Stores a file as one block, in one commit. */
 @Command(
     name = "put",
-    description = "Store a file under a tag, all or nothing. Creates the space if need be.")
+    description = "Store a file under a tag, all or nothing. Creates the space if need be.",
+    footer = {
+      "%nInput from a pipe is first copied to a temporary file. It is refused once it "
+          + "exceeds the server's capacity. If the server is too old to tell its capacity, the "
+          + "limit is half of the room for temporary files.",
+      "%nCtrl-C exits with 130."
+    })
 final class MemoryPutCommand implements Callable<Integer> {
   private record Target(Space space, boolean created) {}
 

@@ -18,6 +18,11 @@ import picocli.CommandLine.Option;
     description = {
       "Lend this process's memory until Ctrl-C. What is stored ends with the process.",
       "Over tcp, other hosts reach it only with --address. Whoever can connect can use every space."
+    },
+    footer = {
+      "%nThe server warns if the host cannot hold or pin the capacity. Ctrl-C disconnects "
+          + "the clients and exits with 0.",
+      "%nJSON keys: backend, address and capacity."
     })
 final class MemoryServeCommand implements Callable<Integer> {
   /** What the worker may pin for itself and its connections. */

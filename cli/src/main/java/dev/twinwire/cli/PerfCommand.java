@@ -30,6 +30,20 @@ import picocli.CommandLine.Parameters;
       "Measure tagged messages: one send and one matched receive each, until the receiver has all.",
       "Or measure calls: gets from a store, through shared workers.",
       "Between two hosts, run one end with --listen; the end with --connect decides what is measured."
+    },
+    footer = {
+      "%nperf uses the public API with default settings. Without --listen or --connect, "
+          + "both ends run in this process. With tcp between hosts, give the listener its "
+          + "--address. On sim, times are virtual and say nothing about speed.",
+      "%nlatency is half of a round trip. rate and bandwidth take their percentiles from a "
+          + "short ping-pong after the stream. Both ends print the result.",
+      "%nJSON keys: test, backend, clock, size, memory, window, verified, iterations, "
+          + "seconds, warmup_seconds, min_us, p50_us, p90_us, p99_us, p999_us, max_us, "
+          + "messages_per_s, mib_per_s, heap_bytes, heap_bytes_per_op and work_requests. call "
+          + "adds callers, form and calls_per_s.",
+      "%nThe _us keys are one way. For call they are half a call, although the text shows "
+          + "whole calls. heap_bytes_per_op is what both ends allocated for one send and its "
+          + "receive. work_requests counts those that the connecting end posted."
     })
 final class PerfCommand implements Callable<Integer> {
   private static final long SIMULATED_ITERATIONS = 200;
@@ -43,7 +57,7 @@ final class PerfCommand implements Callable<Integer> {
       names = "--size",
       paramLabel = "BYTES",
       converter = Converters.Size.class,
-      description = "The length of a message or a reply (default: 8, for bandwidth 1MiB).")
+      description = "The length of a message or a reply, 0 to 1GiB (default: 8, for bandwidth 1MiB).")
   private @Nullable Long size;
 
   @Option(
@@ -69,7 +83,8 @@ final class PerfCommand implements Callable<Integer> {
       names = "--window",
       paramLabel = "N",
       description =
-          "Sends, and receives, that a stream keeps outstanding (default: 32 MiB of them, 2 to 4096).")
+          "Sends, and receives, that a stream keeps outstanding (default: 32 MiB of them, 2 to 4096)."
+              + " They share one buffer, except with --verify.")
   private @Nullable Integer window;
 
   @Option(
@@ -97,7 +112,11 @@ final class PerfCommand implements Callable<Integer> {
   @Option(names = "--no-coalescing", description = "Give each message a work request of its own.")
   private boolean noCoalescing;
 
-  @Option(names = "--sleep", description = "Sleep when idle, instead of polling.")
+  @Option(
+      names = "--sleep",
+      description =
+          "Sleep when idle, instead of polling. Polling needs a free core at each end, or it"
+              + " measures the scheduler.")
   private boolean sleep;
 
   @Option(
@@ -124,7 +143,8 @@ final class PerfCommand implements Callable<Integer> {
       names = "--timeout",
       paramLabel = "TIME",
       description =
-          "How long to keep trying while nobody listens there, and to wait for a silent peer, which gets at least 3s (default: 10s).")
+          "How long to keep trying while nobody listens there, and to wait for a silent peer, which gets at least 3s (default: 10s)."
+              + " During a round, the peer gets 1s more for each MiB of the window.")
   private Duration timeout = Duration.ofSeconds(10);
 
   @Mixin private BackendOptions backend = new BackendOptions();

@@ -20,6 +20,14 @@ import picocli.CommandLine.Option;
     description = {
       "Run the property-based tests on a device, or on the simulator.",
       "A failure prints its shrunk sample, and the command that repeats it."
+    },
+    footer = {
+      "%nBoth ends run in this process, on one device. To check a link between two hosts, "
+          + "use scenarios. Under a low 'ulimit -l', allocator checks and counts the refusals of "
+          + "its large buffers.",
+      "%nA pass lists how often the tries reached each situation of interest. A failure is "
+          + "shrunk for up to 45s. The JSON keys are those of conformance, with seed, and each "
+          + "property is one case."
     })
 final class PropertiesCommand implements Callable<Integer> {
   private static final int MOST_TRIES = 1_000_000;
@@ -33,7 +41,9 @@ final class PropertiesCommand implements Callable<Integer> {
   @Option(
       names = "--tries",
       paramLabel = "N",
-      description = "How many samples each property gets (default: 60 to 200).")
+      description =
+          "How many samples each property gets, up to 1000000 (default: 100; 200 for cluster, and"
+              + " 60 for remote-memory).")
   private @Nullable Integer tries;
 
   @Mixin private Output output = new Output();

@@ -21,7 +21,17 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "replay", description = "Run a script under the fuzzer's checkers.")
+@Command(
+    name = "replay",
+    description = "Run a script under the fuzzer's checkers.",
+    footer = {
+      "%nThe timeline has a lane for each node. On a real backend it shows only steps, "
+          + "requests and buffers. The simulator adds posts, DMA, completions and regions.",
+      "%nA heap that is too small for the script gives status 2. Running out of an ample "
+          + "heap, about 256 MiB plus eight times the script's sizes, is a failed check.",
+      "%nJSON keys: status, backend, steps and unreproduced (the steps that the backend "
+          + "cannot run). The simulator adds digest, and a failure adds check and message."
+    })
 final class ReplayCommand implements Callable<Integer> {
   private static final Duration PATIENCE = Duration.ofMinutes(15);
 

@@ -28,7 +28,21 @@ import picocli.CommandLine.Option;
 /** Runs the named scenarios on this host, or checks the link to another. */
 @Command(
     name = "scenarios",
-    description = "Run the named scenarios, or check a link between two hosts.")
+    description = "Run the named scenarios, or check a link between two hosts.",
+    footer = {
+      "%nA scenario whose needs are not met is skipped, with the reason. If the backend's "
+          + "best round trip takes over 150 us, scenarios use smaller counts and longer "
+          + "time-outs. On a real backend, some scenarios start a second JVM and kill it with "
+          + "SIGKILL.",
+      "%n--listen answers anyone who can reach it, and exposes 1 MiB of scratch memory to "
+          + "them. With tcp between hosts, give each end its --address.",
+      "%nAfter a link check, each end prints how far its port's error counters rose. Read "
+          + "both ends, because each counts only what it saw. The counters come from "
+          + "/sys/class/infiniband/DEVICE/ports/N/hw_counters. Only those of rxe, mlx5, bnxt_re "
+          + "and irdma are known, the last three from the drivers' sources alone.",
+      "%nThe JSON keys are those of conformance. A link check adds counters, which is empty"
+          + " for other drivers and for tcp."
+    })
 final class ScenariosCommand implements Callable<Integer> {
   private static final String DEFAULT_PROFILE = "strict";
 

@@ -24,6 +24,19 @@ import org.junit.jupiter.api.function.Executable;
  * as long as they are started by {@link Node#start} or the library's executors, and wait only
  * through the library, futures, {@link #sleep} and {@link Task#join}. A thread that waits in any
  * other way fails the run.
+ *
+ * <p>The simulated clock starts at 2000-01-01T00:00Z. The library's own futures go wholly by
+ * virtual time. A plain {@code CompletableFuture} has these limits:
+ *
+ * <ul>
+ *   <li>After {@code get}, the thread runs beside the one that completed the future, until its next
+ *       call of the library. If the two share unguarded state meanwhile, the run may not repeat.
+ *       Prefer {@code join}, which has no such gap.
+ *   <li>The time limits of {@code get}, {@code orTimeout} and {@code delayedExecutor} are in real
+ *       time. For a virtual limit, have a scheduled executor complete the future.
+ *   <li>Methods such as {@code thenApplyAsync} use the JDK's common pool unless you pass them an
+ *       executor. This limit applies to the library's futures too.
+ * </ul>
  */
 public final class Cluster {
   final Stage stage;

@@ -4,7 +4,10 @@ import dev.twinwire.sim.Simulation;
 import dev.twinwire.spi.Backend;
 import dev.twinwire.spi.BackendProvider;
 
-/** Gives one node of a fresh simulation, which can connect to itself. */
+/**
+ * The backend named {@code sim}: one {@code strict} node of a fresh simulation with seed 0. The
+ * node can connect to itself.
+ */
 public final class SimProvider implements BackendProvider {
   /** Creates the provider. */
   public SimProvider() {}

@@ -8,6 +8,9 @@ import java.util.Optional;
 /**
  * What each known device does where the verbs rules leave a choice. The Linux driver and the
  * simulator's profile of it share one column, so neither can drift from the other unnoticed.
+ *
+ * <p>The {@code rxe} column was measured on Linux 6.12. If another release of the driver differs,
+ * the case fails and says that the outcome is legal but not the one listed.
  */
 final class Deviations {
   /** The known devices. */

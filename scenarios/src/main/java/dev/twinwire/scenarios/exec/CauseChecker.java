@@ -10,6 +10,10 @@ import dev.twinwire.scenarios.script.Verb;
  * Every failure has a cause in the script. Without a fault, close, cancel or deadline to account
  * for it, every request ends as done and no endpoint fails; and a cause excuses only what it
  * touches, with the status that the manual gives it.
+ *
+ * <p>A fault on one peer must not fail another peer's requests. A pause that is shorter than the
+ * time-outs must fail nothing, and nor must any number of shorter callbacks. A graceful close at
+ * either end must not cut off what it promises to wait for.
  */
 final class CauseChecker implements Checker {
   /** What the scheduler itself may add to a wait. */

@@ -22,6 +22,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * No wrong success: a reference matcher of two plain lists for each node says which message every
  * receive must get, and the receive must hold that message's bytes.
+ *
+ * <p>A discard, or a receive of no bytes, needs only the message's header. It may therefore succeed
+ * even though the sender's cancel ends with no effect.
  */
 final class MatchChecker implements Checker {
   private final Journal journal;

@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Looks for the shortest script that fails as one run has. Shrinking can get stuck where every step
  * keeps a schedule in place, so a script that stays long makes way for a later run's.
+ *
+ * <p>The search stops after 30 seconds. Failures of determinism, and runs that never return, are
+ * not shrunk.
  */
 final class Reduction {
   private static final int SIMULATED_ATTEMPTS = 10_000;

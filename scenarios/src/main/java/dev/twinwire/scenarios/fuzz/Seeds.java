@@ -15,6 +15,10 @@ import java.util.List;
 
 /**
  * Gives each seed its kind of script. The kinds take turns, so that a short campaign has them all.
+ *
+ * <p>Large scripts, drills and TCP trials take their seeds first. The percentages in {@code KINDS}
+ * divide the remaining seeds. Drills run only if no profile is given. A real backend gets only the
+ * long mixes of {@link Generator}.
  */
 public final class Seeds {
   /** A campaign of this many seeds has each kind of large script. */

@@ -24,6 +24,9 @@ import java.util.stream.LongStream;
 /**
  * Makes a failing script as small as it can: fewer steps, then fewer nodes, options and settings,
  * then smaller numbers, and again until nothing helps.
+ *
+ * <p>A smaller script counts only if it fails with the same kind of message. Removing a step shifts
+ * the schedule, so the shrinker also tries other seeds.
  */
 public final class Shrinker {
   /** A script of up to this many steps is as good as a shorter one. */
