@@ -31,6 +31,9 @@ public interface Buffer extends AutoCloseable {
    * Frees the buffer, on any thread. If requests or exposures of its own worker still use it, it is
    * not reused until they end. Those of another worker must have ended.
    *
+   * <p>A request that starts on a freed buffer throws {@link IllegalStateException}, unless the
+   * memory has a new owner by then.
+   *
    * @throws IllegalStateException if it was freed before
    */
   @Override

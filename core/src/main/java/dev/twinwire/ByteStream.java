@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * still be read after the peer has gone, until the endpoint is closed here. Behind them comes the
  * {@link #END}, if the peer shut its output down or closed gracefully, and else the connection's
  * failure. With a peer whose release has no streams, requests end as {@link Status#REFUSED}.
+ *
+ * <p>A worker refuses new connections while the unread bytes of peers that have gone fill {@link
+ * Settings#sharedStreamBytes}.
  */
 public interface ByteStream {
   /** The length that a read reports when the peer will write no more and all has been read. */
@@ -26,6 +29,11 @@ public interface ByteStream {
    *
    * <p>A write that is cancelled before it has begun is left out, with {@link Effect#NONE}. One
    * that is given up half-way would leave a hole in the stream, so it fails the endpoint.
+   *
+   * <p>A write is small up to {@link Settings#eagerBytes}, and at most 32 KiB. A small write that
+   * has begun is finished in spite of a cancel. A large write has begun as soon as the peer is told
+   * of it, even if the peer has no room for it yet. Closing the arena under a write also fails the
+   * endpoint.
    */
   long write(MemorySegment memory, long offset, long length, Completion completion);
 

@@ -48,6 +48,9 @@ public interface Call {
   /**
    * Returns whether the caller gave up, or its connection ended, before the answer. A lent call
    * must be answered all the same, to give its body back.
+   *
+   * <p>A call that is cancelled before it reaches its handler is dropped. A later cancel frees its
+   * place among the {@link Settings#maxOpenCalls}, but a lent body keeps its room until the answer.
    */
   default boolean isCancelled() {
     throw new UnsupportedOperationException();

@@ -89,6 +89,14 @@ public interface Endpoint extends Inbox, AutoCloseable {
   /**
    * Calls the peer's {@link CallHandler} and ends with its reply in {@link Result#body}, or as
    * {@link Status#REMOTE_ERROR} or {@link Status#REFUSED} with the text in {@link Result#detail}.
+   *
+   * <p>The peer refuses a call if it has no such handler, if the body exceeds its {@link
+   * Settings#maxCallBytes} or its memory, or if it is closing. A refused call is safe to retry.
+   * After a deadline or a lost connection, a call is safe to retry only if it had not left. The
+   * library never repeats a call.
+   *
+   * <p>The reply is new native memory that only the garbage collector frees, like a body of {@link
+   * Worker#handle}. For large replies, pass memory of your own.
    */
   long call(int handlerId, MemorySegment body, Completion completion);
 
@@ -134,6 +142,11 @@ public interface Endpoint extends Inbox, AutoCloseable {
   /**
    * Atomically replaces an aligned {@code long} at the peer if it has the expected value. The old
    * value is the {@link Result#value}. Atomic against other peers' atomics, not the peer's CPU.
+   *
+   * <p>A NIC's atomics are not atomic against the CPU's. So a peer that has {@code verbs} passes
+   * the atomics that arrive over {@code tcp} and {@code shm} to its NIC, one at a time. A message
+   * or write behind such an atomic is sent again when the atomic is done. If the NIC does not
+   * finish within the peer's {@link Settings#peerTimeout}, the connection fails.
    */
   long compareAndSwap(
       RemoteRegion region, long regionOffset, long expected, long update, Completion completion);
@@ -144,6 +157,10 @@ public interface Endpoint extends Inbox, AutoCloseable {
   /**
    * Ends when every earlier send and one-sided operation has ended and the peer's device holds all
    * that they delivered. A send that waits for its receive holds the flush up.
+   *
+   * <p>That does not prove that the peer's application has the data; only a reply does. The data is
+   * lost if the peer's process or device dies. It can also be lost if the peer's device is frozen
+   * for over a second while the connection fails.
    */
   long flush(Completion completion);
 
@@ -152,6 +169,10 @@ public interface Endpoint extends Inbox, AutoCloseable {
    * that gets the descriptor through this endpoint; to pass it another way, flush first. A NIC
    * cannot tie a mapped file to a connection, so a read-only one is copied, and the peer does not
    * see later changes to it.
+   *
+   * <p>This binds a memory window, so it needs {@link dev.twinwire.spi.Capability#MEMORY_WINDOWS}.
+   * The connection sends nothing new until its earlier work is acknowledged, which takes about one
+   * round trip.
    *
    * @throws UnsupportedOperationException if the device has no memory windows
    */

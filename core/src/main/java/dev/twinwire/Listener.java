@@ -19,6 +19,10 @@ public interface Listener extends AutoCloseable {
   /**
    * Calls its handler no more until {@link #resume}. Peers wait meanwhile, as in a socket's
    * backlog: up to 1,024 of them, for {@link Settings#connectTimeout}. Others are refused.
+   *
+   * <p>Unlike on a socket, the connect of a waiting peer has not yet succeeded. It fails after the
+   * connect time-out of either end, or at the device's own limit, which is 30 s for {@code tcp} and
+   * {@code shm}. A peer with several backends takes a place on each.
    */
   default void pause() {
     throw new UnsupportedOperationException();

@@ -41,11 +41,30 @@ public final class Settings {
 
   /**
    * Returns the backend's name, or several with commas between them, best first. {@code best} means
-   * {@code shm,verbs,tcp}. Of several, those that cannot start on this host are left out, and each
-   * connection takes the first that its peer has too.
+   * {@code shm,verbs,tcp}. Of several, those that cannot start on this host are left out, and the
+   * log says why. Each connection takes the first that its peer has too, in the order of the end
+   * that connects. A peer with only one backend connects as usual, also if it runs release 0.1.0.
    *
-   * <p>The default, {@code auto}, takes one: {@code verbs} if it works here and the address is not
-   * the wildcard, else {@code tcp}.
+   * <p>The default, {@code auto}, takes one: {@code verbs} if it works here, else {@code tcp}. With
+   * the wildcard {@link #address} and no {@link #device}, it always takes {@code tcp}.
+   *
+   * <p><b>Falling back.</b> A connect skips {@code shm} for another host, and {@code verbs} for a
+   * loopback address. It tries the rest in order, and takes the next one:
+   *
+   * <ul>
+   *   <li>at once, if the better one is refused;
+   *   <li>after 250 ms, or a tenth of {@link #connectTimeout} if that is less, if the better one is
+   *       silent and the peer has no RDMA or uses only TCP;
+   *   <li>otherwise 2 s after the peer has answered on the worse one, or a fifth of {@code
+   *       connectTimeout} if that is less. So a peer that is only busy keeps its best backend.
+   * </ul>
+   *
+   * <p>A shorter deadline on the connect takes the place of {@code connectTimeout} here. While one
+   * backend is silent and nobody listens on the others, the connect keeps trying until its time is
+   * up or the NIC gives up. If none works, the error gives the reason for each.
+   *
+   * <p>A connection never changes its backend. A reconnecting endpoint chooses again for each
+   * connection.
    */
   public String backend() {
     return values.backend;
@@ -54,6 +73,10 @@ public final class Settings {
   /**
    * Returns the local address, which may be the wildcard. The default, null, is that of the {@link
    * #device}; else the first active RDMA device's, if the worker uses one; else loopback.
+   *
+   * <p>If no RDMA device has this address, the worker has no {@code verbs}. With the wildcard,
+   * {@code verbs} listens only on the address that {@link #device} names, or else on the addresses
+   * of its first port.
    */
   public @Nullable InetAddress address() {
     return values.address;
@@ -63,6 +86,8 @@ public final class Settings {
    * Returns what chooses the local address on any host: an RDMA device ({@code mlx5_0}, or {@code
    * mlx5_0:2} for a port), an interface ({@code eth0}) or a subnet ({@code 10.0.0.0/24}). Of
    * several, with commas between them, the first that this host has counts. Default: null.
+   *
+   * <p>Only a worker that has {@code verbs} knows the names of RDMA devices.
    */
   public @Nullable String device() {
     return values.device;
@@ -77,8 +102,17 @@ public final class Settings {
   }
 
   /**
-   * Returns the most bytes that all workers of a context pin together; the host's limit applies
-   * too. Default: 8 GiB.
+   * Returns the most bytes that all workers of a context pin together. They also keep to seven
+   * eighths of {@code ulimit -l}, and leave the rest for the device's queues. Default: 8 GiB.
+   *
+   * <p>At the limit, a worker evicts idle cache entries and slabs, and then copies. The context's
+   * other workers give up their idle registrations within a second.
+   *
+   * <p>A NIC's queues count against {@code ulimit -l}, so they are sized to it. Endpoints get full
+   * send queues while those fit an eighth of it, which is 32 endpoints at 8 MiB. Later endpoints
+   * get one page, which holds 8 work requests if it has 4 KiB. Without a shared receive queue
+   * (SRQ), endpoints get full receive buffers while those fit a quarter of the limit. Later
+   * endpoints get a {@link #packetWindow} of 2. Such endpoints work the same, with less in flight.
    */
   public long pinLimitBytes() {
     return values.pinLimitBytes;
@@ -124,6 +158,13 @@ public final class Settings {
   /**
    * Returns whether a sender gets a key to exactly the receive's range, revoked when it ends, in
    * place of a key to a whole slab or cached region. Default: false.
+   *
+   * <p>This costs a registration for each large receive. Without it, keys cost nothing per message,
+   * and a peer that runs this library still writes only what it was granted.
+   *
+   * <p>Some NICs give a revoked remote key (rkey) to the next memory region. On those, exposures
+   * and isolated receives also get a random address. The {@code doctor} command warns if the host's
+   * libraries are too old for that.
    */
   public boolean isolation() {
     return values.isolation;
@@ -134,14 +175,24 @@ public final class Settings {
     return values.packetBytes;
   }
 
-  /** Returns how many packets a peer may have in flight to an endpoint. Default: 32. */
+  /**
+   * Returns how many packets a peer may have in flight to an endpoint. Default: 32.
+   *
+   * <p>On RDMA, peers that send at the same time share the receive buffers, down to 2 each. On a
+   * device without a shared receive queue (SRQ) the window is at most 16, because each endpoint
+   * then pins its own buffers: 144 KiB with the defaults.
+   */
   public int packetWindow() {
     return values.packetWindow;
   }
 
   /**
-   * Returns how many receive buffers a worker's endpoints share, where the device can. Above 64
-   * endpoints it grows to two for each, up to 16 MiB or a quarter of the pin limit. Default: 128.
+   * Returns how many buffers the shared receive queue (SRQ) starts with, on a device that has one.
+   * Each backend of a worker has its own. Default: 128.
+   *
+   * <p>The queue grows with the number of endpoints. On RDMA it keeps a sixteenth of this setting
+   * for each endpoint, but at most 8. Over TCP it keeps one for each. Above 64 endpoints it keeps
+   * at least 2 for each. It stops growing at 16 MiB, or at a quarter of the pin limit.
    */
   public int sharedReceiveBuffers() {
     return values.sharedReceiveBuffers;
@@ -185,6 +236,13 @@ public final class Settings {
    * Returns how many further messages a worker holds, for its busy endpoints and for peers that
    * have gone. It is raised as far as one peer needs to reach {@link #maxUnexpectedMessages}. It
    * also bounds the small calls that are open: they share 1 KiB for each. Default: 32,768.
+   *
+   * <p>Each unread message takes about 500 bytes of heap beside its payload. It takes 200 more for
+   * each of up to four masks by which receives search it.
+   *
+   * <p>A peer that has gone and left messages counts as eight messages more. When such peers fill
+   * the limit, the worker refuses new connections. With the defaults, that takes about 7,000 peers
+   * that left one message each.
    */
   public int sharedUnexpectedMessages() {
     return values.sharedUnexpectedMessages;
@@ -198,6 +256,9 @@ public final class Settings {
   /**
    * Returns the further payload bytes that a worker shares out among its busy endpoints. Default: 4
    * MiB.
+   *
+   * <p>One endpoint gets at most a quarter of them, and keeps its share until it is gone. Payloads
+   * are held on the heap, each rounded up to a power of two.
    */
   public int sharedUnexpectedBytes() {
     return values.sharedUnexpectedBytes;
@@ -228,6 +289,16 @@ public final class Settings {
    * Returns the length of the largest call or reply that a worker allocates memory for. One peer's
    * open calls share about this much, and all peers' calls 2.25 times it; so do the replies that
    * are arriving. Default: 64 MiB.
+   *
+   * <p>A call waits for room before its body is received. A peer with less than a quarter of this
+   * open may add one call of any allowed size. Large calls get room in the order in which their
+   * peers began to wait, and a shorter one passes only if that cannot delay them. So no single peer
+   * can take all the room. But if handlers leave more than this of several peers' bodies
+   * unanswered, the next large call waits.
+   *
+   * <p>Small calls (see {@link Worker#handle}) have room of their own, sized by {@link
+   * #sharedUnexpectedMessages}: 32 MiB with the defaults. Each counts 2 KiB more than its body, or
+   * 4 KiB more if the body is lent. Beyond that room, each peer is sure of one to four small calls.
    */
   public long maxCallBytes() {
     return values.maxCallBytes;
@@ -245,6 +316,9 @@ public final class Settings {
    * Returns how many unread bytes of one stream a worker takes in before the writer waits. Small
    * writes may add 64 KiB, and a reader that waits is sent its next bytes at any limit. Default: 4
    * MiB.
+   *
+   * <p>A large write arrives in pieces of at most 512 KiB. Pieces lie in pool memory while they
+   * take less than a quarter of the pin limit, and otherwise on the heap.
    */
   public int streamBufferBytes() {
     return values.streamBufferBytes;
@@ -294,6 +368,9 @@ public final class Settings {
    * Returns how long a waiting thread polls before it sleeps. A shared worker pauses that while the
    * cores are busy, and nobody polls on a host with one core or on the simulator. The default,
    * null, is the host's 50 µs.
+   *
+   * <p>0 turns polling off. A platform thread in a blocking call of a shared worker polls for this
+   * long too, and a virtual thread parks at once.
    */
   public @Nullable Duration spinTime() {
     return values.spinTime;
@@ -600,6 +677,11 @@ public final class Settings {
     /**
      * Sets what a map names, such as {@code peer-timeout} to {@code 5s} or {@code eager-bytes} to
      * {@code 64k}. Letter case, hyphens and underscores in a name do not matter.
+     *
+     * <p>A size is a number of bytes, or has a unit in powers of 1024, as in {@code 64k} or {@code
+     * 4 MiB}. A time needs its unit: {@code ns}, {@code us}, {@code ms}, {@code s} or {@code min}.
+     * A switch is {@code on}, {@code true}, {@code yes}, {@code off}, {@code false} or {@code no}.
+     * The error for a mistake suggests the nearest valid key or value.
      *
      * @param prefix is left out of each key, such as {@code "twinwire."}; keys without it are not
      *     looked at. With {@code ""}, every key must be a setting.

@@ -57,12 +57,20 @@ public interface SharedCall {
   /**
    * Returns whether the caller gave up, or its connection ended, before the answer. A lent call
    * must be answered all the same, to give its body back.
+   *
+   * <p>A call that is cancelled before it reaches its handler is dropped. A later cancel frees its
+   * place among the {@link Settings#maxOpenCalls}, but a lent body keeps its room until the answer.
    */
   default boolean isCancelled() {
     throw new UnsupportedOperationException();
   }
 
-  /** Sets a callback that runs once if the call is cancelled, or soon if it has been already. */
+  /**
+   * Sets a callback that runs once if the call is cancelled, or soon if it has been already.
+   *
+   * <p>The callback runs on the progress thread. A blocking handler that wants to be interrupted
+   * calls {@code call.onCancel(Thread.currentThread()::interrupt)}.
+   */
   default void onCancel(Runnable callback) {
     throw new UnsupportedOperationException();
   }

@@ -16,6 +16,9 @@ import java.util.concurrent.CompletableFuture;
  * java.nio.channels.ClosedChannelException}, and any other failure as {@link java.io.IOException}.
  * A close waits for pending writes, as {@link SharedEndpoint#close} does; {@link
  * SharedEndpoint#abort} releases a writer at once.
+ *
+ * <p>Each call is a hand-over to the progress thread. To move a few bytes at a time, wrap the views
+ * in buffered streams.
  */
 public interface SharedStream {
   /** Returns a view whose requests end as {@link Status#TIMED_OUT} this long after their call. */

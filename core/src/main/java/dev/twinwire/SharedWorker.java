@@ -39,6 +39,54 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>After the close, requests end as {@link Status#CLOSED}, and other calls that need the worker
  * throw {@link IllegalStateException}.
+ *
+ * <p><b>Back-pressure.</b> At {@link Settings#maxQueuedSends} or {@link Settings#maxRequests},
+ * requests wait in order. Each endpoint's sends have their own queue, so a stuck peer holds up no
+ * other. A blocking call always waits, and never throws for a full queue. A waiting request that is
+ * cancelled or times out ends with {@link Effect#NONE}.
+ *
+ * <p><b>Failures of futures.</b> A cancelled future has a {@link
+ * java.util.concurrent.CancellationException}, and one that ends by {@code orTimeout} has a {@link
+ * java.util.concurrent.TimeoutException}. Their cause is the {@link RequestFailedException} with
+ * the effect, as is that of the {@link InterruptedException} of a request that had been submitted.
+ * {@code completeOnTimeout} sets a deadline too. {@code cancel} returns false if the request was
+ * too far along, and the future then has its real outcome. A timed {@code get} leaves the request
+ * pending and its memory in use. So does a cancel or time-out of a dependent stage.
+ *
+ * <p><b>Confined memory</b> reaches the engine as a raw address range, so its registration is not
+ * kept between calls. Use pool memory for large, repeated transfers. Confined memory and {@link
+ * #newArena} use a restricted method of the JDK. Without {@code --enable-native-access} for {@code
+ * dev.twinwire.core} the JVM warns, or throws under {@code --illegal-native-access=deny}.
+ *
+ * <p><b>Other workers.</b> A callback may use another worker's asynchronous calls, replies, {@link
+ * #statistics} and {@link #invalidate}. It may call methods such as {@link #allocate}, {@link
+ * #peek}, {@code listen} and {@link #expose} only on its own worker, because on another they would
+ * wait.
+ *
+ * <p><b>A callback that does not return.</b> A second thread, the <em>deputy</em>, then logs where
+ * the callback is stuck and runs the worker in its place. Requests, cancels and closes end as
+ * usual. The deputy steps in:
+ *
+ * <ul>
+ *   <li>after 0.1 s, if the callback is in {@code System.exit}, so that a shutdown hook can close
+ *       gracefully;
+ *   <li>after 0.1 s, if the worker's close has used up {@link Settings#closeTimeout};
+ *   <li>after {@code closeTimeout}, if any close or cancel is pending;
+ *   <li>otherwise after the longer of {@link Settings#peerTimeout} and {@code closeTimeout}. At
+ *       that time it also fails all connections as {@link Status#DEVICE_FAILED}.
+ * </ul>
+ *
+ * <p>Both settings count as at least 1 s here, and the deputy may need another second to notice the
+ * callback. While it stands in, new connections are rejected and call handlers wait. Failure
+ * handlers and dependent actions run on other threads, at the same time as the stuck callback. They
+ * run in order, unless one takes over 0.1 s or the close is running out of time.
+ *
+ * <p><b>An error on the progress thread.</b> An {@link Error} or unexpected exception inside the
+ * library or the device, such as an {@link OutOfMemoryError}, ends the worker. The deputy destroys
+ * the connections, and then ends every request as {@link Status#DEVICE_FAILED}. Later calls give
+ * that error as their reason. What a handler or a logger throws does not end the worker. While the
+ * heap stays full or the device does not destroy a connection, started requests stay pending,
+ * because their memory may be in use.
  */
 public interface SharedWorker extends SharedInbox, AutoCloseable {
   /**
@@ -119,6 +167,33 @@ public interface SharedWorker extends SharedInbox, AutoCloseable {
    * started on a connection that is lost fail with it, and are never repeated; see {@link
    * RequestFailedException#isSafeToRetry}. Its failure handler is told of every loss.
    *
+   * <p><b>Attempts.</b> The name is resolved on a separate thread, through the JVM's cache of
+   * names. Its addresses are tried in order. They share {@code connectTimeout}, but each may take 2
+   * s even if its share is less. The pause between attempts doubles from 50 ms to 2 s, or to a
+   * quarter of {@code connectTimeout} if that is less. A random part of up to half is taken off
+   * each pause. A peer that rejects the token is tried again, like one that is down.
+   *
+   * <p><b>Differences from other endpoints:</b>
+   *
+   * <ul>
+   *   <li>A request that has waited for {@code connectTimeout} fails as {@link Status#UNREACHABLE},
+   *       with the reason for each address. Receives that wait for a connection do not hold up the
+   *       worker's other receives.
+   *   <li>A receive that had started fails with its connection, like any other request. Messages
+   *       that had arrived can still be received, before those of the next connection.
+   *   <li>If a send succeeded but may not have arrived, the next {@link SharedEndpoint#flush} fails
+   *       with {@link Effect#UNKNOWN}. If there is no flush, {@link SharedEndpoint#closeAsync}
+   *       does.
+   *   <li>{@link SharedEndpoint#state} is {@code CONNECTING} while there is no connection, and
+   *       {@link #describePending} says why.
+   *   <li>{@link SharedEndpoint#remoteAddress} is that of the latest connection. It is unresolved
+   *       before the first.
+   *   <li>{@link SharedEndpoint#expose} lasts for one connection, and throws {@link
+   *       IllegalStateException} while there is none. A flush waits for a connection.
+   *   <li>{@link SharedEndpoint#close} gives the waiting sends one more attempt, within {@link
+   *       Settings#closeTimeout}.
+   * </ul>
+   *
    * @param host a name or a literal address
    * @param token up to 4096 bytes for the peer's accept handler, presented each time
    */
@@ -148,7 +223,10 @@ public interface SharedWorker extends SharedInbox, AutoCloseable {
    */
   SharedExposure expose(MemorySegment memory, Set<Right> rights);
 
-  /** Sets the handler for calls with this id, or with null removes it. */
+  /**
+   * Sets the handler for calls with this id, or with null removes it. See {@link Worker#handle} for
+   * the order of calls, and for what their bodies cost.
+   */
   void handle(int handlerId, @Nullable SharedCallHandler handler);
 
   /**
@@ -165,6 +243,9 @@ public interface SharedWorker extends SharedInbox, AutoCloseable {
    * dev.twinwire.spi.Host#startTask}, so calls run side by side. Bodies are lent, as by {@link
    * #handleLent}. The worker's close interrupts the handlers that still run, and waits for them
    * within {@link Settings#closeTimeout}.
+   *
+   * <p>Handlers start in the order that {@link Worker#handle} describes. Each call costs two more
+   * hand-overs between threads than with {@link #handleLent}.
    */
   default void handleBlocking(int handlerId, BlockingCallHandler handler) {
     throw new UnsupportedOperationException();
@@ -187,6 +268,12 @@ public interface SharedWorker extends SharedInbox, AutoCloseable {
    * even if interrupted. A callback does not wait, and leaves the audit's verdict to a later call.
    * May be repeated. It takes at most {@link Settings#closeTimeout} and five seconds, even if the
    * progress thread has died or is stuck in a callback.
+   *
+   * <p>Stop the threads that own buffers or arenas first, or the audit reports those as leaks.
+   *
+   * <p>If callbacks keep the worker busy for 2 s past {@code closeTimeout}, it aborts its
+   * connections and serves no more calls. The remaining callbacks then run on another thread. They
+   * may own buffers, so such a close logs leaks instead of throwing.
    *
    * @throws LeakException once, after closing, if something was left, such as a buffer never freed
    * @throws IllegalStateException if the device has not let go of the requests' memory by then

@@ -2,7 +2,11 @@ package dev.twinwire;
 
 import java.util.Map;
 
-/** A worker's counters. Immutable; each is exact, but they are not all from the same instant. */
+/**
+ * A worker's counters. Immutable; each is exact, but they are not all from the same instant.
+ *
+ * <p>A worker's snapshot reads each of its endpoints, so it takes longer the more there are.
+ */
 public interface Statistics {
   /** Returns the bytes that its registrations pin, in whole pages. */
   long pinnedBytes();
@@ -56,16 +60,17 @@ public interface Statistics {
   long workRequests();
 
   /**
-   * Returns the payload bytes of messages, calls, replies and writes that it has handed to a
-   * device. Each counts when its request ends.
+   * Returns the payload bytes of messages, calls, replies, streams and writes that it has handed to
+   * a device. A long send counts when its request ends.
    */
   default long bytesSent() {
     return toMap().getOrDefault("bytesSent", 0L);
   }
 
   /**
-   * Returns the payload bytes of messages, calls and replies that have arrived, and of reads that
-   * are done. What peers read and write in exposed memory is in neither count.
+   * Returns the payload bytes of messages, calls, replies and streams that have arrived, and of
+   * reads that are done. What peers read and write in exposed memory is in neither count, because a
+   * NIC serves that without the worker.
    */
   default long bytesReceived() {
     return toMap().getOrDefault("bytesReceived", 0L);
@@ -73,12 +78,17 @@ public interface Statistics {
 
   /**
    * Returns how many of the application's requests have ended other than as {@link Status#DONE}.
+   * That includes cancelled requests, and the failed attempts of a reconnecting endpoint.
    */
   default long failures() {
     return toMap().getOrDefault("failures", 0L);
   }
 
-  /** Returns how many of its connects have tried a better path in vain, and taken a worse. */
+  /**
+   * Returns how many of its connects have tried a better path in vain, and taken a worse.
+   *
+   * <p>The worker also logs a fallback, once for each peer and reason.
+   */
   default long fallbacks() {
     return toMap().getOrDefault("fallbacks", 0L);
   }

@@ -43,13 +43,36 @@ public final class Status implements Serializable {
   /** The peer's call handler failed. */
   public static final Status REMOTE_ERROR = new Status("remote-error");
 
-  /** The request's memory was unmapped, or its arena closed, before it ended. */
+  /**
+   * The request's memory was unmapped, or its arena closed, before it ended.
+   *
+   * <p>The library can detect such a close, but cannot prevent it. The consequence depends on the
+   * request:
+   *
+   * <ul>
+   *   <li>For a send, the peer's receive ends as {@link #WITHDRAWN}, and never succeeds with wrong
+   *       bytes. Over TCP the connection may fail too.
+   *   <li>For a receive or read that is copied, nothing is overwritten.
+   *   <li>For a one-sided write, the peer's memory may hold garbage.
+   *   <li>For a receive or read with {@link Settings#zeroCopyReceives}, the device may overwrite
+   *       the next owner of the addresses.
+   * </ul>
+   *
+   * <p>A mapped file that has been truncated also gives this status. The connection survives that,
+   * unless it happens in the middle of a transfer over TCP.
+   */
   public static final Status MEMORY_LOST = new Status("memory-lost");
 
-  /** It would have exceeded a limit here. */
+  /**
+   * It would have exceeded a limit here. For example, a reply was longer than {@link
+   * Settings#maxCallBytes}, or the JVM had no memory for it.
+   */
   public static final Status OVER_LIMIT = new Status("over-limit");
 
-  /** The local device was removed or broke. */
+  /**
+   * The local device was removed or broke, or a {@link SharedWorker}'s progress thread died or was
+   * stuck in a callback.
+   */
   public static final Status DEVICE_FAILED = new Status("device-failed");
 
   private static final List<Status> KNOWN =

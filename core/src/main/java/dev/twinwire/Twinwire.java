@@ -122,6 +122,10 @@ public final class Twinwire implements AutoCloseable {
   /**
    * Returns an executor that gives each task a thread of its own: a virtual one in production, and
    * a simulated one in tests. Tasks may wait. Once the context is closed, it rejects them.
+   *
+   * <p>An idle executor has no thread, and no executor keeps the JVM alive. What a task throws goes
+   * to its thread's uncaught-exception handler. A thread that the application starts by itself
+   * works in production, but makes a simulated test unrepeatable.
    */
   public Executor executor() {
     return executor;
@@ -131,6 +135,9 @@ public final class Twinwire implements AutoCloseable {
    * Creates what {@code Executors.newScheduledThreadPool} would, on the threads of {@link
    * #executor} and the host's clock. The context closes it, unless you have. Its {@code
    * shutdownNow} cancels the futures of the tasks that it drops.
+   *
+   * <p>Its queue has no limit. Do not wait for a task's future in a worker's callback. Unlike a
+   * request's future it does not throw there, so the worker would stand still.
    *
    * @param threads how many tasks may run at a time; with 1 they run in order
    */
@@ -153,6 +160,9 @@ public final class Twinwire implements AutoCloseable {
 
   /**
    * Creates a worker that belongs to the calling thread.
+   *
+   * <p>With the default settings, a worker with one endpoint needs a {@code ulimit -l} of up to 320
+   * KiB, or 1,280 KiB on a host with 64 KiB pages.
    *
    * @throws TransportException {@code UNAVAILABLE}, with advice, if there is no device
    * @throws LimitException with the limit, the need and the fix, if it does not fit the pin limit

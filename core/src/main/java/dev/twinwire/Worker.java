@@ -27,6 +27,26 @@ import org.jspecify.annotations.Nullable;
  * <p><b>Callbacks</b> may start operations and close anything, the worker too, but may not call
  * {@code progress}, {@code await} or {@code awaitWork}. An exception that they throw is logged; an
  * {@link Error} comes out of {@code progress}, and leaves the worker intact.
+ *
+ * <p><b>Memory.</b> Any segment can be sent, received, read or written. Its kind decides the cost,
+ * and what happens if it is freed under a request.
+ *
+ * <ul>
+ *   <li>Pool memory ({@link #allocate}, {@link #newArena}) needs no copy, and is kept until the
+ *       request ends. Another worker treats it as the application's own memory, and cannot see it
+ *       freed.
+ *   <li>Memory of another arena, or a mapped file, is sent without a copy through a cached memory
+ *       region (MR). It is filled by copying, unless {@link Settings#zeroCopyReceives} is on. See
+ *       {@link Status#MEMORY_LOST} for a close under a request.
+ *   <li>A raw address, memory of {@code Arena.global()} and a direct byte buffer are registered for
+ *       each transfer, unless {@link Settings#cacheRawMemory} is on. The worker cannot see them
+ *       freed.
+ *   <li>Heap memory is always copied.
+ * </ul>
+ *
+ * <p>Messages of up to {@link Settings#eagerBytes} are normally copied at both ends, which is
+ * faster than a round trip. A read or write that fits a packet is copied too, unless it is in pool
+ * memory. In a list of segments, those that fit a packet are always copied.
  */
 public interface Worker extends Inbox, AutoCloseable {
   /**
@@ -38,7 +58,12 @@ public interface Worker extends Inbox, AutoCloseable {
   /** Returns the local address that this worker listens and connects on. Any thread. */
   InetAddress address();
 
-  /** Returns whether all its devices have a capability that some operations need. Any thread. */
+  /**
+   * Returns whether all its devices have a capability that some operations need. Any thread.
+   *
+   * <p>A worker that has {@code verbs} therefore supports only what its NIC does, even for peers
+   * over TCP.
+   */
   boolean supports(Capability capability);
 
   /**
@@ -101,6 +126,10 @@ public interface Worker extends Inbox, AutoCloseable {
   /**
    * Takes registered memory from the pool, for transfers without a copy. Its content is undefined.
    *
+   * <p>Buffers of up to 1 MiB are cut from registered slabs, in powers of two from 64 bytes. A slab
+   * that has been idle for one to two seconds goes back to the host. A larger buffer is mapped and
+   * registered on its own, and released when it is freed.
+   *
    * @throws LimitException if the memory cannot be pinned
    */
   Buffer allocate(long bytes);
@@ -115,12 +144,30 @@ public interface Worker extends Inbox, AutoCloseable {
    * Lets every peer of this worker reach native memory, under a key for exactly this range. The
    * caller keeps the memory's arena open until the exposure is revoked.
    *
+   * <p>If the arena is closed earlier, peers can overwrite the next owner of its addresses. The
+   * worker notices the close only at its next sweep, within about a second.
+   *
+   * <p>An exposure has its own memory region (MR), and Linux counts a page once for each MR. So
+   * exposed pool memory counts twice against the pin limit. A file on disk can be exposed for
+   * reading only.
+   *
    * @throws LimitException if the memory cannot be pinned
    * @throws UnsupportedOperationException for {@link Right#ATOMIC} on a device without atomics
    */
   Exposure expose(MemorySegment memory, Set<Right> rights);
 
-  /** Sets the handler for calls with this id, or with null removes it. */
+  /**
+   * Sets the handler for calls with this id, or with null removes it.
+   *
+   * <p>Each body is new native memory that the handler may keep. Only the garbage collector frees
+   * it, and until then it counts against {@code -XX:MaxDirectMemorySize}. A process that drops
+   * large bodies grows up to that limit, and needs explicit collections to be enabled. {@link
+   * #handleLent} avoids this.
+   *
+   * <p>A call is <em>small</em> up to 32 KiB, or a sixteenth of {@link Settings#maxCallBytes} if
+   * that is less. One endpoint's small calls reach their handlers in the order sent, and may
+   * overtake a large call. No call overtakes an earlier one-sided write.
+   */
   void handle(int handlerId, @Nullable CallHandler handler);
 
   /**
@@ -128,15 +175,33 @@ public interface Worker extends Inbox, AutoCloseable {
    * a copy and nothing is allocated. The body and the {@link Call} are lent until the handler has
    * both answered and returned, or the worker closes; after that they serve other calls. The reply
    * may be sent from the body.
+   *
+   * <p>If a body would take the last quarter of the pin limit, it is received by copying into
+   * unpinned memory instead.
    */
   default void handleLent(int handlerId, CallHandler handler) {
     throw new UnsupportedOperationException();
   }
 
   /**
-   * Asks a request to end as {@link Status#CANCELLED}. If it is too far along it ends as it would
-   * have. If that needs the peer, and the peer does not answer within {@link Settings#cancelGrace},
-   * the endpoint fails.
+   * Asks a request to end as {@link Status#CANCELLED}. What happens depends on how far it has come:
+   *
+   * <ul>
+   *   <li>A request that is still queued, an unmatched receive and a flush end at once, with {@link
+   *       Effect#NONE}.
+   *   <li>A send whose last byte has not left is withdrawn, with {@link Effect#NONE}. A receive or
+   *       claim that had matched it ends as {@link Status#WITHDRAWN}.
+   *   <li>A receive that has matched gets half of {@link Settings#cancelGrace} to finish. Then its
+   *       message is lost, and a send that is still under way ends as {@link Status#WITHDRAWN}.
+   *   <li>A read or write that is partly posted stops there, with {@link Effect#UNKNOWN}.
+   *   <li>A request that is wholly with the device ends as it would have.
+   *   <li>A call ends without its reply. The handler may run anyway; see {@link Call#isCancelled}.
+   *   <li>A connect or a graceful close aborts the endpoint.
+   * </ul>
+   *
+   * <p>A request ends only when nothing can touch its memory. If that needs the peer, and the peer
+   * does not answer within {@link Settings#cancelGrace}, the endpoint fails. The device then has up
+   * to a second to drain.
    *
    * @return false if the request has already ended, in which case nothing happens
    */
@@ -162,6 +227,8 @@ public interface Worker extends Inbox, AutoCloseable {
   /**
    * Makes progress, and sleeps in between, until a request whose callback has not yet run ends. If
    * the thread is interrupted, the request is cancelled and the flag stays set.
+   *
+   * <p>Before each sleep it polls for {@link Settings#spinTime}, without yielding its core.
    *
    * @return a result that stays valid
    * @throws IllegalArgumentException if the request's callback has run, as it may have during the

@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * Lends out registrations, and keeps idle ones for reuse, least recently used first out. Entries in
  * use are never evicted, and count against the limits. Single-threaded, but for {@link
  * #invalidate}.
+ *
+ * <p>An idle entry does not keep an automatic arena alive. The entries of closed arenas are swept
+ * within a second.
  */
 public final class RegistrationCache {
   private final Registrar registrar;

@@ -30,6 +30,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Has a NIC carry out, one at a time, the atomics that reach its worker over software devices. It
  * opens a {@link Loopback} when the first comes.
+ *
+ * <p>It exists because a NIC's atomics are not atomic against the CPU's. A worker without a NIC
+ * needs no relay, since its one thread runs all atomics. The relay pins two pages, and keeps up to
+ * 16 words registered while the pin budget has room.
  */
 public final class AtomicRelay implements AtomicUnit {
   static final int QUEUE_PAIRS = 2;

@@ -24,6 +24,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A worker's devices, best first. Each has its own queues and habits. They share the worker's
  * memory, under the keys of one of them, the <em>leader</em>, and the worker sleeps in that one.
+ *
+ * <p>The leader is the NIC if there is one. It also watches the other devices' file descriptors, so
+ * no helper thread stands between a message and its worker. A leader that cannot watch them sleeps
+ * for 1 ms at a time.
+ *
+ * <p>The devices are not hidden behind the SPI as one device, because the fast paths depend on each
+ * device's traits. Unsignaled work and shared packet credits suit a NIC, but would stall TCP. Also,
+ * receive buffers that are posted to one device cannot be lent to another.
  */
 public final class Nics {
   /** How long the worker sleeps at a time if the leader cannot wake for another device. */

@@ -18,6 +18,9 @@ import java.util.Set;
  * posted, and borrows the others from {@code spareWork}; so peers that are stuck can slow the
  * others, but not stop them.
  *
+ * <p>{@code PinLimitTest} has, for each NIC profile, how many endpoints work under a {@code ulimit
+ * -l} of 8 MiB.
+ *
  * @param sharedReceives the buffers in the shared receive queue; 0 if there is none
  * @param extraReceives the room in that queue for more: for many endpoints, or to replace lost ones
  * @param receivesPerEndpoint the shared buffers to keep for each, even while they are few

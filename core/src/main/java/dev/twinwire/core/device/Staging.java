@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Lends packet-sized buffers for sending and bouncing. It may have none to lend; an endpoint then
  * uses its small reserve, so that nobody ever waits for another's buffers.
+ *
+ * <p>With the defaults it pins up to 1 MiB while the worker sends, and each reserve pins 512 bytes.
  */
 public final class Staging {
   private static final int WINDOWS = 4;

@@ -6,7 +6,12 @@ import dev.twinwire.spi.internal.PollingClock;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 
-/** The order in which a worker does things, and when it may sleep. */
+/**
+ * The order in which a worker does things, and when it may sleep.
+ *
+ * <p>It reads the time after every callback. It polls the device and fires timers between callbacks
+ * about once a millisecond, so a backlog of callbacks costs no connection.
+ */
 final class DutyCycle implements Waiter {
   /** While completions keep coming, timers and events are looked at once in this many turns. */
   private static final int BUSY_TURNS_PER_TICK = 16;

@@ -10,7 +10,13 @@ import java.util.Objects;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
-/** A connection between two workers. Whichever thread takes its request first must answer it. */
+/**
+ * A connection between two workers. Whichever thread takes its request first must answer it.
+ *
+ * <p>{@code ConnectRequest.detach} and {@code Device.adopt} move the socket or the {@code rdma_cm}
+ * id to the new worker, so the peer notices nothing. Redirecting the peer to a second port would
+ * not work with older peers, nor through a firewall.
+ */
 final class LooseArrival implements Arrival {
   /** The name of the backend that it came over. */
   final String backend;

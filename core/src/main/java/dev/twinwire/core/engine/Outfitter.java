@@ -18,7 +18,8 @@ final class Outfitter {
   private static final int INLINE_BYTES = 128;
 
   /**
-   * The more peers there are, the longer each waits before it repeats a packet that found no room.
+   * The receiver-not-ready (RNR) delay grows with the number of peers. So the more peers share the
+   * receive buffers, the longer each waits before it repeats a packet that found none.
    */
   private static final long RETRY_NANOS_PER_PEER = 15_000;
 

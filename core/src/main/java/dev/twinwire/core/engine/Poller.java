@@ -118,6 +118,10 @@ final class Poller {
   /**
    * Makes up for shared receives that a destroyed queue pair may have taken with it: any, if it had
    * not drained, and on some devices the one that its peer was filling.
+   *
+   * <p>If a queue pair (QP) does not drain within a second, the worker destroys it anyway. The
+   * device may then keep a buffer of the shared receive queue (SRQ), so the worker allocates a
+   * replacement. {@code Sizing} leaves room in the SRQ for at least 64 of those.
    */
   void onDestroyed(boolean drained, boolean peerHadFinished) {
     if (sharedRing == null || stopped) {

@@ -150,7 +150,13 @@ public final class FlowControl {
     }
   }
 
-  /** Doubles the byte window of a peer that ran short, as far as the worker can spare. */
+  /**
+   * Doubles the byte window of a peer that ran short, as far as the worker can spare.
+   *
+   * <p>It is also called when one message takes half of the window, while more than half of the
+   * shared bytes are spare. Replies can then carry the credits. One endpoint gets at most a quarter
+   * of the shared bytes.
+   */
   public void grow() {
     if (growthUntold) {
       return;

@@ -13,6 +13,10 @@ import dev.twinwire.core.util.Age;
  *
  * <p>A peer counts as sending if it was heard in this round or the last. A round lasts for as many
  * packets as every peer needs to be heard once.
+ *
+ * <p>The shares add up to at most four times the buffers. If the buffers still run out, the NIC
+ * answers receiver-not-ready (RNR) and the sender retries. A peer without {@code
+ * Greeting.WIDER_PACKET_WINDOWS} never gets more than it was greeted with.
  */
 public final class PacketShare {
   private static final int SMALLEST_WINDOW = 2;

@@ -10,6 +10,10 @@ import java.util.Objects;
  *
  * <p>A departed peer's messages count against the shared part, and beyond that against the places
  * of endpoints that are not there.
+ *
+ * <p>Half of the shared messages are kept for senders that are stuck, because all their messages
+ * are still unread. While the other half is spent, each {@link MessageWindow} narrows as its
+ * messages are consumed.
  */
 public final class ReceiveBudget {
   /** What the remains of a departed peer's connection take of the heap, in messages. */

@@ -16,6 +16,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It exists from the start and retries whatever fails, because when it is needed there may be no
  * memory, either for a new thread or for a while at all.
+ *
+ * <p>Only one thread at a time is inside the worker. The deputy gets in only while the progress
+ * thread is in the user's code; see {@link Baton}. So a request still ends only when nothing
+ * touches its memory. {@link dev.twinwire.SharedWorker} lists when the deputy steps in.
  */
 final class Deputy implements Waiter {
   private static final long SECOND = 1_000_000_000;

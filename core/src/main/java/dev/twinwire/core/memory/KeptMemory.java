@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * <p>At the JVM's limit of direct memory, allocating such memory runs a collection and then sleeps
  * for up to half a second. So the worker's thread never does it: it takes small bodies from a
  * stock, and orders the others, and the stock, from the host's helper threads.
+ *
+ * <p>A collection therefore holds up only the calls that need such memory. The stock takes up to 3
+ * MiB.
  */
 public final class KeptMemory {
   private static final int SMALLEST_SHIFT = 6;

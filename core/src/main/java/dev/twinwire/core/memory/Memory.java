@@ -67,7 +67,12 @@ public final class Memory {
                     || (settings.zeroCopyReceives() && part.segment().isNative()));
   }
 
-  /** Checks a user's range, and returns its block if it is pool memory. */
+  /**
+   * Checks a user's range, and returns its block if it is pool memory.
+   *
+   * <p>Memory that is copied within the call is looked up in the pool too, because that is how a
+   * send from a freed buffer is caught.
+   */
   public @Nullable Block check(MemorySegment memory, long offset, long length, boolean written) {
     Objects.checkFromIndexSize(offset, length, memory.byteSize());
     if (written && memory.isReadOnly()) {

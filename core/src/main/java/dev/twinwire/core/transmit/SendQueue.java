@@ -25,6 +25,10 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>Whatever waits for a quiet packet posts a probe behind it. Only a device that answers without
  * its host has quiet packets, because elsewhere that probe would need the peer to make progress.
+ *
+ * <p>Quiet packets save a completion each, and on a NIC its DMA. A run has at most 15. All runs
+ * together borrow at most half of the worker's spare work, so many endpoints that each send a
+ * little cannot use it up. Any signaled work ends a run, including a keepalive's probe.
  */
 public final class SendQueue {
   /** Bulk work in flight is capped, so that a cancel never queues behind much of it. */
