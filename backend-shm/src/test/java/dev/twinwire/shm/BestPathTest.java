@@ -59,7 +59,7 @@ class BestPathTest {
   }
 
   @Test
-  void theManualsExample() throws Exception {
+  void twoWorkersOfOneHostTakeSharedMemory() throws Exception {
     List<String> log = new ArrayList<>();
     try (Twinwire twinwire = Twinwire.open(Settings.builder().backend("best").build())) {
       SharedListener listener = twinwire.newSharedWorker().listen(0);

@@ -55,7 +55,7 @@ class WorkersTest {
   }
 
   @Test
-  void theManualsExampleCallsAnotherProcess() throws Exception {
+  void callReachesAnotherProcess() throws Exception {
     int port = startChild().getPort();
     List<String> log = new ArrayList<>();
     try (Twinwire twinwire = Twinwire.open(Settings.builder().backend("shm").build())) {

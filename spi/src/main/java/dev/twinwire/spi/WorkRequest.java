@@ -141,7 +141,10 @@ public final class WorkRequest {
     return this;
   }
 
-  /** Holds the request back until earlier reads and atomics have completed. */
+  /**
+   * Holds the request back until earlier reads and atomics have completed. The library uses no
+   * fences, because soft-RoCE hangs when it resends a fenced request.
+   */
   public WorkRequest fenced() {
     flags |= FENCED;
     return this;
