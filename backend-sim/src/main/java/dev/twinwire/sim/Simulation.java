@@ -16,9 +16,9 @@ import org.jspecify.annotations.Nullable;
  * thread that created the simulation and those that its nodes start run one at a time, and switch
  * only at those points. Other threads may call anything safely, but make the run unrepeatable.
  *
- * <p>The simulator makes restricted FFM calls. Pass
- * {@code --enable-native-access=dev.twinwire.sim}, or {@code ALL-UNNAMED} on the class path, to
- * avoid the JVM's warning.
+ * <p>The simulator makes restricted FFM calls. Pass {@code
+ * --enable-native-access=dev.twinwire.sim}, or {@code ALL-UNNAMED} on the class path, to avoid the
+ * JVM's warning.
  *
  * <p><b>Events.</b> Each of these steps is a separate event after a seeded delay, so they come in
  * any order that verbs allows. The seed also makes some kinds of step slow for a whole run.
@@ -30,8 +30,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>An RDMA read is answered, one packet at a time.
  *   <li>An acknowledgement arrives. Either end may complete first.
  *   <li>A completion enters its queue. Sends and receives have no order between them.
- *   <li>A connection message arrives, and later its event is ready. Data can come before
- *       {@code Established}, and {@code Disconnected} before the last completions.
+ *   <li>A connection message arrives, and later its event is ready. Data can come before {@code
+ *       Established}, and {@code Disconnected} before the last completions.
  * </ul>
  *
  * <p>A handshake ends in {@code Unreachable} after 3 s without a path, or 60 s without a decision.

@@ -12,8 +12,8 @@ public interface Violation {
      * <ul>
      *   <li>For {@code Host.map}, the device uses the old pages, which the region still pins.
      *   <li>For a {@link ScriptedArena}, the device uses the memory of the address's next owner.
-     *   <li>For any other arena or a mapped file, even a truncated one, the device reads
-     *       {@code 0xDD} bytes and writes nothing.
+     *   <li>For any other arena or a mapped file, even a truncated one, the device reads {@code
+     *       0xDD} bytes and writes nothing.
      * </ul>
      *
      * <p>The simulator cannot see a free of memory with the global scope, or of a direct buffer.

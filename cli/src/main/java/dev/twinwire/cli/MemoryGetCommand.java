@@ -28,9 +28,7 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "get",
     description = "Fetch a block. An existing file is replaced only once all of it has arrived.",
-    footer = {
-      "%nCtrl-C exits with 130."
-    })
+    footer = {"%nCtrl-C exits with 130."})
 final class MemoryGetCommand implements Callable<Integer> {
   private static final int CHUNK_BYTES = 4 << 20;
   private static final Set<String> STANDARD_OUTPUT =

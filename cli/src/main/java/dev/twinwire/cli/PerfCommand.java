@@ -57,7 +57,8 @@ final class PerfCommand implements Callable<Integer> {
       names = "--size",
       paramLabel = "BYTES",
       converter = Converters.Size.class,
-      description = "The length of a message or a reply, 0 to 1GiB (default: 8, for bandwidth 1MiB).")
+      description =
+          "The length of a message or a reply, 0 to 1GiB (default: 8, for bandwidth 1MiB).")
   private @Nullable Long size;
 
   @Option(

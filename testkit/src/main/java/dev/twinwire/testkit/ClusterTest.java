@@ -25,8 +25,8 @@ import org.junit.jupiter.api.extension.ExtendWith;
  *       none}. A list needs its run's {@code twinwire.seed}, and a test with {@link #faults}.
  *   <li>{@code twinwire.seeds}: how many seeds to run, in place of {@link #seeds}.
  *   <li>{@code twinwire.backend}: {@code sim}, the default, or a real one such as {@code tcp} or
- *       {@code verbs}, on which all nodes are in this process and a test runs once by default.
- *       The backend must be among the test's dependencies. A hang there shows as the time-out.
+ *       {@code verbs}, on which all nodes are in this process and a test runs once by default. The
+ *       backend must be among the test's dependencies. A hang there shows as the time-out.
  *   <li>{@code twinwire.address}: the local address on a real backend.
  *   <li>{@code twinwire.patience}: for how many milliseconds of real time a simulated thread may
  *       wait outside the library; 2000 by default. Raise it under a debugger.

@@ -229,7 +229,6 @@ class OrdinaryCodeTest {
     assertThat(lease.expiry(twinwire.newScheduledExecutor(1)).join()).isAfterOrEqualTo(end);
   }
 
-
   @ClusterTest(seeds = 3)
   void periodicTasksKeepTimeAndDieWithTheirNode(Cluster cluster) throws InterruptedException {
     Node node = cluster.addNode("node");

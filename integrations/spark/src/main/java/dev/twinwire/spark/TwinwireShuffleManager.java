@@ -34,7 +34,7 @@ import org.jspecify.annotations.Nullable;
  *       shuffles stay on Spark's own transport.
  *   <li>{@code spark.twinwire.cacheRawMemory=true} is refused. Each reply maps its file anew, so a
  *       cached registration would send old bytes.
- *   <li>Without RDMA there is little to gain. Spark's own transport uses {@code sendfile}, so
+ *   <li>Without RDMA there is nothing to gain. Spark's own transport uses {@code sendfile}, so
  *       {@code tcp} and {@code shm} copy each byte once more than it does.
  * </ul>
  */

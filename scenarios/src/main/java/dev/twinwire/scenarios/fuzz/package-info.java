@@ -2,8 +2,8 @@
  * The fuzzer: makes a script from each seed, runs it, and shrinks the ones that fail. It knows
  * nothing of what is right; that is for the checkers in {@link dev.twinwire.scenarios.exec}.
  *
- * <p>To keep a failure as a test, copy its script to
- * {@code scenarios/src/test/resources/regressions}.
+ * <p>To keep a failure as a test, copy its script to {@code
+ * scenarios/src/test/resources/regressions}.
  *
  * <p>No run covers these:
  *

@@ -2,9 +2,9 @@
  * The named scenarios, listed by {@link dev.twinwire.scenarios.named.Catalog}. Each is written
  * once, against the public API, and never asks which backend it runs on.
  *
- * <p>To add a scenario, write it in this package and list it in the catalog. Its body gets a
- * {@code Cluster} and adds nodes to it. The body must wait only through that cluster, because one
- * thread makes progress on every worker. The harness provides:
+ * <p>To add a scenario, write it in this package and list it in the catalog. Its body gets a {@code
+ * Cluster} and adds nodes to it. The body must wait only through that cluster, because one thread
+ * makes progress on every worker. The harness provides:
  *
  * <ul>
  *   <li>{@code Cluster}: waits ({@code until}, {@code runFor}), counts and time-outs that suit the

@@ -72,6 +72,5 @@ abstract class Primary {
       call.reply(next.segment());
       return next;
     }
-
   }
 }
