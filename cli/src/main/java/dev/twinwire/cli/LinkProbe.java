@@ -20,7 +20,7 @@ final class LinkProbe {
     }
   }
 
-  static void requireListener(Venue venue, InetSocketAddress address) {
+  static void requireListener(Venue venue, String backend, InetSocketAddress address) {
     try (Cluster cluster = Runner.standAlone(venue)) {
       Worker worker = cluster.node("probe").worker();
       try (Endpoint endpoint = worker.connect(address)) {
@@ -29,8 +29,8 @@ final class LinkProbe {
             .contains(connected.status())) {
           throw new CommandFailure(
               Exit.FAILED,
-              "cannot connect: %s; start 'twinwire scenarios --listen' there first"
-                  .formatted(connected.detail()));
+              "cannot connect: %s; start 'twinwire scenarios --backend %s --listen %d' there first"
+                  .formatted(connected.detail(), backend, address.getPort()));
         }
       }
     }

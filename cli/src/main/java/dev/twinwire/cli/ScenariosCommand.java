@@ -136,7 +136,7 @@ final class ScenariosCommand implements Callable<Integer> {
     if (listen != null) {
       LinkProbe.requireFree(venue, listen);
     } else if (connect != null) {
-      LinkProbe.requireListener(venue, connect);
+      LinkProbe.requireListener(venue, backend.name(), connect);
     }
     Runner runner = new Runner(venue, options);
     LinkCounters counters = LinkCounters.of(backend.create(), backend.address());

@@ -21,8 +21,8 @@ import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** The examples of shared workers that the README and docs/messages.md show. */
@@ -91,15 +91,19 @@ class SharedExamplesTest {
       SharedWorker worker = twinwire.newSharedWorker();
       SharedEndpoint endpoint = twinwire.newSharedWorker().connect(worker.listen(0).address());
       // doc:begin shared-one-sided
-      MemorySegment counters = Arena.ofAuto().allocate(JAVA_LONG, 16);
-      try (SharedExposure exposure = worker.expose(counters, Set.of(Right.READ, Right.ATOMIC))) {
+      MemorySegment counters = Arena.ofAuto().allocate(JAVA_LONG, 2);
+      long[] copy = new long[2];
+      try (SharedExposure exposure = worker.expose(counters, EnumSet.allOf(Right.class))) {
         byte[] descriptor = exposure.descriptor();
 
         // At the peer, once it has those bytes:
-        endpoint.fetchAndAdd(RemoteRegion.of(descriptor), /* regionOffset= */ 8, 5);
+        RemoteRegion region = RemoteRegion.of(descriptor);
+        endpoint.write(MemorySegment.ofArray(new long[] {2}), region, /* regionOffset= */ 8);
+        endpoint.fetchAndAdd(region, 8, /* addend= */ 5);
+        endpoint.read(MemorySegment.ofArray(copy), region, 0); // Fills the whole segment.
       } // Revokes the descriptor.
       // doc:end
-      assertThat(counters.getAtIndex(JAVA_LONG, 1)).isEqualTo(5);
+      assertThat(copy).containsExactly(0, 7);
     }
   }
 }

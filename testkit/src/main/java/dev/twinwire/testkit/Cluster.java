@@ -3,6 +3,7 @@ package dev.twinwire.testkit;
 import dev.twinwire.Settings;
 import dev.twinwire.sim.Simulation;
 import dev.twinwire.spi.Host;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -81,7 +82,10 @@ public final class Cluster {
     return options.isSimulated();
   }
 
-  /** Adds a node with the default settings and a name for reports. */
+  /**
+   * Adds a node with the default settings. Its name appears in reports, and a reconnecting endpoint
+   * resolves it. On a real backend all nodes share one address, so each needs ports of its own.
+   */
   public Node addNode(String name) {
     return addNode(name, Settings.defaults());
   }
@@ -150,6 +154,10 @@ public final class Cluster {
    */
   public Simulation simulation() {
     return stage.simulation("Cluster.simulation()");
+  }
+
+  List<InetAddress> addressesOf(String name) {
+    return nodes.stream().filter(node -> node.name().equals(name)).map(Node::address).toList();
   }
 
   void add(Task<?> task) {

@@ -6,6 +6,8 @@ import dev.twinwire.Twinwire;
 import dev.twinwire.sim.SimNode;
 import dev.twinwire.sim.faults.FaultyBackend;
 import dev.twinwire.spi.Backend;
+import dev.twinwire.spi.Device;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -41,11 +43,14 @@ public final class Node {
     this.name = name;
     this.machine = machine;
     this.settings = settings;
-    life = open(machine.backend(), settings);
+    life = open(machine.backend());
   }
 
-  private static Life open(Backend backend, Settings settings) {
+  private Life open(Backend backend) {
     FaultyBackend faults = new FaultyBackend(backend);
+    if (!cluster.isSimulated()) {
+      faults.resolveFirst(cluster::addressesOf);
+    }
     return new Life(backend, faults, Twinwire.open(faults, settings));
   }
 
@@ -53,7 +58,7 @@ public final class Node {
   private Life life() {
     Backend current = machine.backend();
     if (!current.equals(life.backend)) {
-      life = open(current, settings);
+      life = open(current);
     }
     return life;
   }
@@ -206,6 +211,13 @@ public final class Node {
   /** Returns the simulated host, for its other faults. Needs the simulator. */
   public SimNode simulated() {
     return machine.simulated("Node.simulated()");
+  }
+
+  /** Only a device knows which address it takes when the settings name none. */
+  InetAddress address() {
+    try (Device device = machine.backend().open(settings.address())) {
+      return device.address();
+    }
   }
 
   Settings settings() {

@@ -133,8 +133,15 @@ final class SeedRun
     if (where != null && !tally.metForeignThread.getAndSet(true)) {
       warn(context, getDisplayName(0) + ": " + Inquest.describeForeign(where));
     }
+    List<Strike> script = options.script();
+    if (!options.faults().isEmpty() && script != null && passed.strikes().size() < script.size()) {
+      warn(
+          context,
+          "only %d of the %d faults in twinwire.faults struck. Run without it, over many seeds."
+              .formatted(passed.strikes().size(), script.size()));
+    }
     if (!options.faults().isEmpty()
-        && options.script() == null
+        && script == null
         && passed.strikes().isEmpty()
         && tally.runsWithoutFaults.incrementAndGet() == options.seeds()) {
       warn(

@@ -19,6 +19,8 @@ class ClusterTestTest {
     "echoes, seeds=7, 7",
     "echoes, seed=-12345, 1",
     "echoes, backend=tcp, 1",
+    "findsANodeByItsName, backend=sim, 1",
+    "findsANodeByItsName, backend=tcp, 1",
     "doesNotSeeTheGarbageCollector, backend=sim, 1",
     "survivesFaults, backend=sim, 3",
     "survivesFaults, backend=tcp, 1",

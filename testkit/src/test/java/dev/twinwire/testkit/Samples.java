@@ -236,4 +236,15 @@ final class Samples {
       buffer.close();
     }
   }
+
+  @ClusterTest(seeds = 1)
+  void findsANodeByItsName(Cluster cluster) throws InterruptedException {
+    SharedWorker server = cluster.addNode("server.invalid").twinwire().newSharedWorker();
+    var address = server.listen(0).address();
+    var client = cluster.addNode("client").twinwire().newSharedWorker();
+    try (var endpoint = client.reconnecting("server.invalid", address.getPort())) {
+      endpoint.flush();
+      assertThat(endpoint.remoteAddress()).isEqualTo(address);
+    }
+  }
 }

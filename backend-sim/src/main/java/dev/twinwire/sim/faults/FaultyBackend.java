@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -97,6 +98,11 @@ public final class FaultyBackend implements Backend {
   /** Like {@link #pinLimit}, but unreported, as when another library has used up the rest. */
   public void hiddenPinLimit(long bytes) {
     host.limit(bytes, false);
+  }
+
+  /** Has the host ask here before it asks the name service. An empty list means unknown. */
+  public void resolveFirst(Function<String, List<InetAddress>> names) {
+    host.resolveFirst(names);
   }
 
   /** Takes a capability from the devices that are opened from now on. */

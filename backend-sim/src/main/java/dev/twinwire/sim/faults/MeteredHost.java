@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** A host that counts mapped and pinned bytes, can limit the latter, and can hold work back. */
@@ -25,6 +26,7 @@ final class MeteredHost implements Host {
   private long peakMappedBytes;
   private final List<Runnable> heldWork = new ArrayList<>();
   private boolean holdsWork;
+  private volatile Function<String, List<InetAddress>> names = _ -> List.of();
 
   MeteredHost(Host host) {
     this.host = host;
@@ -177,9 +179,14 @@ final class MeteredHost implements Host {
     host.onRequest(subject, outcome);
   }
 
+  void resolveFirst(Function<String, List<InetAddress>> known) {
+    names = known;
+  }
+
   @Override
   public List<InetAddress> resolve(String name) throws UnknownHostException {
-    return host.resolve(name);
+    List<InetAddress> known = names.apply(name);
+    return known.isEmpty() ? host.resolve(name) : known;
   }
 
   @Override

@@ -20,7 +20,7 @@ class EventLoopTest extends OnBackends {
     End accepted = new End();
     End dialled = new End();
     // doc:begin netty-lines
-    Twinwire twinwire = Twinwire.open(Settings.builder().backend("best").build());
+    Twinwire twinwire = Twinwire.open(Settings.builder().backend("best").loadEnvironment().build());
 
     EventLoopGroup group = new MultiThreadIoEventLoopGroup(TwinwireIoHandler.newFactory(twinwire));
     ServerBootstrap server =

@@ -1,7 +1,7 @@
 package dev.twinwire.testkit.tutorial;
 
+import static dev.twinwire.testkit.tutorial.Protocol.BACKUP_PORT;
 import static dev.twinwire.testkit.tutorial.Protocol.LOAD;
-import static dev.twinwire.testkit.tutorial.Protocol.PORT;
 import static dev.twinwire.testkit.tutorial.Protocol.STORE;
 
 import dev.twinwire.SharedWorker;
@@ -28,7 +28,7 @@ final class Backup {
           }
           call.reply(call.body());
         });
-    worker.listen(PORT);
+    worker.listen(BACKUP_PORT);
   }
 
   // doc:end

@@ -1,6 +1,7 @@
 package dev.twinwire.testkit.tutorial;
 
 import static dev.twinwire.testkit.tutorial.Protocol.ADD;
+import static dev.twinwire.testkit.tutorial.Protocol.BACKUP_PORT;
 import static dev.twinwire.testkit.tutorial.Protocol.LOAD;
 import static dev.twinwire.testkit.tutorial.Protocol.PORT;
 import static dev.twinwire.testkit.tutorial.Protocol.STORE;
@@ -24,7 +25,7 @@ abstract class Primary {
   // doc:begin tutorial-primary
   void start(Twinwire twinwire) throws InterruptedException {
     SharedWorker worker = twinwire.newSharedWorker();
-    backup = worker.reconnecting("backup", PORT);
+    backup = worker.reconnecting("backup", BACKUP_PORT);
     state = callUntilAnswered(backup, LOAD, new Entry(0, 0));
 
     ExecutorService inOrder = twinwire.newScheduledExecutor(1);

@@ -12,6 +12,7 @@ import java.time.Duration;
 /** What the register's three parts say to each other. */
 final class Protocol {
   static final int PORT = 7000;
+  static final int BACKUP_PORT = 7001;
   static final int ADD = 1;
   static final int STORE = 2;
   static final int LOAD = 3;

@@ -36,6 +36,16 @@ class TutorialTest {
   }
 
   @Test
+  void replayedFaultThatNeverStrikesIsAWarning() {
+    Runs struck = Runs.of(RegisterTest.class, TEST, "seed=1", "faults=kill:2:1428@2o2+0");
+    Runs missed = Runs.of(RegisterTest.class, TEST, "seed=1", "faults=kill:2:1428@2o9999+0");
+
+    assertThat(struck.passed()).isOne();
+    assertThat(struck.warnings()).isEmpty();
+    assertThat(missed.warnings()).singleElement().asString().contains("only 0 of the 1 faults");
+  }
+
+  @Test
   void earlyAcknowledgementIsFoundAndItsFaultsAloneReplayIt() {
     Runs series = Runs.of(HastySample.class, TEST);
     assertThat(series.failure()).hasMessageContainingAll("expected: <", "primary", "restart it");
