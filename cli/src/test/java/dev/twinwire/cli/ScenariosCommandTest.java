@@ -95,7 +95,9 @@ class ScenariosCommandTest {
     Run late = Run.of("scenarios", "--backend", "tcp", "--connect", address, "link-calls");
     assertThat(late.status()).isEqualTo(Exit.FAILED);
     assertThat(late.out()).isEmpty();
-    assertThat(late.err()).hasLineCount(1).contains("nobody listens");
+    assertThat(late.err())
+        .hasLineCount(1)
+        .contains("nobody listens", "--backend tcp --listen " + address.replaceAll(".*:", ""));
   }
 
   @Test
