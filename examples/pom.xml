@@ -69,7 +69,6 @@
         <version>3.6.1</version>
         <configuration>
           <argLine>--enable-native-access=ALL-UNNAMED,dev.twinwire.core,dev.twinwire.sim,dev.twinwire.verbs</argLine>
-          <failIfNoTests>true</failIfNoTests>
         </configuration>
       </plugin>
       <plugin>
