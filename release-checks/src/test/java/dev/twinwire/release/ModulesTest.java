@@ -124,8 +124,8 @@ class ModulesTest {
   @Test
   void bomManagesEveryLibraryAndNothingElse() {
     String bom = Checkout.read(Checkout.ROOT.resolve("bom/pom.xml"));
-    // Spark's shuffle cannot be a module, so it is not among the libraries.
-    List<String> expected = new ArrayList<>(List.of("twinwire-spark"));
+    // Spark's shuffle is no module, so not among the libraries. It has a plain and an "all" jar.
+    List<String> expected = new ArrayList<>(List.of("twinwire-spark", "twinwire-spark"));
     for (Library library : Checkout.libraries()) {
       String pom = Checkout.read(library.folder().resolve("pom.xml"));
       expected.add(values("artifactId", pom.substring(pom.indexOf("</parent>"))).getFirst());
@@ -134,7 +134,7 @@ class ModulesTest {
         bom.substring(bom.indexOf("<dependencies>"), bom.indexOf("</dependencies>"))
             .replaceAll("(?s)<exclusions>.*?</exclusions>", "");
 
-    assertThat(values("artifactId", managed)).hasSameElementsAs(expected);
+    assertThat(values("artifactId", managed)).containsExactlyInAnyOrderElementsOf(expected);
     assertThat(bom).doesNotContain("<parent>");
     assertThat(values("version", bom).getFirst())
         .isEqualTo(values("version", Checkout.read(Checkout.ROOT.resolve("pom.xml"))).getFirst());
